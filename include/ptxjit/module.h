@@ -1,0 +1,53 @@
+/* Loading PTX onto a GPU. */
+#ifndef PTXJIT_MODULE_H
+#define PTXJIT_MODULE_H
+
+#include "buffer.h"
+#include "source.h"
+
+PTXJIT_BEGIN_DECLS
+
+/** PTX loaded into one context, compiled unit by unit. */
+typedef struct ptxjit_module ptxjit_module;
+
+/** Copies and loads PTX text, with or without a final NUL. */
+PTXJIT_API ptxjit_status ptxjit_module_load(ptxjit_context *context, const void *data, size_t size,
+                                            const ptxjit_options *options, ptxjit_module **out,
+                                            ptxjit_error **error);
+/**
+ * Like ptxjit_module_load, but the text is not copied. It must outlive the module, its kernels and
+ * its variables, unchanged.
+ */
+PTXJIT_API ptxjit_status ptxjit_module_load_borrowed(ptxjit_context *context, const void *data,
+                                                     size_t size, const ptxjit_options *options,
+                                                     ptxjit_module **out, ptxjit_error **error);
+/** Like ptxjit_module_load, for the contents of a file. */
+PTXJIT_API ptxjit_status ptxjit_module_load_file(ptxjit_context *context, const char *path,
+                                                 const ptxjit_options *options, ptxjit_module **out,
+                                                 ptxjit_error **error);
+/**
+ * Frees the handle and stops prefetching, which waits for compiles already begun. The code is
+ * unloaded once its kernels and variables are freed too, and running work has finished.
+ */
+PTXJIT_API void ptxjit_module_free(ptxjit_module *module);
+
+/** The module's PTX, which lists its kernels and variables. */
+PTXJIT_API const ptxjit_source *ptxjit_module_source(const ptxjit_module *module);
+
+/**
+ * Starts compiling kernels in the background, and returns at once. An unknown name fails the call
+ * and starts nothing. A compile error is reported when its kernel is asked for.
+ */
+PTXJIT_API ptxjit_status ptxjit_module_prefetch(ptxjit_module *module, const char *const *kernels,
+                                                size_t count, ptxjit_error **error);
+
+/**
+ * The memory of a .global or .const variable, managed ones included, compiling its unit if need be.
+ * Freeing the buffer leaves the variable as it is.
+ */
+PTXJIT_API ptxjit_status ptxjit_module_get_variable(ptxjit_module *module, const char *name,
+                                                    ptxjit_buffer **out, ptxjit_error **error);
+
+PTXJIT_END_DECLS
+
+#endif

@@ -1,0 +1,119 @@
+/* How to load and compile. */
+#ifndef PTXJIT_OPTIONS_H
+#define PTXJIT_OPTIONS_H
+
+#include "jit_enums.h"
+
+PTXJIT_BEGIN_DECLS
+
+/** When a module's kernels are compiled. */
+typedef uint32_t ptxjit_load_mode;
+enum {
+    /** A unit is compiled when one of its kernels is first asked for. The default. */
+    PTXJIT_LOAD_MODE_LAZY = 0,
+    /** Every unit is compiled and put on the GPU during the load, on all cores. */
+    PTXJIT_LOAD_MODE_EAGER = 1,
+    /** The driver gets the text in one piece during the load. */
+    PTXJIT_LOAD_MODE_WHOLE = 2,
+};
+
+/** Checks that `number` is a ptxjit_load_mode. */
+PTXJIT_API ptxjit_status ptxjit_load_mode_try_from(uint32_t number, ptxjit_load_mode *out,
+                                                   ptxjit_error **error);
+/** The value's name, such as "Lazy", or NULL for an unknown value. */
+PTXJIT_API const char *ptxjit_load_mode_name(ptxjit_load_mode value);
+/** Finds a value by its exact name. */
+PTXJIT_API ptxjit_status ptxjit_load_mode_from_name(const char *name, ptxjit_load_mode *out,
+                                                    ptxjit_error **error);
+/** Every value, in a static array of `*count` elements. */
+PTXJIT_API const ptxjit_load_mode *ptxjit_load_mode_values(size_t *count);
+
+/**
+ * A set of options. Wherever one is taken, NULL means the defaults, and what is needed is copied.
+ * A setter refuses a value out of range and then changes nothing. Options that contradict each
+ * other are refused when the set is used. Do not call a setter while another thread uses the set.
+ */
+typedef struct ptxjit_options ptxjit_options;
+
+/** Makes a set with every option at its default. */
+PTXJIT_API ptxjit_status ptxjit_options_new(ptxjit_options **out, ptxjit_error **error);
+/** Frees a set. */
+PTXJIT_API void ptxjit_options_free(ptxjit_options *options);
+/** Looks for options that contradict each other, as loading and compiling do. */
+PTXJIT_API ptxjit_status ptxjit_options_check(const ptxjit_options *options, ptxjit_error **error);
+
+/** When to compile. */
+PTXJIT_API ptxjit_status ptxjit_options_set_load_mode(ptxjit_options *options,
+                                                      ptxjit_load_mode mode, ptxjit_error **error);
+/** What errors and reports call the source. By default its path, or "<memory>". */
+PTXJIT_API ptxjit_status ptxjit_options_set_name(ptxjit_options *options, const char *name,
+                                                 ptxjit_error **error);
+/** The most threads that eager loading and prefetching use. 0, the default, is one per core. */
+PTXJIT_API ptxjit_status ptxjit_options_set_worker_threads(ptxjit_options *options, uint32_t count,
+                                                           ptxjit_error **error);
+/** The ptxas to run, instead of searching for one. */
+PTXJIT_API ptxjit_status ptxjit_options_set_ptxas_path(ptxjit_options *options, const char *path,
+                                                       ptxjit_error **error);
+/** The room for each of a unit's two driver logs: at least 256 bytes, and 64 KiB by default. */
+PTXJIT_API ptxjit_status ptxjit_options_set_log_size(ptxjit_options *options, uint32_t bytes,
+                                                     ptxjit_error **error);
+
+/** CU_JIT_MAX_REGISTERS: the most registers a thread may use, from 1 to 255. */
+PTXJIT_API ptxjit_status ptxjit_options_set_max_registers(ptxjit_options *options, uint32_t count,
+                                                          ptxjit_error **error);
+/** CU_JIT_THREADS_PER_BLOCK: limits registers so that a block of this size can launch. The report
+ * has the size that the compiler aimed for. Not with a target, and not for ptxas. */
+PTXJIT_API ptxjit_status ptxjit_options_set_threads_per_block(ptxjit_options *options,
+                                                              uint32_t count, ptxjit_error **error);
+/** CU_JIT_OPTIMIZATION_LEVEL: from 0 to 4, which is the default. */
+PTXJIT_API ptxjit_status ptxjit_options_set_optimization_level(ptxjit_options *options,
+                                                               uint32_t level,
+                                                               ptxjit_error **error);
+/** CU_JIT_TARGET_FROM_CUCONTEXT: compiles for the context's GPU, as by default. Not with a target,
+ * and not for ptxas. */
+PTXJIT_API ptxjit_status ptxjit_options_set_target_from_context(ptxjit_options *options,
+                                                                ptxjit_error **error);
+/** CU_JIT_TARGET: compiles for this target, which the GPU must be able to run. */
+PTXJIT_API ptxjit_status ptxjit_options_set_target(ptxjit_options *options, ptxjit_target target,
+                                                   ptxjit_error **error);
+/** CU_JIT_FALLBACK_STRATEGY: what to prefer among several images. PTX alone leaves no choice. */
+PTXJIT_API ptxjit_status ptxjit_options_set_fallback_strategy(ptxjit_options *options,
+                                                              ptxjit_fallback strategy,
+                                                              ptxjit_error **error);
+/** CU_JIT_GENERATE_DEBUG_INFO: the module is compiled whole and not optimised. */
+PTXJIT_API ptxjit_status ptxjit_options_set_generate_debug_info(ptxjit_options *options,
+                                                                bool enable, ptxjit_error **error);
+/** CU_JIT_LOG_VERBOSE: puts each kernel's resource use in the info log. */
+PTXJIT_API ptxjit_status ptxjit_options_set_log_verbose(ptxjit_options *options, bool enable,
+                                                        ptxjit_error **error);
+/** CU_JIT_GENERATE_LINE_INFO: keeps the PTX's .loc lines for profilers. */
+PTXJIT_API ptxjit_status ptxjit_options_set_generate_line_info(ptxjit_options *options, bool enable,
+                                                               ptxjit_error **error);
+/** CU_JIT_CACHE_MODE: how global loads use L1. */
+PTXJIT_API ptxjit_status ptxjit_options_set_cache_mode(ptxjit_options *options,
+                                                       ptxjit_cache_mode mode,
+                                                       ptxjit_error **error);
+/** CU_JIT_POSITION_INDEPENDENT_CODE. */
+PTXJIT_API ptxjit_status ptxjit_options_set_position_independent_code(ptxjit_options *options,
+                                                                      bool enable,
+                                                                      ptxjit_error **error);
+/** CU_JIT_MIN_CTA_PER_SM: how many blocks should fit on one multiprocessor. Not with max_registers
+ * or threads_per_block. */
+PTXJIT_API ptxjit_status ptxjit_options_set_min_cta_per_sm(ptxjit_options *options, uint32_t count,
+                                                           ptxjit_error **error);
+/** CU_JIT_MAX_THREADS_PER_BLOCK: the largest block that will be launched, from 1 to 1024. Not with
+ * max_registers or threads_per_block. */
+PTXJIT_API ptxjit_status ptxjit_options_set_max_threads_per_block(ptxjit_options *options,
+                                                                  uint32_t count,
+                                                                  ptxjit_error **error);
+/** CU_JIT_OVERRIDE_DIRECTIVE_VALUES: the limits given here win over those in the PTX. */
+PTXJIT_API ptxjit_status ptxjit_options_set_override_directive_values(ptxjit_options *options,
+                                                                      bool enable,
+                                                                      ptxjit_error **error);
+/** CU_JIT_SPLIT_COMPILE: the threads that one compile may use. 0 is one per core. */
+PTXJIT_API ptxjit_status ptxjit_options_set_split_compile(ptxjit_options *options, uint32_t threads,
+                                                          ptxjit_error **error);
+
+PTXJIT_END_DECLS
+
+#endif

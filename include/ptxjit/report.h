@@ -1,0 +1,87 @@
+/* What a module has compiled, why, and how long it took. */
+#ifndef PTXJIT_REPORT_H
+#define PTXJIT_REPORT_H
+
+#include "module.h"
+
+PTXJIT_BEGIN_DECLS
+
+/** Where a unit's machine code came from. */
+typedef uint32_t ptxjit_origin;
+enum {
+    /** Nowhere: the compile failed. */
+    PTXJIT_ORIGIN_FAILED = 0,
+    /** The driver's compiler, or its cache. */
+    PTXJIT_ORIGIN_DRIVER = 1,
+};
+
+/** Checks that `number` is a ptxjit_origin. */
+PTXJIT_API ptxjit_status ptxjit_origin_try_from(uint32_t number, ptxjit_origin *out,
+                                                ptxjit_error **error);
+/** The value's name, such as "Driver", or NULL for an unknown value. */
+PTXJIT_API const char *ptxjit_origin_name(ptxjit_origin value);
+/** Finds a value by its exact name. */
+PTXJIT_API ptxjit_status ptxjit_origin_from_name(const char *name, ptxjit_origin *out,
+                                                 ptxjit_error **error);
+/** Every value, in a static array of `*count` elements. */
+PTXJIT_API const ptxjit_origin *ptxjit_origin_values(size_t *count);
+
+/** A module's state at one moment. It is a copy, and does not keep the module alive. Immutable. */
+typedef struct ptxjit_report ptxjit_report;
+/** One unit that was compiled, or failed to. It belongs to its report. */
+typedef struct ptxjit_unit_report ptxjit_unit_report;
+
+/** Reports on the units whose compiles have ended so far. */
+PTXJIT_API ptxjit_status ptxjit_module_report(const ptxjit_module *module, ptxjit_report **out,
+                                              ptxjit_error **error);
+/** Frees a report. */
+PTXJIT_API void ptxjit_report_free(ptxjit_report *report);
+
+/** The report, written out for a person. */
+PTXJIT_API const char *ptxjit_report_text(const ptxjit_report *report);
+/** The kind of image that was loaded. */
+PTXJIT_API ptxjit_input_type ptxjit_report_image_type(const ptxjit_report *report);
+/** The architecture that image was written for. Its number is 0 if that is not known. */
+PTXJIT_API ptxjit_arch ptxjit_report_image_arch(const ptxjit_report *report);
+/** The mode in effect. It is whole, whatever was asked for, once the module proves unsafe to cut.
+ */
+PTXJIT_API ptxjit_load_mode ptxjit_report_mode(const ptxjit_report *report);
+/** Why that mode is in effect. */
+PTXJIT_API const char *ptxjit_report_mode_reason(const ptxjit_report *report);
+/** The time taken to read and outline the text. */
+PTXJIT_API double ptxjit_report_outline_ms(const ptxjit_report *report);
+/** The sum of the units' wall times. */
+PTXJIT_API double ptxjit_report_wall_time_ms(const ptxjit_report *report);
+/** The smallest of the units' thread counts, or 0 if there is none. */
+PTXJIT_API uint32_t ptxjit_report_threads_per_block(const ptxjit_report *report);
+/** The units' info logs, one after another. */
+PTXJIT_API const char *ptxjit_report_info_log(const ptxjit_report *report);
+/** The units' error logs, one after another. */
+PTXJIT_API const char *ptxjit_report_error_log(const ptxjit_report *report);
+/** How many units the report has. */
+PTXJIT_API size_t ptxjit_report_unit_count(const ptxjit_report *report);
+/** A unit, or NULL past the end. */
+PTXJIT_API const ptxjit_unit_report *ptxjit_report_unit(const ptxjit_report *report, size_t index);
+
+/** How many kernels the unit holds. */
+PTXJIT_API size_t ptxjit_unit_report_kernel_count(const ptxjit_unit_report *unit);
+/** A kernel's name, or NULL past the end. */
+PTXJIT_API const char *ptxjit_unit_report_kernel(const ptxjit_unit_report *unit, size_t index);
+/** The size of the unit's PTX in bytes. */
+PTXJIT_API size_t ptxjit_unit_report_ptx_size(const ptxjit_unit_report *unit);
+/** Where its machine code came from. */
+PTXJIT_API ptxjit_origin ptxjit_unit_report_origin(const ptxjit_unit_report *unit);
+/** The time taken to write the unit out and compile it. */
+PTXJIT_API double ptxjit_unit_report_elapsed_ms(const ptxjit_unit_report *unit);
+/** CU_JIT_WALL_TIME: the compiler's own time, which is 0 when the driver's cache had the code. */
+PTXJIT_API double ptxjit_unit_report_wall_time_ms(const ptxjit_unit_report *unit);
+/** The block size that the compiler aimed for, or 0 without the threads_per_block option. */
+PTXJIT_API uint32_t ptxjit_unit_report_threads_per_block(const ptxjit_unit_report *unit);
+/** The compiler's warnings and remarks, with the line numbers of the user's file. */
+PTXJIT_API const char *ptxjit_unit_report_info_log(const ptxjit_unit_report *unit);
+/** The compiler's errors, with the line numbers of the user's file. */
+PTXJIT_API const char *ptxjit_unit_report_error_log(const ptxjit_unit_report *unit);
+
+PTXJIT_END_DECLS
+
+#endif
