@@ -1,0 +1,66 @@
+cmake_minimum_required(VERSION 3.16)
+
+file(STRINGS include/ptxjit/base.h version_line REGEX "^#define PTXJIT_VERSION ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(ptxjit VERSION ${version} LANGUAGES C
+        DESCRIPTION "Loads CUDA code at run time and compiles only the kernels asked for")
+
+option(PTXJIT_BUILD_TESTS "Build the tests, which need CMocka and cuda.h" OFF)
+option(PTXJIT_BUILD_EXAMPLES "Build the C example" OFF)
+option(PTXJIT_BUILD_BENCHES "Build the benchmark, which needs cuda.h" OFF)
+option(PTXJIT_WERROR "Treat warnings as errors" OFF)
+set(PTXJIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(PTXJIT_CUDA_INCLUDE "${PROJECT_SOURCE_DIR}/.tools/cuda/include"
+    CACHE PATH "The folder of cuda.h, for the tests and the benchmark")
+
+if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The build type" FORCE)
+endif()
+if((PTXJIT_BUILD_TESTS OR PTXJIT_BUILD_BENCHES) AND NOT EXISTS "${PTXJIT_CUDA_INCLUDE}/cuda.h")
+    message(FATAL_ERROR "There is no cuda.h in ${PTXJIT_CUDA_INCLUDE}. "
+                        "Run `scripts/setup cuda`, or set PTXJIT_CUDA_INCLUDE.")
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Flags.cmake)
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+
+# Both libraries are made of the same position-independent objects.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS c/*.c)
+add_library(ptxjit_objects OBJECT ${sources})
+target_include_directories(ptxjit_objects PRIVATE include c)
+target_link_libraries(ptxjit_objects PRIVATE Threads::Threads)
+set_target_properties(ptxjit_objects PROPERTIES
+    POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+
+add_library(ptxjit_static STATIC $<TARGET_OBJECTS:ptxjit_objects>)
+add_library(ptxjit_shared SHARED $<TARGET_OBJECTS:ptxjit_objects>)
+foreach(kind static shared)
+    add_library(ptxjit::${kind} ALIAS ptxjit_${kind})
+    set_target_properties(ptxjit_${kind} PROPERTIES OUTPUT_NAME ptxjit EXPORT_NAME ${kind})
+    target_link_libraries(ptxjit_${kind} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+    target_include_directories(ptxjit_${kind} INTERFACE
+        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()
+set_target_properties(ptxjit_shared PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# The library leaves exit and fork handlers behind, so dlclose must not unmap it.
+target_link_options(ptxjit_shared PRIVATE LINKER:-z,nodelete)
+if(NOT PTXJIT_SANITIZE)
+    target_link_options(ptxjit_shared PRIVATE LINKER:--no-undefined)
+endif()
+
+include(cmake/Install.cmake)
+
+if(PTXJIT_BUILD_EXAMPLES)
+    add_subdirectory(examples)
+endif()
+if(PTXJIT_BUILD_BENCHES)
+    add_subdirectory(benches)
+endif()
+if(PTXJIT_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,16 @@
+# Compiler flags for everything in this project. None of them reaches a program that uses it.
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion)
+if(PTXJIT_WERROR)
+    add_compile_options(-Werror)
+endif()
+
+if(PTXJIT_SANITIZE)
+    add_compile_options(-fsanitize=${PTXJIT_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${PTXJIT_SANITIZE})
+endif()

@@ -1,0 +1,39 @@
+find_path(CMOCKA_INCLUDE_DIR cmocka.h)
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
+    message(FATAL_ERROR "The tests need CMocka. Run `scripts/setup test`.")
+endif()
+
+set(PTXJIT_TEST_DRIVER ${CMAKE_CURRENT_BINARY_DIR}/libcuda-test.so)
+
+# Linking this gives a test the library, its internal headers, tests/support and cuda.h.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+if(NOT support_sources)
+    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/empty.c "typedef int empty;\n")
+    set(support_sources ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
+endif()
+add_library(ptxjit_test_support STATIC ${support_sources})
+target_include_directories(ptxjit_test_support PUBLIC ${PROJECT_SOURCE_DIR}/c . support)
+target_include_directories(ptxjit_test_support SYSTEM PUBLIC
+    ${PTXJIT_CUDA_INCLUDE} ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(ptxjit_test_support PUBLIC ptxjit_static Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# Makes a CMocka program that ctest runs from the repository root.
+function(ptxjit_add_test name)
+    add_executable(${name} ${ARGN})
+    target_link_libraries(${name} PRIVATE ptxjit_test_support ${CMOCKA_LIBRARY})
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT PTXJIT_TEST_DRIVER=${PTXJIT_TEST_DRIVER})
+endfunction()
+
+file(GLOB test_sources CONFIGURE_DEPENDS c/*.c)
+foreach(source ${test_sources})
+    get_filename_component(name ${source} NAME_WE)
+    ptxjit_add_test(c_${name} ${source})
+endforeach()
+
+foreach(folder driver c/runtime gpu)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
