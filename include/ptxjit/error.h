@@ -63,7 +63,8 @@ enum {
  */
 typedef struct ptxjit_error ptxjit_error;
 
-/** The status that the failing call returned. */
+/** The status that the failing call returned, or OUT_OF_MEMORY if there was no room to explain it.
+ */
 PTXJIT_API ptxjit_status ptxjit_error_status(const ptxjit_error *error);
 /** All there is to show a person: the cause, the source line and the compiler's log. */
 PTXJIT_API const char *ptxjit_error_message(const ptxjit_error *error);

@@ -1,0 +1,106 @@
+#include "base/enum_table.h"
+#include "ptxjit.h"
+
+#define STATUS_ROWS(X)                                                                             \
+    X(PTXJIT_STATUS_OK, "Ok", NULL)                                                                \
+    X(PTXJIT_STATUS_INVALID_ARGUMENT, "InvalidArgument", NULL)                                     \
+    X(PTXJIT_STATUS_NULL_ARGUMENT, "NullArgument", NULL)                                           \
+    X(PTXJIT_STATUS_OUT_OF_MEMORY, "OutOfMemory", NULL)                                            \
+    X(PTXJIT_STATUS_UNKNOWN_VALUE, "UnknownValue", NULL)                                           \
+    X(PTXJIT_STATUS_UNKNOWN_NAME, "UnknownName", NULL)                                             \
+    X(PTXJIT_STATUS_OPTION_CONFLICT, "OptionConflict", NULL)                                       \
+    X(PTXJIT_STATUS_IO, "Io", NULL)                                                                \
+    X(PTXJIT_STATUS_INVALID_INPUT, "InvalidInput", NULL)                                           \
+    X(PTXJIT_STATUS_SYNTAX, "Syntax", NULL)                                                        \
+    X(PTXJIT_STATUS_LIMIT_EXCEEDED, "LimitExceeded", NULL)                                         \
+    X(PTXJIT_STATUS_NOT_FOUND, "NotFound", NULL)                                                   \
+    X(PTXJIT_STATUS_COMPILE_FAILED, "CompileFailed", NULL)                                         \
+    X(PTXJIT_STATUS_NO_PTXAS, "NoPtxas", NULL)                                                     \
+    X(PTXJIT_STATUS_NO_DRIVER, "NoDriver", NULL)                                                   \
+    X(PTXJIT_STATUS_STUB_DRIVER, "StubDriver", NULL)                                               \
+    X(PTXJIT_STATUS_NO_DEVICE, "NoDevice", NULL)                                                   \
+    X(PTXJIT_STATUS_DRIVER_TOO_OLD, "DriverTooOld", NULL)                                          \
+    X(PTXJIT_STATUS_NO_JIT_COMPILER, "NoJitCompiler", NULL)                                        \
+    X(PTXJIT_STATUS_FORKED, "Forked", NULL)                                                        \
+    X(PTXJIT_STATUS_INVALID_LAUNCH, "InvalidLaunch", NULL)                                         \
+    X(PTXJIT_STATUS_DRIVER, "Driver", NULL)
+DEFINE_ENUM(ptxjit_status, "Status", STATUS_ROWS)
+
+#define TARGET_ROWS(X)                                                                             \
+    X(PTXJIT_TARGET_COMPUTE_30, "Compute30", "CU_TARGET_COMPUTE_30")                               \
+    X(PTXJIT_TARGET_COMPUTE_32, "Compute32", "CU_TARGET_COMPUTE_32")                               \
+    X(PTXJIT_TARGET_COMPUTE_35, "Compute35", "CU_TARGET_COMPUTE_35")                               \
+    X(PTXJIT_TARGET_COMPUTE_37, "Compute37", "CU_TARGET_COMPUTE_37")                               \
+    X(PTXJIT_TARGET_COMPUTE_50, "Compute50", "CU_TARGET_COMPUTE_50")                               \
+    X(PTXJIT_TARGET_COMPUTE_52, "Compute52", "CU_TARGET_COMPUTE_52")                               \
+    X(PTXJIT_TARGET_COMPUTE_53, "Compute53", "CU_TARGET_COMPUTE_53")                               \
+    X(PTXJIT_TARGET_COMPUTE_60, "Compute60", "CU_TARGET_COMPUTE_60")                               \
+    X(PTXJIT_TARGET_COMPUTE_61, "Compute61", "CU_TARGET_COMPUTE_61")                               \
+    X(PTXJIT_TARGET_COMPUTE_62, "Compute62", "CU_TARGET_COMPUTE_62")                               \
+    X(PTXJIT_TARGET_COMPUTE_70, "Compute70", "CU_TARGET_COMPUTE_70")                               \
+    X(PTXJIT_TARGET_COMPUTE_72, "Compute72", "CU_TARGET_COMPUTE_72")                               \
+    X(PTXJIT_TARGET_COMPUTE_75, "Compute75", "CU_TARGET_COMPUTE_75")                               \
+    X(PTXJIT_TARGET_COMPUTE_80, "Compute80", "CU_TARGET_COMPUTE_80")                               \
+    X(PTXJIT_TARGET_COMPUTE_86, "Compute86", "CU_TARGET_COMPUTE_86")                               \
+    X(PTXJIT_TARGET_COMPUTE_87, "Compute87", "CU_TARGET_COMPUTE_87")                               \
+    X(PTXJIT_TARGET_COMPUTE_89, "Compute89", "CU_TARGET_COMPUTE_89")                               \
+    X(PTXJIT_TARGET_COMPUTE_90, "Compute90", "CU_TARGET_COMPUTE_90")                               \
+    X(PTXJIT_TARGET_COMPUTE_100, "Compute100", "CU_TARGET_COMPUTE_100")                            \
+    X(PTXJIT_TARGET_COMPUTE_103, "Compute103", "CU_TARGET_COMPUTE_103")                            \
+    X(PTXJIT_TARGET_COMPUTE_110, "Compute110", "CU_TARGET_COMPUTE_110")                            \
+    X(PTXJIT_TARGET_COMPUTE_120, "Compute120", "CU_TARGET_COMPUTE_120")                            \
+    X(PTXJIT_TARGET_COMPUTE_121, "Compute121", "CU_TARGET_COMPUTE_121")                            \
+    X(PTXJIT_TARGET_COMPUTE_90A, "Compute90a", "CU_TARGET_COMPUTE_90A")                            \
+    X(PTXJIT_TARGET_COMPUTE_100A, "Compute100a", "CU_TARGET_COMPUTE_100A")                         \
+    X(PTXJIT_TARGET_COMPUTE_103A, "Compute103a", "CU_TARGET_COMPUTE_103A")                         \
+    X(PTXJIT_TARGET_COMPUTE_110A, "Compute110a", "CU_TARGET_COMPUTE_110A")                         \
+    X(PTXJIT_TARGET_COMPUTE_120A, "Compute120a", "CU_TARGET_COMPUTE_120A")                         \
+    X(PTXJIT_TARGET_COMPUTE_121A, "Compute121a", "CU_TARGET_COMPUTE_121A")                         \
+    X(PTXJIT_TARGET_COMPUTE_100F, "Compute100f", "CU_TARGET_COMPUTE_100F")                         \
+    X(PTXJIT_TARGET_COMPUTE_103F, "Compute103f", "CU_TARGET_COMPUTE_103F")                         \
+    X(PTXJIT_TARGET_COMPUTE_110F, "Compute110f", "CU_TARGET_COMPUTE_110F")                         \
+    X(PTXJIT_TARGET_COMPUTE_120F, "Compute120f", "CU_TARGET_COMPUTE_120F")                         \
+    X(PTXJIT_TARGET_COMPUTE_121F, "Compute121f", "CU_TARGET_COMPUTE_121F")
+DEFINE_DRIVER_ENUM(ptxjit_target, "JitTarget", TARGET_ROWS)
+
+#define FALLBACK_ROWS(X)                                                                           \
+    X(PTXJIT_FALLBACK_PREFER_PTX, "PreferPtx", "CU_PREFER_PTX")                                    \
+    X(PTXJIT_FALLBACK_PREFER_BINARY, "PreferBinary", "CU_PREFER_BINARY")
+DEFINE_DRIVER_ENUM(ptxjit_fallback, "JitFallback", FALLBACK_ROWS)
+
+#define CACHE_MODE_ROWS(X)                                                                         \
+    X(PTXJIT_CACHE_MODE_OPTION_NONE, "OptionNone", "CU_JIT_CACHE_OPTION_NONE")                     \
+    X(PTXJIT_CACHE_MODE_OPTION_CG, "OptionCg", "CU_JIT_CACHE_OPTION_CG")                           \
+    X(PTXJIT_CACHE_MODE_OPTION_CA, "OptionCa", "CU_JIT_CACHE_OPTION_CA")
+DEFINE_DRIVER_ENUM(ptxjit_cache_mode, "JitCacheMode", CACHE_MODE_ROWS)
+
+#define INPUT_TYPE_ROWS(X)                                                                         \
+    X(PTXJIT_INPUT_TYPE_CUBIN, "Cubin", "CU_JIT_INPUT_CUBIN")                                      \
+    X(PTXJIT_INPUT_TYPE_PTX, "Ptx", "CU_JIT_INPUT_PTX")                                            \
+    X(PTXJIT_INPUT_TYPE_FATBINARY, "Fatbinary", "CU_JIT_INPUT_FATBINARY")                          \
+    X(PTXJIT_INPUT_TYPE_OBJECT, "Object", "CU_JIT_INPUT_OBJECT")                                   \
+    X(PTXJIT_INPUT_TYPE_LIBRARY, "Library", "CU_JIT_INPUT_LIBRARY")                                \
+    X(PTXJIT_INPUT_TYPE_NVVM, "Nvvm", "CU_JIT_INPUT_NVVM")
+DEFINE_DRIVER_ENUM(ptxjit_input_type, "JitInputType", INPUT_TYPE_ROWS)
+
+#define ARRAY_FORMAT_ROWS(X)                                                                       \
+    X(PTXJIT_ARRAY_FORMAT_UNSIGNED_INT8, "HIP_AD_FORMAT_UNSIGNED_INT8", NULL)                      \
+    X(PTXJIT_ARRAY_FORMAT_UNSIGNED_INT16, "HIP_AD_FORMAT_UNSIGNED_INT16", NULL)                    \
+    X(PTXJIT_ARRAY_FORMAT_UNSIGNED_INT32, "HIP_AD_FORMAT_UNSIGNED_INT32", NULL)                    \
+    X(PTXJIT_ARRAY_FORMAT_SIGNED_INT8, "HIP_AD_FORMAT_SIGNED_INT8", NULL)                          \
+    X(PTXJIT_ARRAY_FORMAT_SIGNED_INT16, "HIP_AD_FORMAT_SIGNED_INT16", NULL)                        \
+    X(PTXJIT_ARRAY_FORMAT_SIGNED_INT32, "HIP_AD_FORMAT_SIGNED_INT32", NULL)                        \
+    X(PTXJIT_ARRAY_FORMAT_HALF, "HIP_AD_FORMAT_HALF", NULL)                                        \
+    X(PTXJIT_ARRAY_FORMAT_FLOAT, "HIP_AD_FORMAT_FLOAT", NULL)
+DEFINE_ENUM(ptxjit_array_format, "hipArray_Format", ARRAY_FORMAT_ROWS)
+
+#define LOAD_MODE_ROWS(X)                                                                          \
+    X(PTXJIT_LOAD_MODE_LAZY, "Lazy", NULL)                                                         \
+    X(PTXJIT_LOAD_MODE_EAGER, "Eager", NULL)                                                       \
+    X(PTXJIT_LOAD_MODE_WHOLE, "Whole", NULL)
+DEFINE_ENUM(ptxjit_load_mode, "LoadMode", LOAD_MODE_ROWS)
+
+#define ORIGIN_ROWS(X)                                                                             \
+    X(PTXJIT_ORIGIN_FAILED, "Failed", NULL)                                                        \
+    X(PTXJIT_ORIGIN_DRIVER, "Driver", NULL)
+DEFINE_ENUM(ptxjit_origin, "Origin", ORIGIN_ROWS)

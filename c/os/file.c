@@ -1,0 +1,103 @@
+#include "os/file.h"
+
+#include "os/environment.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    READ_STEP = 64 * 1024
+};
+
+ptxjit_status ptxjit_fail_errno(ptxjit_error **error, int number, const char *action,
+                                const char *path) {
+    return FAIL(error, PTXJIT_STATUS_IO, "cannot %s `%s`: %s", action, path, strerror(number));
+}
+
+static ptxjit_status read_all(int file, const char *path, size_t limit, text_buffer *out,
+                              ptxjit_error **error) {
+    /* The size is only a hint: pipes have none, and files grow. */
+    struct stat info;
+    size_t expected = fstat(file, &info) == 0 && S_ISREG(info.st_mode) ? (size_t)info.st_size : 0;
+    for (size_t total = 0; total <= limit && expected <= limit;) {
+        if (!ptxjit_text_reserve(out, total < expected ? expected - total + READ_STEP : READ_STEP))
+            return fail_memory(error);
+        ssize_t got = read(file, out->data + out->size, out->capacity - out->size - 1);
+        if (got == 0)
+            return PTXJIT_STATUS_OK;
+        if (got < 0 && errno != EINTR)
+            return ptxjit_fail_errno(error, errno, "read", path);
+        if (got > 0) {
+            out->size += (size_t)got;
+            total += (size_t)got;
+        }
+    }
+    return FAIL(error, PTXJIT_STATUS_LIMIT_EXCEEDED, "`%s` is larger than the limit of %zu bytes",
+                path, limit);
+}
+
+ptxjit_status ptxjit_file_read(const char *path, size_t limit, text_buffer *out,
+                               ptxjit_error **error) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return ptxjit_fail_errno(error, errno, "read", path);
+    ptxjit_status status = read_all(file, path, limit, out, error);
+    close(file);
+    return status;
+}
+
+ptxjit_status ptxjit_file_write(const char *path, span contents, ptxjit_error **error) {
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (file < 0)
+        return ptxjit_fail_errno(error, errno, "write", path);
+    int failure = 0;
+    while (contents.size && !failure) {
+        ssize_t put = write(file, contents.data, contents.size);
+        if (put >= 0)
+            contents = span_skip(contents, (size_t)put);
+        else if (errno != EINTR)
+            failure = errno;
+    }
+    if (close(file) != 0 && !failure)
+        failure = errno;
+    return failure ? ptxjit_fail_errno(error, failure, "write", path) : PTXJIT_STATUS_OK;
+}
+
+bool ptxjit_file_is_program(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISREG(info.st_mode) && access(path, X_OK) == 0;
+}
+
+ptxjit_status ptxjit_scratch_new(char **path, ptxjit_error **error) {
+    const char *parent = ptxjit_environment_get("TMPDIR");
+    if (!parent)
+        parent = "/tmp";
+    text_buffer name = {0};
+    ptxjit_text_printf(&name, "%s/ptxjit-XXXXXX", parent);
+    *path = ptxjit_text_take(&name);
+    if (!*path)
+        return fail_memory(error);
+    if (mkdtemp(*path))
+        return PTXJIT_STATUS_OK;
+    int failure = errno;
+    free(*path);
+    *path = NULL;
+    return ptxjit_fail_errno(error, failure, "make a temporary folder in", parent);
+}
+
+void ptxjit_scratch_remove(char *path) {
+    if (!path)
+        return;
+    DIR *folder = opendir(path);
+    if (folder) {
+        for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
+            unlinkat(dirfd(folder), entry->d_name, 0);
+        closedir(folder);
+    }
+    rmdir(path);
+    free(path);
+}

@@ -1,0 +1,22 @@
+/* Whole files, and a folder for short-lived ones. */
+#ifndef PTXJIT_OS_FILE_H
+#define PTXJIT_OS_FILE_H
+
+#include "base/error.h"
+
+/* Appends a file to `out`. One of more than `limit` bytes is refused. */
+ptxjit_status ptxjit_file_read(const char *path, size_t limit, text_buffer *out,
+                               ptxjit_error **error);
+ptxjit_status ptxjit_file_write(const char *path, span contents, ptxjit_error **error);
+bool ptxjit_file_is_program(const char *path);
+
+/* Makes a private folder. Pass its path to ptxjit_scratch_remove. */
+ptxjit_status ptxjit_scratch_new(char **path, ptxjit_error **error);
+/* Removes the folder with the files in it, and frees `path`. */
+void ptxjit_scratch_remove(char *path);
+
+/* An I/O error that reads "cannot <action> `<path>`: <what errno means>". */
+ptxjit_status ptxjit_fail_errno(ptxjit_error **error, int number, const char *action,
+                                const char *path);
+
+#endif
