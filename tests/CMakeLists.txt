@@ -8,10 +8,6 @@ set(PTXJIT_TEST_DRIVER ${CMAKE_CURRENT_BINARY_DIR}/libcuda-test.so)
 
 # Linking this gives a test the library, its internal headers, tests/support and cuda.h.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-if(NOT support_sources)
-    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/empty.c "typedef int empty;\n")
-    set(support_sources ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
-endif()
 add_library(ptxjit_test_support STATIC ${support_sources})
 target_include_directories(ptxjit_test_support PUBLIC ${PROJECT_SOURCE_DIR}/c . support)
 target_include_directories(ptxjit_test_support SYSTEM PUBLIC

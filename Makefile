@@ -1,0 +1,96 @@
+# Every target installs what it needs first; scripts/setup says what that is.
+
+CUDA := $(CURDIR)/.tools/cuda
+JOBS := $(shell nproc)
+
+CANDLE := affine binary cast conv fill indexing mmvq_gguf quantized reduce sort ternary unary
+real = $(patsubst %,build/real/%.ptx,$(1))
+REAL := $(call real,$(CANDLE) cub)
+EXAMPLE := build/example/kernels.ptx
+
+export PTXJIT_PTXAS := $(CUDA)/bin/ptxas
+export PTXJIT_REAL_INPUT := $(CURDIR)/build/real
+
+.PHONY: help run test test-c test-sanitized test-rust test-install test-oracle test-gpu oracle \
+	bench gpu-bundle real lint format clean
+.DELETE_ON_ERROR:
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
+
+run: build-release $(EXAMPLE) ## Take one kernel of the example module through C and Rust
+	build/release/examples/saxpy $(EXAMPLE)
+	cargo run --quiet --example saxpy -- $(EXAMPLE)
+
+test: test-c test-sanitized test-rust test-install test-oracle ## Run all tests that need no GPU
+
+test-c test-sanitized test-rust test-oracle: $(call real,affine fill indexing sort unary)
+test-c test-rust: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/cmake/tests/libcuda-test.so
+test-sanitized: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/sanitized/tests/libcuda-test.so
+CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS)
+
+test-c: build-cmake ## The C tests
+	cd build/cmake && $(CTEST)
+
+test-sanitized: build-sanitized ## The C tests under ASan and UBSan
+	cd build/sanitized && $(CTEST)
+
+test-rust: build-cmake ## The Rust and command-line tests
+	cargo test --locked --all-features
+
+test-install: build-cmake $(EXAMPLE) ## Build the C example against an installed library
+	scripts/check-install build/cmake
+
+test-oracle: build-cmake $(EXAMPLE) | setup-oracle ## The quick part of the oracle
+	tests/oracle/quick build/cmake/libptxjit.so $(CUDA)/bin
+
+test-gpu: gpu-bundle ## Run the tests that need a GPU
+	gpu-bundle/run-tests
+
+oracle: build-release $(REAL) | setup-oracle ## Compare all real units' SASS with their modules'
+	tests/oracle/compare.py --library build/release/libptxjit.so --tools $(CUDA)/bin $(REAL)
+
+bench: build-release $(call real,unary binary quantized) ## Time loading; takes BENCH_FLAGS
+	build/release/benches/load-bench build/real $(BENCH_FLAGS)
+
+gpu-bundle: build-cmake $(REAL) $(EXAMPLE) ## Gather all that needs a GPU, to run elsewhere
+	scripts/make-gpu-bundle
+
+real: $(REAL) ## Build the real input: candle's kernels, and CUB
+
+lint: build-cmake | setup-lint ## Run the formatters' checks and the linters
+	scripts/lint
+
+format: | setup-lint ## Format the C and Rust sources
+	scripts/lint --format
+
+clean: ## Remove what was built, but keep the tools
+	rm -rf build target gpu-bundle
+
+setup-%:
+	@scripts/setup $*
+
+# build-NAME configures build/NAME with CMAKE_NAME, and builds it.
+CMAKE_release := -DPTXJIT_BUILD_EXAMPLES=ON -DPTXJIT_BUILD_BENCHES=ON
+CMAKE_cmake := $(CMAKE_release) -DPTXJIT_BUILD_TESTS=ON -DPTXJIT_WERROR=ON \
+	-DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+CMAKE_sanitized := -DPTXJIT_BUILD_TESTS=ON -DPTXJIT_SANITIZE=address,undefined \
+	-DCMAKE_BUILD_TYPE=Debug
+build-cmake build-sanitized: | setup-test
+build-%: | setup-build setup-cuda
+	cmake -S . -B build/$* -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF $(CMAKE_$*) >/dev/null
+	MAKEFLAGS=--no-print-directory cmake --build build/$* -j $(JOBS)
+
+NVCC = mkdir -p $(@D) && $(CUDA)/bin/nvcc -ptx -O3 -std=c++17 --expt-relaxed-constexpr -o $@
+
+$(EXAMPLE): examples/kernels.cu | setup-cuda
+	$(NVCC) -arch=sm_75 $<
+
+build/real/cub.ptx: tests/real/cub.cu | setup-cuda
+	$(NVCC) -arch=sm_80 $<
+
+$(call real,$(CANDLE)): build/real/%.ptx: build/candle/fetched | setup-cuda
+	$(NVCC) -arch=sm_80 -w build/candle/$*.cu
+
+build/candle/fetched: scripts/fetch-candle | setup-cuda
+	scripts/fetch-candle $(@D) && touch $@
