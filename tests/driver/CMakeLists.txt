@@ -1,0 +1,28 @@
+# A stand-in for libcuda.so.1, which the library opens when PTXJIT_DRIVER names it. See control.h.
+
+find_package(Threads REQUIRED)
+
+add_library(
+    ptxjit_test_driver_objects OBJECT
+    calls.c compiles.c context.c device.c jit_options.c launch.c library.c memory.c objects.c
+    program.c stream.c)
+set_target_properties(
+    ptxjit_test_driver_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET default)
+target_include_directories(ptxjit_test_driver_objects SYSTEM PUBLIC ${PTXJIT_CUDA_INCLUDE})
+target_link_libraries(ptxjit_test_driver_objects PUBLIC Threads::Threads)
+
+# Builds lib<name>.so with the exports that <name>.map lists.
+function(add_test_driver target name)
+    set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${name}.map)
+    add_library(${target} SHARED)
+    target_link_libraries(${target} PUBLIC ptxjit_test_driver_objects)
+    target_include_directories(${target} INTERFACE ${PROJECT_SOURCE_DIR}/tests)
+    # nodelete: the driver's exit handler and its records outlast a dlclose.
+    target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+    set_target_properties(
+    ${target} PROPERTIES OUTPUT_NAME ${name} LINK_DEPENDS ${exports}
+                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endfunction()
+
+add_test_driver(ptxjit_test_driver cuda-test)
+add_test_driver(ptxjit_test_driver_incomplete cuda-test-incomplete)

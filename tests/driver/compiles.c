@@ -1,0 +1,119 @@
+/* The record of compiles, and the gate that holds them. */
+#include "internal.h"
+#include "program.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct compile {
+    struct compile *earlier;
+    char *text;
+    bool has[CU_JIT_NUM_OPTIONS];
+    uintptr_t values[CU_JIT_NUM_OPTIONS];
+} compile;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t gate_opened = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t compile_held = PTHREAD_COND_INITIALIZER;
+static compile *latest;
+static size_t running;
+static size_t held;
+static bool gate_closed;
+
+void compile_begin(const char *text, const CUjit_option *options, void **values, unsigned count) {
+    compile *record = resize(NULL, sizeof *record);
+    *record = (compile){.text = copy_text(text, strlen(text))};
+    for (unsigned i = 0; i < count; i++) {
+        record->has[options[i]] = true;
+        record->values[options[i]] = (uintptr_t)values[i];
+    }
+    pthread_mutex_lock(&lock);
+    record->earlier = latest;
+    latest = record;
+    running++;
+    held++;
+    pthread_cond_broadcast(&compile_held);
+    while (gate_closed) {
+        pthread_cond_wait(&gate_opened, &lock);
+    }
+    held--;
+    pthread_mutex_unlock(&lock);
+}
+
+void compile_end(void) {
+    pthread_mutex_lock(&lock);
+    running--;
+    pthread_mutex_unlock(&lock);
+}
+
+size_t compiles_running(void) {
+    pthread_mutex_lock(&lock);
+    size_t count = running;
+    pthread_mutex_unlock(&lock);
+    return count;
+}
+
+void compiles_reset(void) {
+    pthread_mutex_lock(&lock);
+    while (latest) {
+        compile *record = latest;
+        latest = record->earlier;
+        free(record->text);
+        free(record);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static bool holds_kernel(const char *text, const char *kernel) {
+    program parsed = program_read(text);
+    bool found = program_find(&parsed, SYMBOL_KERNEL, kernel) != NULL;
+    program_free(&parsed);
+    return found;
+}
+
+size_t fake_cuda_compiles(const char *kernel) {
+    size_t count = 0;
+    pthread_mutex_lock(&lock);
+    for (const compile *record = latest; record; record = record->earlier) {
+        count += !kernel || holds_kernel(record->text, kernel);
+    }
+    pthread_mutex_unlock(&lock);
+    return count;
+}
+
+const char *fake_cuda_last_text(void) {
+    pthread_mutex_lock(&lock);
+    const char *text = latest ? latest->text : "";
+    pthread_mutex_unlock(&lock);
+    return text;
+}
+
+bool fake_cuda_last_option(CUjit_option option, uintptr_t *value) {
+    pthread_mutex_lock(&lock);
+    bool found = latest && latest->has[option];
+    *value = found ? latest->values[option] : 0;
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+void fake_cuda_close_gate(void) {
+    pthread_mutex_lock(&lock);
+    gate_closed = true;
+    pthread_mutex_unlock(&lock);
+}
+
+void fake_cuda_await_gate(size_t count) {
+    pthread_mutex_lock(&lock);
+    while (held < count) {
+        pthread_cond_wait(&compile_held, &lock);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void fake_cuda_open_gate(void) {
+    pthread_mutex_lock(&lock);
+    gate_closed = false;
+    pthread_cond_broadcast(&gate_opened);
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,83 @@
+/* Contexts, and each thread's stack of them. */
+#include "internal.h"
+
+enum {
+    MAX_DEPTH = 16
+};
+
+struct CUctx_st {
+    char unused;
+};
+
+static struct CUctx_st primary;
+static struct CUctx_st other;
+static _Thread_local CUcontext stack[MAX_DEPTH];
+static _Thread_local size_t depth;
+
+CUcontext context_current(void) {
+    return depth ? stack[depth - 1] : NULL;
+}
+
+bool context_is_live(CUcontext context) {
+    return context == &other || object_holds(FAKE_CUDA_CONTEXT, context, sizeof *context);
+}
+
+CUcontext fake_cuda_other_context(void) {
+    return &other;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev) {
+    BEGIN_CALL(NEEDS_INIT);
+    if (dev != 0) {
+        return CUDA_ERROR_INVALID_DEVICE;
+    }
+    object_add(FAKE_CUDA_CONTEXT, &primary, sizeof primary);
+    *pctx = &primary;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice dev) {
+    BEGIN_CALL(NEEDS_INIT);
+    if (dev != 0 || !object_remove(FAKE_CUDA_CONTEXT, &primary)) {
+        return misuse(__func__, "the context is not retained", CUDA_ERROR_INVALID_CONTEXT);
+    }
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *pctx) {
+    BEGIN_CALL(NEEDS_INIT);
+    *pctx = context_current();
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent_v2(CUcontext ctx) {
+    BEGIN_CALL(NEEDS_INIT);
+    if (!context_is_live(ctx) || depth == MAX_DEPTH) {
+        return misuse(__func__, "a dead context, or too many", CUDA_ERROR_INVALID_CONTEXT);
+    }
+    stack[depth++] = ctx;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPopCurrent_v2(CUcontext *pctx) {
+    BEGIN_CALL(NEEDS_INIT);
+    if (depth == 0) {
+        return misuse(__func__, "no context is current", CUDA_ERROR_INVALID_CONTEXT);
+    }
+    depth--;
+    if (pctx) {
+        *pctx = stack[depth];
+    }
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetDevice(CUdevice *device) {
+    BEGIN_CALL(NEEDS_CONTEXT);
+    *device = 0;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSynchronize(void) {
+    BEGIN_CALL(NEEDS_CONTEXT);
+    return capture_check_forbidden_call();
+}

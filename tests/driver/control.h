@@ -1,0 +1,77 @@
+/*
+ * Steers and observes libcuda-test.so, a stand-in for the NVIDIA driver. It has one sm_90 device
+ * and checks call order and faults. It generates no code, and a launch is only recorded.
+ *
+ * Its compiler knows every instruction but `foo`, and warns about `.pragma "foo"`.
+ *
+ * FAKE_CUDA_STATE makes it a broken installation: stub, no-device, old, no-jit or jit-disabled.
+ */
+#ifndef FAKE_CUDA_CONTROL_H
+#define FAKE_CUDA_CONTROL_H
+
+#include <cuda.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/** Forgets calls, compiles, faults and misuse. Live objects stay. */
+void fake_cuda_reset(void);
+
+/* Functions are named as they are exported, such as "cuMemAlloc_v2". */
+
+/** How often a function was called, or any function if that is NULL. */
+size_t fake_cuda_calls(const char *function);
+/** Where a function's latest call stands in the call log, from 1, or 0 if it was never called. */
+size_t fake_cuda_last_call(const char *function);
+/** Makes a function fail until further notice. CUDA_SUCCESS mends it. One fault at a time. */
+void fake_cuda_fail(const char *function, CUresult result);
+/** The first call that a correct program would not have made, or "". */
+const char *fake_cuda_misuse(void);
+
+typedef enum fake_cuda_object {
+    FAKE_CUDA_CONTEXT,
+    FAKE_CUDA_MEMORY,
+    FAKE_CUDA_STREAM,
+    FAKE_CUDA_LIBRARY,
+    FAKE_CUDA_KERNEL,
+    FAKE_CUDA_VARIABLE,
+} fake_cuda_object;
+
+/** How many objects of a kind exist. For contexts, the references to the primary one. */
+size_t fake_cuda_live(fake_cuda_object kind);
+/** A context other than the primary one, which always exists. */
+CUcontext fake_cuda_other_context(void);
+
+/** How many compiles have begun that hold a kernel, or all of them if that is NULL. */
+size_t fake_cuda_compiles(const char *kernel);
+/** The text of the latest compile. */
+const char *fake_cuda_last_text(void);
+/** Whether the latest compile had an option, and the value it came with. */
+bool fake_cuda_last_option(CUjit_option option, uintptr_t *value);
+
+/** Holds every compile from now on inside cuLibraryLoadData. */
+void fake_cuda_close_gate(void);
+/** Waits until `count` compiles are held. */
+void fake_cuda_await_gate(size_t count);
+void fake_cuda_open_gate(void);
+
+/** Acts as if a stream began a capture in global mode. */
+void fake_cuda_begin_capture(void);
+/** Ends the capture, and says whether it is intact. */
+bool fake_cuda_end_capture(void);
+
+typedef struct fake_cuda_launch {
+    char kernel[128];
+    unsigned grid[3];
+    unsigned block[3];
+    unsigned shared_bytes;
+    CUstream stream;
+    CUcontext context;
+    /** The arguments, back to back, as far as they fit. */
+    unsigned char args[256];
+    size_t args_size;
+} fake_cuda_launch;
+
+fake_cuda_launch fake_cuda_last_launch(void);
+
+#endif

@@ -1,0 +1,57 @@
+/* What the parts of the test driver share. */
+#ifndef FAKE_CUDA_INTERNAL_H
+#define FAKE_CUDA_INTERNAL_H
+
+#include "control.h"
+
+/* calls.c */
+
+typedef enum call_needs {
+    NEEDS_NOTHING,
+    NEEDS_INIT,
+    NEEDS_CONTEXT
+} call_needs;
+
+/** Logs a call, and returns the error that it must end with, if any. */
+CUresult call_begin(const char *function, call_needs needs);
+#define BEGIN_CALL(needs)                                                                          \
+    CUresult refusal = call_begin(__func__, needs);                                                \
+    if (refusal != CUDA_SUCCESS)                                                                   \
+    return refusal
+
+/** Records a misuse, and returns `result`. */
+CUresult misuse(const char *function, const char *what, CUresult result);
+bool state_is(const char *name);
+/** Resizes memory. The test driver does not outlive a lack of it. */
+void *resize(void *memory, size_t size);
+char *copy_text(const char *text, size_t length);
+
+/* objects.c */
+
+void object_add(fake_cuda_object kind, void *start, size_t size);
+/** Whether there was an object at `start`. */
+bool object_remove(fake_cuda_object kind, const void *start);
+/** Whether a range lies within one live object. */
+bool object_holds(fake_cuda_object kind, const void *start, size_t size);
+
+/* context.c */
+
+CUcontext context_current(void);
+bool context_is_live(CUcontext context);
+
+/* stream.c */
+
+/** For calls that break a capture unless the thread is in relaxed mode. */
+CUresult capture_check_unsafe_call(void);
+/** For calls that break a capture in any mode. */
+CUresult capture_check_forbidden_call(void);
+
+/* compiles.c */
+
+/** Records a compile, and holds it while the gate is closed. */
+void compile_begin(const char *text, const CUjit_option *options, void **values, unsigned count);
+void compile_end(void);
+size_t compiles_running(void);
+void compiles_reset(void);
+
+#endif

@@ -1,0 +1,147 @@
+/* Libraries, and the kernels and variables in them. */
+#include "internal.h"
+#include "jit_options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct CUlib_st {
+    program program;
+    jit_options options;
+};
+
+static program compile(const char *text) {
+    if (state_is("no-jit")) {
+        return (program){.result = CUDA_ERROR_JIT_COMPILER_NOT_FOUND};
+    }
+    if (state_is("jit-disabled")) {
+        return (program){.result = CUDA_ERROR_JIT_COMPILATION_DISABLED};
+    }
+    return program_read(text);
+}
+
+static bool loads_eagerly(void) {
+    const char *loading = getenv("CUDA_MODULE_LOADING");
+    return loading && strcmp(loading, "EAGER") == 0;
+}
+
+static void add_library(CUlibrary library) {
+    bool foreign = jit_options_target_is_foreign(&library->options);
+    for (symbol *each = library->program.symbols; each; each = each->next) {
+        if (each->kind == SYMBOL_KERNEL) {
+            each->load_result = foreign ? CUDA_ERROR_INVALID_SOURCE : CUDA_SUCCESS;
+            object_add(FAKE_CUDA_KERNEL, each, 1);
+        } else {
+            object_add(FAKE_CUDA_VARIABLE, each->bytes, each->size);
+        }
+    }
+    object_add(FAKE_CUDA_LIBRARY, library, 1);
+}
+
+/* NOLINTBEGIN(readability-non-const-parameter): the prototype is cuda.h's. */
+CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *jitOptions,
+                           void **jitOptionsValues, unsigned numJitOptions,
+                           CUlibraryOption *libraryOptions, void **libraryOptionValues,
+                           unsigned numLibraryOptions) {
+    BEGIN_CALL(NEEDS_INIT);
+    jit_options options = {jitOptions, jitOptionsValues, numJitOptions, 0, 0};
+    if (jit_options_check(&options) != CUDA_SUCCESS ||
+        (numLibraryOptions && !(libraryOptions && libraryOptionValues))) {
+        return misuse(__func__, "invalid options", CUDA_ERROR_INVALID_VALUE);
+    }
+    compile_begin(code, jitOptions, jitOptionsValues, numJitOptions);
+    program compiled = compile(code);
+    jit_options_write_results(&options, &compiled);
+    compile_end();
+
+    /* Otherwise bad PTX loads, and the error waits until something is looked up. */
+    if (compiled.result != CUDA_SUCCESS && loads_eagerly()) {
+        program_free(&compiled);
+        return compiled.result;
+    }
+    *library = resize(NULL, sizeof **library);
+    **library = (struct CUlib_st){compiled, options};
+    add_library(*library);
+    return CUDA_SUCCESS;
+}
+/* NOLINTEND(readability-non-const-parameter) */
+
+CUresult cuLibraryUnload(CUlibrary library) {
+    BEGIN_CALL(NEEDS_INIT);
+    CUresult result = capture_check_unsafe_call();
+    if (result != CUDA_SUCCESS) {
+        return result;
+    }
+    if (!object_remove(FAKE_CUDA_LIBRARY, library)) {
+        return misuse(__func__, "no such library", CUDA_ERROR_INVALID_HANDLE);
+    }
+    jit_options_touch(&library->options);
+    for (const symbol *each = library->program.symbols; each; each = each->next) {
+        object_remove(FAKE_CUDA_KERNEL, each);
+        object_remove(FAKE_CUDA_VARIABLE, each->bytes);
+    }
+    program_free(&library->program);
+    free(library);
+    return CUDA_SUCCESS;
+}
+
+static CUresult use_library(const char *function, CUlibrary library) {
+    if (!object_holds(FAKE_CUDA_LIBRARY, library, 1)) {
+        return misuse(function, "no such library", CUDA_ERROR_INVALID_HANDLE);
+    }
+    jit_options_touch(&library->options);
+    return library->program.result;
+}
+
+CUresult cuLibraryGetModule(CUmodule *pMod, CUlibrary library) {
+    BEGIN_CALL(NEEDS_CONTEXT);
+    CUresult result = use_library(__func__, library);
+    if (result == CUDA_SUCCESS && jit_options_target_is_foreign(&library->options)) {
+        return CUDA_ERROR_INVALID_SOURCE;
+    }
+    *pMod = (CUmodule)library;
+    return result;
+}
+
+CUresult cuLibraryGetKernel(CUkernel *pKernel, CUlibrary library, const char *name) {
+    BEGIN_CALL(NEEDS_INIT);
+    CUresult result = use_library(__func__, library);
+    if (result != CUDA_SUCCESS) {
+        return result;
+    }
+    *pKernel = (CUkernel)program_find(&library->program, SYMBOL_KERNEL, name);
+    return *pKernel ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuKernelGetFunction(CUfunction *pFunc, CUkernel kernel) {
+    BEGIN_CALL(NEEDS_CONTEXT);
+    if (!object_holds(FAKE_CUDA_KERNEL, kernel, 1)) {
+        return misuse(__func__, "no such kernel", CUDA_ERROR_INVALID_HANDLE);
+    }
+    *pFunc = (CUfunction)kernel;
+    return ((const symbol *)kernel)->load_result;
+}
+
+static CUresult get_variable(const program *compiled, symbol_kind kind, const char *name,
+                             CUdeviceptr *address, size_t *size) {
+    const symbol *variable = program_find(compiled, kind, name);
+    if (!variable) {
+        return CUDA_ERROR_NOT_FOUND;
+    }
+    *address = (uintptr_t)variable->bytes;
+    *size = variable->size;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuLibraryGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUlibrary library, const char *name) {
+    BEGIN_CALL(NEEDS_CONTEXT);
+    CUresult result = use_library(__func__, library);
+    return result ? result : get_variable(&library->program, SYMBOL_VARIABLE, name, dptr, bytes);
+}
+
+CUresult cuLibraryGetManaged(CUdeviceptr *dptr, size_t *bytes, CUlibrary library,
+                             const char *name) {
+    BEGIN_CALL(NEEDS_INIT);
+    CUresult result = use_library(__func__, library);
+    return result ? result : get_variable(&library->program, SYMBOL_MANAGED, name, dptr, bytes);
+}
