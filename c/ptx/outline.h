@@ -1,0 +1,124 @@
+/* A module's top-level statements and the names they declare, found without reading any body. */
+#ifndef PTXJIT_PTX_OUTLINE_H
+#define PTXJIT_PTX_OUTLINE_H
+
+#include "base/arena.h"
+#include "base/name_map.h"
+#include "ptx/parser.h"
+#include "ptxjit/source.h"
+
+typedef enum item_kind {
+    ITEM_HEADER, /* .version, .target, .address_size */
+    ITEM_KEPT,   /* in every unit: .pragma, .file, .section, .extern .shared */
+    ITEM_GLOBAL, /* .global variables, textures, surfaces and samplers */
+    ITEM_CONST,
+    ITEM_SHARED,
+    ITEM_PROTOTYPE,
+    ITEM_FUNCTION,
+    ITEM_KERNEL,
+    ITEM_ALIAS,
+} item_kind;
+
+/* One top-level statement: the smallest thing that a unit holds or leaves out. */
+typedef struct item {
+    item_kind kind;
+    uint32_t start;
+    uint32_t end;
+    uint32_t first_binding;
+    uint32_t binding_count;
+    /* Declared the way a compiler declares its own constants. Its uses have the last word. */
+    bool looks_private;
+} item;
+
+/* One item's declaration of one name. Those of the same name form a ring. */
+typedef struct binding {
+    span name;
+    uint32_t item;
+    uint32_t next;
+} binding;
+
+/* All that the module declares under one name. */
+typedef struct module_name {
+    uint32_t binding;
+    uint32_t kernel;   /* or NO_INDEX */
+    uint32_t variable; /* or NO_INDEX */
+    bool is_code;
+    bool is_defined;
+} module_name;
+
+struct ptxjit_symbol {
+    const char *name;
+    const char *space;
+    const char *type;
+    uint64_t size;
+    uint32_t alignment;
+    uint32_t range;
+    uint32_t name_offset;
+    uint32_t item;
+    bool managed;
+};
+
+struct ptxjit_signature {
+    const char *name;
+    ptxjit_symbol *params;
+    size_t param_count;
+    uint32_t name_offset;
+    uint32_t item;
+};
+
+typedef struct outline {
+    span text;
+    /* If the parse failed, everything below is empty but for whole_reason. */
+    parse_failure failure;
+    /* Why the module must not be cut, as far as its top level shows, or NULL. */
+    char *whole_reason;
+
+    uint32_t version;
+    uint32_t address_size;
+    ptxjit_arch target;
+    VECTOR(item) items;
+    index_list in_every_unit;
+    VECTOR(binding) bindings;
+    VECTOR(module_name) names;
+    name_map plain_names;
+    name_map range_stems;
+    VECTOR(ptxjit_signature) kernels;
+    VECTOR(ptxjit_symbol) variables;
+    arena strings;
+} outline;
+
+/* Fills a zeroed outline. False only if memory ran out. */
+bool ptxjit_outline_build(outline *self, span text);
+void ptxjit_outline_free(outline *self);
+
+/* What a plain name stands for, or NULL. */
+const module_name *ptxjit_outline_find(const outline *self, span name);
+/*
+ * The next range that `name` might come from, as v1 comes from v<2>, or NULL. Start with
+ * `*stem_size` at the name's size; it is left at the size of the range's stem.
+ */
+const module_name *ptxjit_outline_next_range(const outline *self, span name, size_t *stem_size);
+/* The variable that declares `name`, by itself or in a range, or NULL. */
+const ptxjit_symbol *ptxjit_outline_variable(const outline *self, span name);
+/* The item that holds a byte, or NO_INDEX if that lies between items. */
+uint32_t ptxjit_outline_item_at(const outline *self, size_t offset);
+/* Whether the driver supplies the function. */
+bool ptxjit_outline_is_builtin(const outline *self, span name);
+
+/* "line N: " and the formatted text, for free(). NULL if memory ran out. */
+char *ptxjit_reason_at(span text, size_t offset, const char *format, ...) PRINTF_LIKE(3);
+
+static inline bool outline_is_complete(const outline *self) {
+    return self->failure.status == PTXJIT_STATUS_OK;
+}
+
+static inline uint32_t item_of_name(const outline *self, const module_name *name) {
+    return self->bindings.items[name->binding].item;
+}
+
+/* The first name that an item declares. */
+static inline span name_of_item(const outline *self, uint32_t index) {
+    return self->bindings.items[self->items.items[index].first_binding].name;
+}
+
+#endif

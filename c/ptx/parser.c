@@ -1,0 +1,105 @@
+#include "ptx/parser_state.h"
+#include "ptx/skip.h"
+
+enum {
+    MAX_QUOTED = 60
+};
+
+void ptxjit_parser_fail(parser *self, ptxjit_status status, const char *expected) {
+    if (!failed(self))
+        self->failure = (parse_failure){status, self->current, expected};
+    self->current.kind = TOKEN_END;
+}
+
+bool ptxjit_parser_grow(parser *self) {
+    node_list *tree = &self->tree;
+    if (tree->count > UINT32_MAX - 2)
+        ptxjit_parser_fail(self, PTXJIT_STATUS_LIMIT_EXCEEDED,
+                           "a tree may have at most 2^32 nodes");
+    else if (!failed(self) &&
+             !ptxjit_vector_grow(&tree->items, &tree->capacity, tree->count + 2, sizeof(node)))
+        ptxjit_parser_fail(self, PTXJIT_STATUS_OUT_OF_MEMORY, NULL);
+    return !failed(self);
+}
+
+void ptxjit_parser_wrap(parser *self, size_t mark, node_kind kind) {
+    if (failed(self) || !has_room(self))
+        return;
+    node *first = &self->tree.items[mark];
+    memmove(first + 2, first, (self->tree.count - mark) * sizeof(node));
+    first->packed = kind;
+    self->tree.count += 2;
+}
+
+void ptxjit_parser_skip_braces(parser *self) {
+    size_t end = ptxjit_skip_braces(self->text, self->current.start, ptxjit_skip_best_method());
+    if (!end) {
+        expected(self, "a `}` to close this brace");
+        return;
+    }
+    size_t mark = open_branch(self, NODE_SKIPPED);
+    self->current.end = (uint32_t)end;
+    advance(self);
+    close_branch(self, mark);
+}
+
+bool ptxjit_parse(span text, uint32_t start, parse_depth depth, node_list *tree,
+                  parse_failure *failure) {
+    parser self = {.text = text, .current = ptxjit_lex(text, start), .tree = *tree, .depth = depth};
+    self.previous_end = self.current.start;
+    self.tree.count = 0;
+
+    size_t mark = open_branch(&self, NODE_MODULE);
+    while (!at(&self, TOKEN_END)) {
+        if (at(&self, TOKEN_DOTTED))
+            ptxjit_parse_statement(&self);
+        else
+            expected(&self, "a directive or a declaration");
+    }
+    close_branch(&self, mark);
+
+    *tree = self.tree;
+    *failure = self.failure;
+    return !failed(&self);
+}
+
+static void describe_mismatch(text_buffer *out, span text, const parse_failure *failure) {
+    span found = token_text(text, failure->found);
+    switch (failure->found.kind) {
+    case TOKEN_OPEN_STRING:
+        text_puts(out, "this string is never closed");
+        return;
+    case TOKEN_OPEN_COMMENT:
+        text_puts(out, "this comment is never closed");
+        return;
+    default:
+        ptxjit_text_printf(out, "expected %s, but ", failure->expected);
+    }
+    if (failure->found.kind == TOKEN_END)
+        text_puts(out, "the text ends");
+    else if (failure->found.kind == TOKEN_STRING)
+        text_puts(out, "found a string");
+    else if (found.data[0] < ' ' || found.data[0] > '~')
+        ptxjit_text_printf(out,
+                           "found the byte 0x%02X, which PTX allows only in comments and strings",
+                           (unsigned char)found.data[0]);
+    else
+        ptxjit_text_printf(out, "found %s`%.*s%s`",
+                           failure->found.kind == TOKEN_BAD_NUMBER ? "the malformed number " : "",
+                           found.size > MAX_QUOTED ? MAX_QUOTED : (int)found.size, found.data,
+                           found.size > MAX_QUOTED ? "..." : "");
+}
+
+ptxjit_status ptxjit_fail_parse(ptxjit_error **error, const named_text *file,
+                                const parse_failure *failure) {
+    if (failure->status == PTXJIT_STATUS_OUT_OF_MEMORY)
+        return fail_memory(error);
+    text_buffer message = {0};
+    if (failure->status == PTXJIT_STATUS_SYNTAX)
+        describe_mismatch(&message, file->text, failure);
+    else
+        text_puts(&message, failure->expected);
+    error_detail detail = {.status = failure->status};
+    ptxjit_point_at(&message, &detail, file, failure->found.start, failure->found.end);
+    return fail_with(error, &detail, &message);
+}

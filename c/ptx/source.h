@@ -1,0 +1,31 @@
+/* The inside of a ptxjit_source. */
+#ifndef PTXJIT_PTX_SOURCE_H
+#define PTXJIT_PTX_SOURCE_H
+
+#include "ptx/unit_text.h"
+
+struct ptxjit_source {
+    named_text file;
+    char *name;
+    /* The text, unless that is borrowed. */
+    char *copy;
+    bool terminated;
+    outline outline;
+    /* It fills in on demand, also behind a const source. */
+    slicer *slicer;
+};
+
+/* Takes a file's contents without copying them. */
+ptxjit_status ptxjit_source_read_named(const char *path, const char *name, ptxjit_source **out,
+                                       ptxjit_error **error);
+/* Finds a kernel's place in the outline. */
+ptxjit_status ptxjit_source_find_kernel(const ptxjit_source *self, const char *name,
+                                        uint32_t *kernel, ptxjit_error **error);
+/* Fills a zeroed unit_text, which is to be freed whatever the result. */
+ptxjit_status ptxjit_source_write_unit(const ptxjit_source *self, unit_key key, unit_text *out,
+                                       ptxjit_error **error);
+/* The key of the planned unit that holds a kernel. */
+ptxjit_status ptxjit_source_key_of(const ptxjit_source *self, const char *kernel, unit_key *key,
+                                   ptxjit_error **error);
+
+#endif
