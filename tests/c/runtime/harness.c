@@ -1,0 +1,72 @@
+#include "harness.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Only ends a deadlock. */
+enum {
+    WATCHDOG_SECONDS = 120
+};
+
+ptxjit_context *gpu;
+
+void test_failed(const char *file, int line, const char *message) {
+    print_error("%s\n", message);
+    _fail(file, line);
+    abort();
+}
+
+int harness_set_up(void **state) {
+    (void)state;
+    alarm(WATCHDOG_SECONDS);
+    setenv("PTXJIT_DRIVER", TEST_DRIVER, 1);
+    unsetenv("FAKE_CUDA_STATE");
+    unsetenv("CUDA_MODULE_LOADING");
+    gpu = open_context();
+    fake_cuda_reset();
+    return 0;
+}
+
+int harness_tear_down(void **state) {
+    (void)state;
+    fake_cuda_open_gate();
+    fake_cuda_end_capture();
+    fake_cuda_fail("", CUDA_SUCCESS);
+    release_all();
+    error_slot();
+    assert_string_equal(fake_cuda_misuse(), "");
+    assert_nothing_live();
+
+    CUcontext current = NULL;
+    assert_int_equal(cuCtxGetCurrent(&current), CUDA_SUCCESS);
+    assert_null(current);
+    return 0;
+}
+
+void assert_nothing_live(void) {
+    assert_int_equal(fake_cuda_live(FAKE_CUDA_LIBRARY), 0);
+    assert_int_equal(fake_cuda_live(FAKE_CUDA_MEMORY), 0);
+    assert_int_equal(fake_cuda_live(FAKE_CUDA_STREAM), 0);
+    assert_int_equal(fake_cuda_live(FAKE_CUDA_CONTEXT), 0);
+}
+
+void assert_child_passes(void (*body)(void)) {
+    (void)fflush(NULL);
+    pid_t child = fork();
+    assert_true(child >= 0);
+    if (child == 0) {
+        /* Without this, a failure would go on to the next test in the child. */
+        setenv("CMOCKA_TEST_ABORT", "1", 1);
+        setenv("PTXJIT_DRIVER", TEST_DRIVER, 1);
+        alarm(WATCHDOG_SECONDS);
+        (void)signal(SIGSEGV, SIG_DFL);
+        body();
+        _exit(EXIT_SUCCESS);
+    }
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}

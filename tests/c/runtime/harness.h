@@ -1,0 +1,30 @@
+/* Runs CMocka tests on the test driver. */
+#ifndef TEST_RUNTIME_HARNESS_H
+#define TEST_RUNTIME_HARNESS_H
+
+#include "driver/control.h"
+#include "support/sample_ptx.h"
+#include "support/shortcuts.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+/** The context of the running test. */
+extern ptxjit_context *gpu;
+
+/** A test that has `gpu`, and that fails if it misuses the driver or leaves anything live. */
+#define RUNTIME_TEST(test) cmocka_unit_test_setup_teardown(test, harness_set_up, harness_tear_down)
+/** Defines a test. */
+#define TEST(name) static void name(__attribute__((unused)) void **state)
+
+int harness_set_up(void **state);
+int harness_tear_down(void **state);
+
+void assert_nothing_live(void);
+/** Runs `body` in a forked process, which has to end with status 0. */
+void assert_child_passes(void (*body)(void));
+
+#endif

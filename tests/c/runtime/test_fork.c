@@ -1,0 +1,78 @@
+/* A process that was forked after CUDA had started. */
+#include "harness.h"
+
+static ptxjit_module *module;
+static ptxjit_kernel *kernel;
+static ptxjit_buffer *buffer;
+static ptxjit_stream *stream;
+
+static void fork_with_handles(void (*body)(void)) {
+    module = load_in(gpu, PTX_VARIABLES, PTXJIT_LOAD_MODE_LAZY);
+    kernel = get_kernel(module, "letter");
+    buffer = new_buffer(gpu, 4);
+    stream = new_stream(gpu);
+    fake_cuda_reset();
+    assert_child_passes(body);
+}
+
+#define EXPECT_FORKED(call) EXPECT_ERROR(call, PTXJIT_STATUS_FORKED, "fork")
+
+static void use_everything(void) {
+    ptxjit_context *context = NULL;
+    ptxjit_module *other_module = NULL;
+    ptxjit_kernel *other_kernel = NULL;
+    ptxjit_buffer *other_buffer = NULL;
+    ptxjit_stream *other_stream = NULL;
+    const char *name = "bump";
+    uint64_t word = 0;
+    ptxjit_arg arg = PTXJIT_ARG(word);
+    ptxjit_launch_config config = PTXJIT_LAUNCH_CONFIG(1, 1);
+
+    EXPECT_FORKED(ptxjit_context_new(0, &context, error_slot()));
+    EXPECT_FORKED(ptxjit_context_synchronize(gpu, error_slot()));
+    EXPECT_FORKED(
+        ptxjit_module_load(gpu, PTX_ADDERS, strlen(PTX_ADDERS), NULL, &other_module, error_slot()));
+    EXPECT_FORKED(ptxjit_module_get_kernel(module, name, &other_kernel, error_slot()));
+    EXPECT_FORKED(ptxjit_module_get_variable(module, "spare", &other_buffer, error_slot()));
+    EXPECT_FORKED(ptxjit_module_prefetch(module, &name, 1, error_slot()));
+    EXPECT_FORKED(ptxjit_kernel_launch(kernel, &config, &arg, 1, error_slot()));
+    EXPECT_FORKED(ptxjit_buffer_new(gpu, 4, &other_buffer, error_slot()));
+    EXPECT_FORKED(ptxjit_buffer_read(buffer, 0, &word, 4, error_slot()));
+    EXPECT_FORKED(ptxjit_buffer_write(buffer, 0, &word, 4, error_slot()));
+    EXPECT_FORKED(ptxjit_stream_new(gpu, &other_stream, error_slot()));
+    EXPECT_FORKED(ptxjit_stream_synchronize(stream, error_slot()));
+    assert_string_equal(fake_cuda_misuse(), "");
+}
+
+TEST(every_use_in_the_child_is_refused) {
+    fork_with_handles(use_everything);
+}
+
+static void free_everything(void) {
+    release_all();
+    assert_int_equal(fake_cuda_calls(NULL), 0);
+}
+
+TEST(freeing_in_the_child_leaves_the_driver_alone) {
+    fork_with_handles(free_everything);
+    launch_on(kernel, buffer, stream);
+    assert_int_equal(fake_cuda_calls("cuLaunchKernel"), 1);
+}
+
+TEST(the_child_does_not_wait_for_the_parents_prefetch) {
+    const char *name = "add_one";
+    module = load_in(gpu, PTX_ADDERS, PTXJIT_LOAD_MODE_LAZY);
+    fake_cuda_close_gate();
+    EXPECT_OK(ptxjit_module_prefetch(module, &name, 1, error_slot()));
+    fake_cuda_await_gate(1);
+    assert_child_passes(release_all);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        RUNTIME_TEST(every_use_in_the_child_is_refused),
+        RUNTIME_TEST(freeing_in_the_child_leaves_the_driver_alone),
+        RUNTIME_TEST(the_child_does_not_wait_for_the_parents_prefetch),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,169 @@
+/* Launches and streams. */
+#include "harness.h"
+
+#include <stdio.h>
+
+#define MIXED                                                                                      \
+    PTX_HEADER ".visible .entry mixed(\n"                                                          \
+               "    .param .u8 flag,\n"                                                            \
+               "    .param .align 16 .b8 pair[16],\n"                                              \
+               "    .param .f32 factor\n"                                                          \
+               ") { ret; }\n"                                                                      \
+               ".visible .entry bare() { ret; }\n"
+
+static const ptxjit_launch_config one_thread = PTXJIT_LAUNCH_CONFIG(1, 1);
+
+static ptxjit_kernel *kernel_named(const char *name) {
+    return get_kernel(load_in(gpu, MIXED, PTXJIT_LOAD_MODE_LAZY), name);
+}
+
+static void expect_refused(const ptxjit_kernel *kernel, const ptxjit_launch_config *config,
+                           const ptxjit_arg *args, size_t count, const char *words) {
+    EXPECT_ERROR(ptxjit_kernel_launch(kernel, config, args, count, error_slot()),
+                 PTXJIT_STATUS_INVALID_LAUNCH, words);
+    assert_int_equal(fake_cuda_calls("cuLaunchKernel"), 0);
+}
+
+TEST(the_shape_and_the_arguments_reach_the_driver) {
+    ptxjit_stream *stream = new_stream(gpu);
+    ptxjit_launch_config config = {sizeof config, {2, 3, 4}, {5, 6, 7}, 48, stream};
+    const ptxjit_arg args[] = {{"a", 1}, {"0123456789abcdef", 16}, {"wxyz", 4}};
+    EXPECT_OK(ptxjit_kernel_launch(kernel_named("mixed"), &config, args, 3, error_slot()));
+
+    fake_cuda_launch launch = fake_cuda_last_launch();
+    assert_string_equal(launch.kernel, "mixed");
+    assert_memory_equal(launch.grid, config.grid, sizeof launch.grid);
+    assert_memory_equal(launch.block, config.block, sizeof launch.block);
+    assert_int_equal(launch.shared_bytes, 48);
+    assert_ptr_equal(launch.stream, ptxjit_stream_raw(stream));
+    assert_string_equal((const char *)launch.args, "a0123456789abcdefwxyz");
+}
+
+TEST(a_kernel_without_parameters_needs_no_array) {
+    EXPECT_OK(ptxjit_kernel_launch(kernel_named("bare"), &one_thread, NULL, 0, error_slot()));
+    assert_string_equal(fake_cuda_last_launch().kernel, "bare");
+    assert_null(fake_cuda_last_launch().stream);
+}
+
+TEST(two_hundred_arguments_arrive_in_order) {
+    enum {
+        COUNT = 200
+    };
+    char text[COUNT * 32] = PTX_HEADER ".entry wide(";
+    uint8_t values[COUNT];
+    ptxjit_arg args[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        size_t used = strlen(text);
+        (void)snprintf(text + used, sizeof text - used, ".param .u8 p%zu%s", i,
+                       i + 1 < COUNT ? ", " : ") { ret; }\n");
+        values[i] = (uint8_t)i;
+        args[i] = (ptxjit_arg)PTXJIT_ARG(values[i]);
+    }
+    ptxjit_kernel *kernel = get_kernel(load_in(gpu, text, PTXJIT_LOAD_MODE_LAZY), "wide");
+    EXPECT_OK(ptxjit_kernel_launch(kernel, &one_thread, args, COUNT, error_slot()));
+    fake_cuda_launch launch = fake_cuda_last_launch();
+    assert_memory_equal(launch.args, values, COUNT);
+}
+
+TEST(a_wrong_number_of_arguments_is_refused) {
+    const ptxjit_arg args[] = {{"a", 1}, {"0123456789abcdef", 16}, {"wxyz", 4}, {"b", 1}};
+    expect_refused(kernel_named("mixed"), &one_thread, args, 2, "`mixed`");
+    expect_refused(kernel_named("mixed"), &one_thread, args, 4, "3");
+    expect_refused(kernel_named("bare"), &one_thread, args, 1, "`bare`");
+}
+
+TEST(a_wrong_size_points_at_the_parameter) {
+    double factor = 2.0;
+    const ptxjit_arg args[] = {{"a", 1}, {"0123456789abcdef", 16}, PTXJIT_ARG(factor)};
+    expect_refused(kernel_named("mixed"), &one_thread, args, 3, "argument 3 of 3");
+    EXPECT_CONTAINS(last_message(), "4 bytes");
+    EXPECT_CONTAINS(last_message(), ".param .f32 factor");
+    assert_int_equal(ptxjit_error_line(last_error()), 7);
+    assert_int_equal(ptxjit_error_column(last_error()), 17);
+}
+
+TEST(too_small_an_aggregate_is_refused) {
+    const ptxjit_arg args[] = {{"a", 1}, {"01234567", 8}, {"wxyz", 4}};
+    expect_refused(kernel_named("mixed"), &one_thread, args, 3, "16 bytes");
+}
+
+TEST(shared_memory_that_does_not_fit_the_drivers_type_is_refused) {
+    ptxjit_launch_config config = one_thread;
+    config.shared_bytes = (size_t)UINT32_MAX + 1;
+    expect_refused(kernel_named("bare"), &config, NULL, 0, "shared");
+}
+
+TEST(a_stream_of_another_context_is_refused) {
+    ptxjit_context *other = NULL;
+    EXPECT_OK(ptxjit_context_adopt(fake_cuda_other_context(), &other, error_slot()));
+    ptxjit_launch_config config = one_thread;
+    config.stream = new_stream(own(OWNED_CONTEXT, other));
+    expect_refused(kernel_named("bare"), &config, NULL, 0, "context");
+}
+
+TEST(a_config_without_its_size_is_refused) {
+    ptxjit_launch_config config = one_thread;
+    config.struct_size = 0;
+    EXPECT_ERROR(ptxjit_kernel_launch(kernel_named("bare"), &config, NULL, 0, error_slot()),
+                 PTXJIT_STATUS_INVALID_ARGUMENT, "struct_size");
+}
+
+TEST(a_launch_that_the_driver_refuses_names_the_kernel) {
+    ptxjit_kernel *kernel = kernel_named("bare");
+    fake_cuda_fail("cuLaunchKernel", CUDA_ERROR_UNKNOWN);
+    EXPECT_ERROR(ptxjit_kernel_launch(kernel, &one_thread, NULL, 0, error_slot()),
+                 PTXJIT_STATUS_DRIVER, "`bare`");
+    assert_int_equal(ptxjit_error_cuda_result(last_error()), CUDA_ERROR_UNKNOWN);
+}
+
+TEST(a_launch_for_elements_covers_them_with_no_block_to_spare) {
+    const uint32_t counts[] = {0, 1, 255, 256, 257, 1000000, UINT32_MAX};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        ptxjit_launch_config config = one_thread;
+        ptxjit_launch_config_for_elements(&config, counts[i]);
+        uint64_t threads = (uint64_t)config.grid[0] * config.block[0];
+        uint64_t needed = counts[i] ? counts[i] : 1;
+        assert_in_range(config.block[0], 1, 1024);
+        assert_in_range(threads, needed, needed + config.block[0] - 1);
+    }
+}
+
+TEST(an_adopted_stream_stays_the_callers) {
+    void *raw = ptxjit_stream_raw(new_stream(gpu));
+    ptxjit_stream *adopted = NULL;
+    EXPECT_OK(ptxjit_stream_adopt(gpu, raw, &adopted, error_slot()));
+    assert_ptr_equal(ptxjit_stream_raw(own(OWNED_STREAM, adopted)), raw);
+    EXPECT_OK(ptxjit_stream_synchronize(adopted, error_slot()));
+    assert_int_equal(fake_cuda_calls("cuStreamSynchronize"), 1);
+    release(adopted);
+    assert_int_equal(fake_cuda_live(FAKE_CUDA_STREAM), 1);
+}
+
+TEST(a_streams_failures_are_reported) {
+    ptxjit_stream *stream = new_stream(gpu);
+    fake_cuda_fail("cuStreamSynchronize", CUDA_ERROR_ILLEGAL_ADDRESS);
+    EXPECT_ERROR(ptxjit_stream_synchronize(stream, error_slot()), PTXJIT_STATUS_DRIVER,
+                 "CUDA_ERROR_ILLEGAL_ADDRESS");
+    fake_cuda_fail("cuStreamCreate", CUDA_ERROR_OUT_OF_MEMORY);
+    EXPECT_ERROR(ptxjit_stream_new(gpu, &stream, error_slot()), PTXJIT_STATUS_OUT_OF_MEMORY, "");
+    assert_null(stream);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        RUNTIME_TEST(the_shape_and_the_arguments_reach_the_driver),
+        RUNTIME_TEST(a_kernel_without_parameters_needs_no_array),
+        RUNTIME_TEST(two_hundred_arguments_arrive_in_order),
+        RUNTIME_TEST(a_wrong_number_of_arguments_is_refused),
+        RUNTIME_TEST(a_wrong_size_points_at_the_parameter),
+        RUNTIME_TEST(too_small_an_aggregate_is_refused),
+        RUNTIME_TEST(shared_memory_that_does_not_fit_the_drivers_type_is_refused),
+        RUNTIME_TEST(a_stream_of_another_context_is_refused),
+        RUNTIME_TEST(a_config_without_its_size_is_refused),
+        RUNTIME_TEST(a_launch_that_the_driver_refuses_names_the_kernel),
+        RUNTIME_TEST(a_launch_for_elements_covers_them_with_no_block_to_spare),
+        RUNTIME_TEST(an_adopted_stream_stays_the_callers),
+        RUNTIME_TEST(a_streams_failures_are_reported),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,124 @@
+/* NULL where a pointer is needed. */
+#include "harness.h"
+
+#define EXPECT_NULL_REFUSED(function, ...)                                                         \
+    EXPECT_ERROR(function(__VA_ARGS__, error_slot()), PTXJIT_STATUS_NULL_ARGUMENT, "NULL");        \
+    assert_int_equal(function(__VA_ARGS__, NULL), PTXJIT_STATUS_NULL_ARGUMENT)
+
+TEST(context_calls) {
+    ptxjit_context *context = gpu;
+    uint32_t version = 0;
+    size_t size = 0;
+    EXPECT_NULL_REFUSED(ptxjit_driver_version, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_driver_device_count, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_context_new, 0, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_context_adopt, fake_cuda_other_context(), NULL);
+    EXPECT_NULL_REFUSED(ptxjit_context_adopt, NULL, &context);
+    assert_null(context);
+    EXPECT_NULL_REFUSED(ptxjit_context_memory, NULL, &size, &size);
+    EXPECT_NULL_REFUSED(ptxjit_context_memory, gpu, NULL, &size);
+    EXPECT_NULL_REFUSED(ptxjit_context_memory, gpu, &size, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_context_max_ptx_version, NULL, &version);
+    EXPECT_NULL_REFUSED(ptxjit_context_max_ptx_version, gpu, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_context_synchronize, NULL);
+}
+
+TEST(loading_calls) {
+    const char *text = PTX_ADDERS;
+    size_t size = strlen(text);
+    ptxjit_module *module = load_with(gpu, text, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_module_load, NULL, text, size, NULL, &module);
+    assert_null(module);
+    EXPECT_NULL_REFUSED(ptxjit_module_load, gpu, NULL, size, NULL, &module);
+    EXPECT_NULL_REFUSED(ptxjit_module_load, gpu, text, size, NULL, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_module_load_borrowed, NULL, text, size, NULL, &module);
+    EXPECT_NULL_REFUSED(ptxjit_module_load_borrowed, gpu, NULL, size, NULL, &module);
+    EXPECT_NULL_REFUSED(ptxjit_module_load_borrowed, gpu, text, size, NULL, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_module_load_file, NULL, "a.ptx", NULL, &module);
+    EXPECT_NULL_REFUSED(ptxjit_module_load_file, gpu, NULL, NULL, &module);
+    EXPECT_NULL_REFUSED(ptxjit_module_load_file, gpu, "a.ptx", NULL, NULL);
+}
+
+TEST(module_calls) {
+    ptxjit_module *module = load_with(gpu, PTX_VARIABLES, NULL);
+    ptxjit_kernel *kernel = get_kernel(module, "bump");
+    ptxjit_buffer *variable = get_variable(module, "spare");
+    ptxjit_report *report = get_report(module);
+    const char *names[] = {"peek", NULL};
+    EXPECT_NULL_REFUSED(ptxjit_module_get_kernel, NULL, "bump", &kernel);
+    assert_null(kernel);
+    EXPECT_NULL_REFUSED(ptxjit_module_get_kernel, module, NULL, &kernel);
+    EXPECT_NULL_REFUSED(ptxjit_module_get_kernel, module, "bump", NULL);
+    EXPECT_NULL_REFUSED(ptxjit_module_get_variable, NULL, "spare", &variable);
+    assert_null(variable);
+    EXPECT_NULL_REFUSED(ptxjit_module_get_variable, module, NULL, &variable);
+    EXPECT_NULL_REFUSED(ptxjit_module_get_variable, module, "spare", NULL);
+    EXPECT_NULL_REFUSED(ptxjit_module_prefetch, NULL, names, 1);
+    EXPECT_NULL_REFUSED(ptxjit_module_prefetch, module, NULL, 1);
+    EXPECT_NULL_REFUSED(ptxjit_module_prefetch, module, names, 2);
+    EXPECT_NULL_REFUSED(ptxjit_module_report, NULL, &report);
+    assert_null(report);
+    EXPECT_NULL_REFUSED(ptxjit_module_report, module, NULL);
+}
+
+TEST(launch_calls) {
+    ptxjit_kernel *kernel = get_kernel(load_with(gpu, PTX_ADDERS, NULL), "add_one");
+    ptxjit_launch_config config = PTXJIT_LAUNCH_CONFIG(1, 1);
+    uint64_t address = 0;
+    ptxjit_arg arg = PTXJIT_ARG(address);
+    ptxjit_arg no_value = {NULL, sizeof address};
+    EXPECT_NULL_REFUSED(ptxjit_kernel_launch, NULL, &config, &arg, 1);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_launch, kernel, NULL, &arg, 1);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_launch, kernel, &config, NULL, 1);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_launch, kernel, &config, &no_value, 1);
+}
+
+TEST(buffer_calls) {
+    ptxjit_buffer *buffer = new_buffer(gpu, 4);
+    ptxjit_buffer *out = buffer;
+    uint64_t address = ptxjit_buffer_address(buffer);
+    char bytes[4] = "";
+    EXPECT_NULL_REFUSED(ptxjit_buffer_new, NULL, 4, &out);
+    assert_null(out);
+    EXPECT_NULL_REFUSED(ptxjit_buffer_new, gpu, 4, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_buffer_upload, NULL, bytes, 4, &out);
+    EXPECT_NULL_REFUSED(ptxjit_buffer_upload, gpu, NULL, 4, &out);
+    EXPECT_NULL_REFUSED(ptxjit_buffer_upload, gpu, bytes, 4, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_buffer_adopt, NULL, address, 4, &out);
+    EXPECT_NULL_REFUSED(ptxjit_buffer_adopt, gpu, address, 4, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_buffer_read, NULL, 0, bytes, 4);
+    EXPECT_NULL_REFUSED(ptxjit_buffer_read, buffer, 0, NULL, 4);
+    EXPECT_NULL_REFUSED(ptxjit_buffer_write, NULL, 0, bytes, 4);
+    EXPECT_NULL_REFUSED(ptxjit_buffer_write, buffer, 0, NULL, 4);
+}
+
+TEST(stream_calls) {
+    ptxjit_stream *stream = new_stream(gpu);
+    void *raw = ptxjit_stream_raw(stream);
+    EXPECT_NULL_REFUSED(ptxjit_stream_new, NULL, &stream);
+    assert_null(stream);
+    EXPECT_NULL_REFUSED(ptxjit_stream_new, gpu, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_stream_adopt, NULL, raw, &stream);
+    EXPECT_NULL_REFUSED(ptxjit_stream_adopt, gpu, raw, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_stream_synchronize, NULL);
+}
+
+TEST(every_free_takes_null) {
+    ptxjit_buffer_free(NULL);
+    ptxjit_context_free(NULL);
+    ptxjit_kernel_free(NULL);
+    ptxjit_module_free(NULL);
+    ptxjit_report_free(NULL);
+    ptxjit_stream_free(NULL);
+    assert_int_equal(fake_cuda_calls(NULL), 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        RUNTIME_TEST(context_calls),         RUNTIME_TEST(loading_calls),
+        RUNTIME_TEST(module_calls),          RUNTIME_TEST(launch_calls),
+        RUNTIME_TEST(buffer_calls),          RUNTIME_TEST(stream_calls),
+        RUNTIME_TEST(every_free_takes_null),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

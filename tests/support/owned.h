@@ -1,0 +1,25 @@
+/* Keeps a test's handles, so that they are freed even if it fails half way. One thread only. */
+#ifndef TEST_SUPPORT_OWNED_H
+#define TEST_SUPPORT_OWNED_H
+
+#include <ptxjit.h>
+
+typedef enum owned_kind {
+    OWNED_BUFFER,
+    OWNED_CONTEXT,
+    OWNED_KERNEL,
+    OWNED_MEMORY,
+    OWNED_MODULE,
+    OWNED_OPTIONS,
+    OWNED_REPORT,
+    OWNED_STREAM,
+} owned_kind;
+
+/** Takes over a handle, or memory from malloc, and returns it. */
+void *own(owned_kind kind, void *handle);
+/** Frees one that was taken over. */
+void release(const void *handle);
+/** Frees all the rest, newest first. */
+void release_all(void);
+
+#endif
