@@ -38,7 +38,6 @@ static void add_library(CUlibrary library) {
     object_add(FAKE_CUDA_LIBRARY, library, 1);
 }
 
-/* NOLINTBEGIN(readability-non-const-parameter): the prototype is cuda.h's. */
 CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *jitOptions,
                            void **jitOptionsValues, unsigned numJitOptions,
                            CUlibraryOption *libraryOptions, void **libraryOptionValues,
@@ -64,7 +63,6 @@ CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *j
     add_library(*library);
     return CUDA_SUCCESS;
 }
-/* NOLINTEND(readability-non-const-parameter) */
 
 CUresult cuLibraryUnload(CUlibrary library) {
     BEGIN_CALL(NEEDS_INIT);

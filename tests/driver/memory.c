@@ -7,7 +7,7 @@
 #define DEVICE_BYTES ((size_t)1 << 30)
 
 static void *to_host(CUdeviceptr address) {
-    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+    return (void *)(uintptr_t)address;
 }
 
 static CUresult check_range(const char *function, CUdeviceptr address, size_t size) {
