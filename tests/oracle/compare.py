@@ -73,7 +73,7 @@ class Comparison:
             outcome.problems.append(f"unit {number}: {error}")
             return
         if kernels.keys() != set(expected):
-            outcome.problems.append(f"unit {number} holds {sorted(kernels)}, not {sorted(expected)}")
+            outcome.problems.append(f"unit {number} holds {list(kernels)}, not {list(expected)}")
             return
         for name in expected:
             found = differences(whole[name], kernels[name])

@@ -37,7 +37,8 @@ class Elf:
     def __init__(self, image: bytes) -> None:
         (start,) = struct.unpack_from("<Q", image, 0x28)
         stride, count, names_index = struct.unpack_from("<HHH", image, 0x3A)
-        headers = [struct.unpack_from("<II16xQQ8xQ", image, start + i * stride) for i in range(count)]
+        offsets = range(start, start + count * stride, stride)
+        headers = [struct.unpack_from("<II16xQQ8xQ", image, offset) for offset in offsets]
         numbered = [
             Section(alignment, b"" if kind == SHT_NOBITS else image[offset : offset + size])
             for _, kind, offset, size, alignment in headers

@@ -23,8 +23,10 @@ TOOLS = ("ptxas", "nvdisasm", "cuobjdump")
 PRIVATE_CONSTANT = re.compile(
     r"\$str|__unnamed_|__cudart_|_\$_str|__const_\$_|__func___\$_|__PRETTY_FUNCTION___\$_"
 )
+# ptxas names a variable declared in a function after its place in the module.
+SCOPED_VARIABLE = re.compile(r"^(\$__.+__)\d+$")
 TEXT_SECTION = re.compile(r"^\s*\.section\s+\.text\.([^,\s]+),", re.MULTILINE)
-INSTRUCTION = re.compile(r"/\*[0-9a-f]{4,}\*/\s+(.*?)\s*;\s*/\* (0x\w{16}) \*/\s*/\* (0x\w{16}) \*/")
+INSTRUCTION = re.compile(r"/\*[0-9a-f]{4,}\*/\s+(.*?)\s*;" + r"\s*/\* (0x\w{16}) \*/" * 2)
 # nvdisasm and ptxas number these through the module. The jump's distance is in the encoding.
 NUMBERED_LABEL = re.compile(r"(\.L_x_|\$__internal_)\d+")
 DIRECT_SLOT = re.compile(r"c\[0x4\]\[(0x[0-9a-f]+|U?RZ)\]")
@@ -77,7 +79,8 @@ def _digest(data: bytes) -> str:
 
 def _pointee(slot: Relocation) -> str:
     symbol = slot.symbol
-    name = "private" if PRIVATE_CONSTANT.match(symbol.name) else symbol.name
+    is_private = PRIVATE_CONSTANT.match(symbol.name)
+    name = "private" if is_private else SCOPED_VARIABLE.sub(r"\1", symbol.name)
     return f"&{name}+{slot.addend}(size {symbol.size}, contents {_digest(symbol.data)})"
 
 
