@@ -179,7 +179,7 @@ static bool add_function(outline *self, const node *statement) {
     return add_code(self, statement, kernel ? ITEM_KERNEL : ITEM_FUNCTION);
 }
 
-static uint32_t read_version(span number) {
+uint32_t ptxjit_read_version(span number) {
     uint32_t version = 0;
     for (size_t i = 0; i < number.size && i < strlen("99.9"); i++)
         if (is_digit(number.data[i]))
@@ -196,7 +196,7 @@ static bool add_directive(outline *self, const node *statement) {
         return add_item(self, statement, ITEM_KEPT);
 
     if (span_is(word, ".version")) {
-        self->version = read_version(text_of(self->text, operand));
+        self->version = ptxjit_read_version(text_of(self->text, operand));
     } else if (span_is(word, ".address_size")) {
         self->address_size = (uint32_t)ptxjit_literal_value(self->text, operand);
     } else if (span_is(word, ".target")) {

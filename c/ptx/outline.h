@@ -105,6 +105,8 @@ uint32_t ptxjit_outline_item_at(const outline *self, size_t offset);
 /* Whether the driver supplies the function. */
 bool ptxjit_outline_is_builtin(const outline *self, span name);
 
+/* Reads "8.7" as 87. */
+uint32_t ptxjit_read_version(span number);
 /* "line N: " and the formatted text, for free(). NULL if memory ran out. */
 char *ptxjit_reason_at(span text, size_t offset, const char *format, ...) PRINTF_LIKE(3);
 

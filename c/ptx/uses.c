@@ -104,8 +104,7 @@ static void read_variable(reader *self, const node *variable) {
             continue;
         /* Inside a body, an .extern declaration may stand for the module's own variable. */
         const node *name = step_into(declarator);
-        if (of.linkage.size && (kind == ITEM_FUNCTION || kind == ITEM_KERNEL) &&
-            !span_is(of.space, ".shared"))
+        if (of.linkage.size && (kind == ITEM_FUNCTION || kind == ITEM_KERNEL))
             set_hazard(self, text_of(self->module->text, name), "has linkage inside a function");
         read_names(self, name + 1, step_over(declarator));
     }

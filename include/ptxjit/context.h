@@ -21,7 +21,7 @@ typedef struct ptxjit_context ptxjit_context;
 PTXJIT_API ptxjit_status ptxjit_context_new(uint32_t device, ptxjit_context **out,
                                             ptxjit_error **error);
 /** Wraps a CUcontext, which stays the caller's and must outlive the handle and all its children. */
-PTXJIT_API ptxjit_status ptxjit_context_adopt(void *cu_context, ptxjit_context **out,
+PTXJIT_API ptxjit_status ptxjit_context_adopt(void *raw, ptxjit_context **out,
                                               ptxjit_error **error);
 /** Frees the handle. The context lives on while it has children. */
 PTXJIT_API void ptxjit_context_free(ptxjit_context *context);

@@ -1,0 +1,52 @@
+/* The inside of ptxjit_options. */
+#ifndef PTXJIT_COMPILE_OPTIONS_H
+#define PTXJIT_COMPILE_OPTIONS_H
+
+#include "base/error.h"
+#include "ptxjit/options.h"
+
+/* CUjit_option. */
+typedef enum jit_option {
+    JIT_MAX_REGISTERS = 0,
+    JIT_THREADS_PER_BLOCK = 1,
+    JIT_WALL_TIME = 2,
+    JIT_INFO_LOG_BUFFER = 3,
+    JIT_INFO_LOG_BUFFER_SIZE_BYTES = 4,
+    JIT_ERROR_LOG_BUFFER = 5,
+    JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
+    JIT_OPTIMIZATION_LEVEL = 7,
+    JIT_TARGET_FROM_CUCONTEXT = 8,
+    JIT_TARGET = 9,
+    JIT_FALLBACK_STRATEGY = 10,
+    JIT_GENERATE_DEBUG_INFO = 11,
+    JIT_LOG_VERBOSE = 12,
+    JIT_GENERATE_LINE_INFO = 13,
+    JIT_CACHE_MODE = 14,
+    JIT_POSITION_INDEPENDENT_CODE = 30,
+    JIT_MIN_CTA_PER_SM = 31,
+    JIT_MAX_THREADS_PER_BLOCK = 32,
+    JIT_OVERRIDE_DIRECTIVE_VALUES = 33,
+    JIT_SPLIT_COMPILE = 34,
+    JIT_OPTION_COUNT,
+} jit_option;
+
+/* The options that a compiler sees. A value is 0 unless it is set. */
+typedef struct jit_settings {
+    bool is_set[JIT_OPTION_COUNT];
+    uint32_t value[JIT_OPTION_COUNT];
+    uint32_t log_size;
+} jit_settings;
+
+struct ptxjit_options {
+    jit_settings jit;
+    ptxjit_load_mode mode;
+    uint32_t worker_threads;
+    char *name;
+    char *ptxas_path;
+};
+
+const ptxjit_options *ptxjit_options_or_default(const ptxjit_options *options);
+/* The setter's name without ptxjit_options_set_, or NULL if there is none. */
+const char *ptxjit_jit_option_name(jit_option option);
+
+#endif

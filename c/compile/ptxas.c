@@ -1,0 +1,106 @@
+#include "compile/ptxas.h"
+
+#include "base/vector.h"
+#include "os/environment.h"
+#include "os/file.h"
+#include "os/process.h"
+
+#include <stdlib.h>
+
+struct ptxjit_ptxas {
+    char *path;
+    char version[32];
+};
+
+static bool try_path(text_buffer *path, span folder, const char *rest) {
+    path->size = 0;
+    ptxjit_text_printf(path, "%.*s%s", SPAN_FORMAT(folder), rest);
+    return path->failed || ptxjit_file_is_program(ptxjit_text_view(path));
+}
+
+static bool search(text_buffer *path) {
+    static const char *const toolkits[] = {"CUDA_HOME", "CUDA_PATH"};
+    for (size_t i = 0; i < COUNT_OF(toolkits); i++) {
+        const char *folder = ptxjit_environment_get(toolkits[i]);
+        if (folder && try_path(path, span_of(folder), "/bin/ptxas"))
+            return true;
+    }
+    for (const char *folders = ptxjit_environment_get("PATH"); folders && *folders;) {
+        span folder = {folders, strcspn(folders, ":")};
+        if (folder.size && try_path(path, folder, "/ptxas"))
+            return true;
+        folders += folder.size + (folders[folder.size] == ':');
+    }
+    return false;
+}
+
+ptxjit_status ptxjit_ptxas_locate(const ptxjit_options *options, char **path,
+                                  ptxjit_error **error) {
+    const char *chosen = ptxjit_options_or_default(options)->ptxas_path;
+    const char *chooser = chosen ? "the ptxas_path option" : "PTXJIT_PTXAS";
+    if (!chosen)
+        chosen = ptxjit_environment_get("PTXJIT_PTXAS");
+
+    text_buffer found = {0};
+    if (chosen ? try_path(&found, span_of(chosen), "") : search(&found)) {
+        *path = ptxjit_text_take(&found);
+        return *path ? PTXJIT_STATUS_OK : fail_memory(error);
+    }
+    ptxjit_text_free(&found);
+    if (chosen)
+        return FAIL(error, PTXJIT_STATUS_NO_PTXAS,
+                    "%s names `%s`, which is not a program that can be run", chooser, chosen);
+    return FAIL(
+        error, PTXJIT_STATUS_NO_PTXAS,
+        "ptxas was not found under CUDA_HOME or CUDA_PATH, or on PATH; install the CUDA toolkit or "
+        "the Python package nvidia-cuda-nvcc, and set PTXJIT_PTXAS to its ptxas");
+}
+
+/* It prints "Cuda compilation tools, release 13.0, V13.0.88". */
+static ptxjit_status ask_version(ptxjit_ptxas *self, ptxjit_error **error) {
+    text_buffer output = {0};
+    process_result result;
+    ptxjit_status status = ptxjit_process_run((const char *[]){self->path, "--version", NULL},
+                                              &output, &result, error);
+    if (status == PTXJIT_STATUS_OK) {
+        const char *found = strstr(ptxjit_text_view(&output), ", V");
+        size_t size = found ? strspn(found + strlen(", V"), "0123456789.") : 0;
+        if (size && size < sizeof self->version)
+            memcpy(self->version, found + strlen(", V"), size);
+        else
+            status = FAIL(error, PTXJIT_STATUS_NO_PTXAS,
+                          "`%s` does not answer --version as ptxas does", self->path);
+    }
+    ptxjit_text_free(&output);
+    return status;
+}
+
+ptxjit_status ptxjit_ptxas_find(const ptxjit_options *options, ptxjit_ptxas **out,
+                                ptxjit_error **error) {
+    REQUIRE_OUT(out);
+    ptxjit_ptxas *self = calloc(1, sizeof *self);
+    if (!self)
+        return fail_memory(error);
+    ptxjit_status status = ptxjit_ptxas_locate(options, &self->path, error);
+    if (status == PTXJIT_STATUS_OK)
+        status = ask_version(self, error);
+    if (status == PTXJIT_STATUS_OK)
+        *out = self;
+    else
+        ptxjit_ptxas_free(self);
+    return status;
+}
+
+const char *ptxjit_ptxas_path(const ptxjit_ptxas *ptxas) {
+    return ptxas ? ptxas->path : "";
+}
+
+const char *ptxjit_ptxas_version(const ptxjit_ptxas *ptxas) {
+    return ptxas ? ptxas->version : "";
+}
+
+void ptxjit_ptxas_free(ptxjit_ptxas *ptxas) {
+    if (ptxas)
+        free(ptxas->path);
+    free(ptxas);
+}

@@ -1,0 +1,11 @@
+/* Finding ptxas. */
+#ifndef PTXJIT_COMPILE_PTXAS_H
+#define PTXJIT_COMPILE_PTXAS_H
+
+#include "compile/options.h"
+#include "ptxjit/compile.h"
+
+/* The path of the program, for free(). It is not run. */
+ptxjit_status ptxjit_ptxas_locate(const ptxjit_options *options, char **path, ptxjit_error **error);
+
+#endif

@@ -1,0 +1,141 @@
+#include "driver/driver.h"
+
+#include "base/vector.h"
+#include "os/environment.h"
+#include "os/thread.h"
+#include "ptxjit/context.h"
+
+#include <stdatomic.h>
+
+enum {
+    OLDEST_VERSION = 12000
+};
+
+driver_api ptxjit_cuda;
+
+static os_mutex lock = OS_MUTEX_INIT;
+static bool watching_forks;
+/* 0 until the table is filled. */
+static int opened_version;
+/* Set from just before cuInit, for as long as that has not failed. */
+static atomic_bool initializing_or_started;
+static bool started;
+static atomic_bool forked;
+
+bool ptxjit_driver_forked(void) {
+    return atomic_load_explicit(&forked, memory_order_relaxed);
+}
+
+static void after_fork(void) {
+    lock = (os_mutex)OS_MUTEX_INIT;
+    atomic_store(&forked, atomic_load(&initializing_or_started));
+}
+
+/* Returns the first symbol that is missing, or NULL. */
+static const char *bind_symbols(void *library, driver_api *api) {
+#define SYMBOL_ROW(field, symbol, parameters) {#symbol, offsetof(driver_api, field)},
+    static const struct {
+        const char *symbol;
+        size_t offset;
+    } rows[] = {DRIVER_FUNCTIONS(SYMBOL_ROW)};
+#undef SYMBOL_ROW
+    const char *missing = NULL;
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        void *address = ptxjit_library_symbol(library, rows[i].symbol);
+        memcpy((char *)api + rows[i].offset, &address, sizeof address);
+        if (!address && !missing)
+            missing = rows[i].symbol;
+    }
+    return missing;
+}
+
+static ptxjit_status open_library(const char *file, void **library, ptxjit_error **error) {
+    text_buffer message = {0};
+    text_puts(&message, "cannot open the NVIDIA driver (");
+    *library = ptxjit_library_open(file, &message);
+    if (*library) {
+        ptxjit_text_free(&message);
+        return PTXJIT_STATUS_OK;
+    }
+    text_puts(&message, "); install it, start a container with `--gpus all`, or set PTXJIT_DRIVER "
+                        "to the path of libcuda.so.1");
+    return fail_with(error, &(error_detail){.status = PTXJIT_STATUS_NO_DRIVER}, &message);
+}
+
+static ptxjit_status open_driver(ptxjit_error **error) {
+    if (opened_version)
+        return PTXJIT_STATUS_OK;
+    watching_forks = watching_forks || ptxjit_on_fork(after_fork);
+    if (!watching_forks)
+        return fail_memory(error);
+    const char *file = ptxjit_environment_get("PTXJIT_DRIVER");
+    if (!file)
+        file = "libcuda.so.1";
+    void *library = NULL;
+    TRY(open_library(file, &library, error));
+
+    driver_api api;
+    const char *missing = bind_symbols(library, &api);
+    const char *path = ptxjit_library_path(ptxjit_library_symbol(library, "cuInit"));
+    if (!path || !api.get_version)
+        return FAIL(error, PTXJIT_STATUS_NO_DRIVER, "`%s` is not the NVIDIA driver: it lacks %s",
+                    file, missing ? missing : "cuInit");
+    int version = 0;
+    cu_result result = api.get_version(&version);
+    TRY(DRIVER_STATUS(error, result, "use `%s` as the driver", path));
+    if (version < OLDEST_VERSION)
+        return FAIL(error, PTXJIT_STATUS_DRIVER_TOO_OLD,
+                    "the driver `%s` is for CUDA %d.%d, but 12.0 or newer is needed; update it to "
+                    "version 525 or later",
+                    path, version / 1000, version % 1000 / 10);
+    if (missing)
+        return FAIL(
+            error, PTXJIT_STATUS_DRIVER_TOO_OLD,
+            "the driver `%s` lacks %s, which every driver for CUDA 12.0 or newer has; update it",
+            path, missing);
+    ptxjit_cuda = api;
+    opened_version = version;
+    return PTXJIT_STATUS_OK;
+}
+
+static ptxjit_status start_driver(ptxjit_error **error) {
+    if (started)
+        return PTXJIT_STATUS_OK;
+    TRY(open_driver(error));
+    atomic_store(&initializing_or_started, true);
+    cu_result result = ptxjit_cuda.init(0);
+    started = result == CU_OK;
+    atomic_store(&initializing_or_started, started);
+    return DRIVER_STATUS(error, result, "start CUDA");
+}
+
+ptxjit_status ptxjit_driver_start(ptxjit_error **error) {
+    if (ptxjit_driver_forked())
+        return DRIVER_STATUS(error, (cu_result)CU_FORKED, "start CUDA");
+    mutex_lock(&lock);
+    ptxjit_status status = start_driver(error);
+    mutex_unlock(&lock);
+    return status;
+}
+
+ptxjit_status ptxjit_driver_version(uint32_t *version, ptxjit_error **error) {
+    REQUIRE(version);
+    mutex_lock(&lock);
+    ptxjit_status status = open_driver(error);
+    *version = (uint32_t)opened_version;
+    mutex_unlock(&lock);
+    return status;
+}
+
+ptxjit_status ptxjit_driver_device_count(uint32_t *count, ptxjit_error **error) {
+    REQUIRE(count);
+    *count = 0;
+    TRY(ptxjit_driver_start(error));
+    int found = 0;
+    cu_result result = ptxjit_cuda.device_count(&found);
+    if (result == CU_OK && found <= 0)
+        result = CU_NO_DEVICE;
+    TRY(DRIVER_STATUS(error, result, "find a GPU"));
+    *count = (uint32_t)found;
+    return PTXJIT_STATUS_OK;
+}

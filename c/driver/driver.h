@@ -1,0 +1,35 @@
+/* Opening libcuda at run time, and explaining its results. */
+#ifndef PTXJIT_DRIVER_DRIVER_H
+#define PTXJIT_DRIVER_DRIVER_H
+
+#include "base/error.h"
+#include "driver/api.h"
+
+/* Filled in once ptxjit_driver_start has succeeded, so whoever holds a context may use it. */
+extern driver_api ptxjit_cuda;
+
+/* Opens and initializes the driver. Success is remembered; a failure is tried again next time. */
+ptxjit_status ptxjit_driver_start(ptxjit_error **error);
+/* Whether this process was forked after the driver started. Its locks and threads are not ours. */
+bool ptxjit_driver_forked(void);
+
+/* The status that a failed driver call stands for. */
+ptxjit_status ptxjit_driver_status(cu_result result);
+/* Appends what a result means, and what to do about it if that is known. */
+void ptxjit_driver_explain(text_buffer *out, cu_result result);
+/* Makes an error that reads "cannot <format>: <explanation>". */
+void ptxjit_driver_error(ptxjit_error **error, cu_result result, const char *format, ...)
+    PRINTF_LIKE(3);
+
+/* The status of a driver call's result, which must be a plain variable or constant. */
+#define DRIVER_STATUS(error, result, ...)                                                          \
+    ((result) == CU_OK ? (ptxjit_status)PTXJIT_STATUS_OK                                           \
+                       : (ptxjit_driver_error(error, result, __VA_ARGS__),                         \
+                          never_ok(ptxjit_driver_status(result))))
+
+/* Shows static analysis that a failure stays one. */
+static inline ptxjit_status never_ok(ptxjit_status status) {
+    return status == PTXJIT_STATUS_OK ? PTXJIT_STATUS_DRIVER : status;
+}
+
+#endif

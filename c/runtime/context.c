@@ -1,0 +1,131 @@
+#include "runtime/context.h"
+
+#include <stdlib.h>
+
+cu_result ptxjit_context_enter(const ptxjit_context *self, context_scope *scope) {
+    *scope = (context_scope){0};
+    if (ptxjit_driver_forked())
+        return CU_FORKED;
+    cu_context current = NULL;
+    cu_result result = ptxjit_cuda.context_current(&current);
+    if (result != CU_OK || current == self->raw)
+        return result;
+    result = ptxjit_cuda.context_push(self->raw);
+    scope->pushed = result == CU_OK;
+    return result;
+}
+
+cu_result ptxjit_context_enter_relaxed(const ptxjit_context *self, context_scope *scope) {
+    cu_result result = ptxjit_context_enter(self, scope);
+    if (result == CU_OK) {
+        scope->capture_mode = CU_CAPTURE_RELAXED;
+        scope->relaxed = ptxjit_cuda.exchange_capture_mode(&scope->capture_mode) == CU_OK;
+    }
+    return result;
+}
+
+void ptxjit_context_leave(context_scope *scope) {
+    if (scope->relaxed)
+        ptxjit_cuda.exchange_capture_mode(&scope->capture_mode);
+    if (scope->pushed)
+        ptxjit_cuda.context_pop(&(cu_context){NULL});
+}
+
+static cu_result describe_device(ptxjit_context *self) {
+    int major = 0, minor = 0;
+    cu_result result =
+        ptxjit_cuda.device_name(self->device_name, sizeof self->device_name - 1, self->device);
+    if (result == CU_OK)
+        result = ptxjit_cuda.device_attribute(&major, CU_CAPABILITY_MAJOR, self->device);
+    if (result == CU_OK)
+        result = ptxjit_cuda.device_attribute(&minor, CU_CAPABILITY_MINOR, self->device);
+    self->arch.number = (uint32_t)(major * 10 + minor);
+    return result;
+}
+
+static ptxjit_context *allocate_context(void) {
+    ptxjit_context *self = calloc(1, sizeof *self);
+    if (self)
+        atomic_init(&self->owners, 1);
+    return self;
+}
+
+/* Finishes a context whose device is known if `result` is good. */
+static cu_result hand_out(ptxjit_context *self, cu_result result, ptxjit_context **out) {
+    if (result == CU_OK)
+        result = describe_device(self);
+    if (result == CU_OK)
+        *out = self;
+    else
+        ptxjit_context_free(self);
+    return result;
+}
+
+ptxjit_status ptxjit_context_new(uint32_t device, ptxjit_context **out, ptxjit_error **error) {
+    REQUIRE_OUT(out);
+    uint32_t count = 0;
+    TRY(ptxjit_driver_device_count(&count, error));
+    if (device >= count)
+        return FAIL(error, PTXJIT_STATUS_NOT_FOUND,
+                    "there is no GPU %u; the driver sees %u, numbered from 0", device, count);
+    ptxjit_context *self = allocate_context();
+    if (!self)
+        return fail_memory(error);
+    cu_result result = ptxjit_cuda.device_get(&self->device, (int)device);
+    if (result == CU_OK)
+        result = ptxjit_cuda.primary_retain(&self->raw, self->device);
+    self->retained = result == CU_OK;
+    result = hand_out(self, result, out);
+    return DRIVER_STATUS(error, result, "open GPU %u", device);
+}
+
+ptxjit_status ptxjit_context_adopt(void *raw, ptxjit_context **out, ptxjit_error **error) {
+    REQUIRE_OUT(out);
+    REQUIRE(raw);
+    TRY(ptxjit_driver_start(error));
+    ptxjit_context *self = allocate_context();
+    if (!self)
+        return fail_memory(error);
+    self->raw = raw;
+    cu_result result = CU_OK;
+    IN_CONTEXT(self, result, ptxjit_cuda.context_device(&self->device));
+    result = hand_out(self, result, out);
+    return DRIVER_STATUS(error, result, "adopt the context");
+}
+
+void ptxjit_context_free(ptxjit_context *context) {
+    if (!context || !refcount_release(&context->owners))
+        return;
+    if (context->retained && !ptxjit_driver_forked())
+        ptxjit_cuda.primary_release(context->device);
+    free(context);
+}
+
+void *ptxjit_context_raw(const ptxjit_context *context) {
+    return context ? context->raw : NULL;
+}
+
+const char *ptxjit_context_device_name(const ptxjit_context *context) {
+    return context ? context->device_name : "";
+}
+
+ptxjit_arch ptxjit_context_arch(const ptxjit_context *context) {
+    return context ? context->arch : (ptxjit_arch){0};
+}
+
+ptxjit_status ptxjit_context_memory(const ptxjit_context *context, size_t *free_bytes,
+                                    size_t *total_bytes, ptxjit_error **error) {
+    REQUIRE(context);
+    REQUIRE(free_bytes);
+    REQUIRE(total_bytes);
+    cu_result result = CU_OK;
+    IN_CONTEXT(context, result, ptxjit_cuda.memory_info(free_bytes, total_bytes));
+    return DRIVER_STATUS(error, result, "ask for the GPU's memory");
+}
+
+ptxjit_status ptxjit_context_synchronize(const ptxjit_context *context, ptxjit_error **error) {
+    REQUIRE(context);
+    cu_result result = CU_OK;
+    IN_CONTEXT(context, result, ptxjit_cuda.context_synchronize());
+    return DRIVER_STATUS(error, result, "finish the GPU's work");
+}

@@ -1,0 +1,94 @@
+/* Finding a kernel by name. */
+#include "runtime/module.h"
+
+#include <stdlib.h>
+
+/* With the module's lock held. */
+static ptxjit_kernel *recall(const ptxjit_module *module, const char *name) {
+    uint32_t place = ptxjit_name_map_get(&module->kernel_places, span_of(name));
+    return place == NO_INDEX ? NULL : module->kernels.items[place];
+}
+
+/* With the module's lock held. NULL if memory ran out. */
+static ptxjit_kernel *remember(ptxjit_module *module, const char *name, cu_function function,
+                               const ptxjit_signature *signature) {
+    size_t size = strlen(name) + 1;
+    ptxjit_kernel *kernel = malloc(sizeof *kernel + size);
+    if (!kernel || !VECTOR_PUSH(&module->kernels, kernel)) {
+        free(kernel);
+        return NULL;
+    }
+    *kernel = (ptxjit_kernel){module, function, signature};
+    memcpy(kernel->name, name, size);
+    uint32_t *place = ptxjit_name_map_entry(&module->kernel_places, span_of(kernel->name));
+    if (!place)
+        return NULL;
+    *place = (uint32_t)module->kernels.count - 1;
+    return kernel;
+}
+
+static cu_result get_function(cu_library library, const char *name, cu_function *function) {
+    cu_kernel kernel = NULL;
+    cu_result result = ptxjit_cuda.library_kernel(&kernel, library, name);
+    return result == CU_OK ? ptxjit_cuda.kernel_function(function, kernel) : result;
+}
+
+ptxjit_status ptxjit_module_find_kernel(ptxjit_module *self, const char *name, ptxjit_kernel **out,
+                                        ptxjit_error **error) {
+    mutex_lock(&self->lock);
+    *out = recall(self, name);
+    mutex_unlock(&self->lock);
+    if (*out)
+        return PTXJIT_STATUS_OK;
+
+    const outline *module = &self->source->outline;
+    const ptxjit_signature *signature = NULL;
+    const loaded_unit *unit = NULL;
+    if (outline_is_complete(module)) {
+        uint32_t kernel = 0;
+        TRY(ptxjit_source_find_kernel(self->source, name, &kernel, error));
+        TRY(ptxjit_module_kernel_unit(self, kernel, &unit, error));
+        signature = &module->kernels.items[kernel];
+    } else {
+        TRY(ptxjit_module_unit(self, whole_key(module), &unit, error));
+    }
+    cu_function function = NULL;
+    cu_result result = CU_OK;
+    IN_RELAXED_CONTEXT(self->context, result, get_function(unit->library, name, &function));
+    TRY(DRIVER_STATUS(error, result, "get kernel `%s` of `%s`", name, self->source->name));
+
+    mutex_lock(&self->lock);
+    *out = recall(self, name);
+    if (!*out)
+        *out = remember(self, name, function, signature);
+    mutex_unlock(&self->lock);
+    return *out ? PTXJIT_STATUS_OK : fail_memory(error);
+}
+
+ptxjit_status ptxjit_module_get_kernel(ptxjit_module *module, const char *name, ptxjit_kernel **out,
+                                       ptxjit_error **error) {
+    REQUIRE_OUT(out);
+    REQUIRE(module);
+    REQUIRE(name);
+    TRY(ptxjit_refuse_forked(error));
+    TRY(ptxjit_module_find_kernel(module, name, out, error));
+    refcount_retain(&module->owners);
+    return PTXJIT_STATUS_OK;
+}
+
+void ptxjit_kernel_free(ptxjit_kernel *kernel) {
+    if (kernel)
+        ptxjit_module_release(kernel->module);
+}
+
+const char *ptxjit_kernel_name(const ptxjit_kernel *kernel) {
+    return kernel ? kernel->name : "";
+}
+
+void *ptxjit_kernel_raw(const ptxjit_kernel *kernel) {
+    return kernel ? kernel->function : NULL;
+}
+
+const ptxjit_signature *ptxjit_kernel_signature(const ptxjit_kernel *kernel) {
+    return kernel ? kernel->signature : NULL;
+}

@@ -1,0 +1,218 @@
+/* A module's life, and compiling each of its units once. */
+#include "runtime/module.h"
+
+#include "base/arch.h"
+#include "os/clock.h"
+
+#include <stdlib.h>
+
+ptxjit_status ptxjit_refuse_forked(ptxjit_error **error) {
+    cu_result result = ptxjit_driver_forked() ? CU_FORKED : CU_OK;
+    return DRIVER_STATUS(error, result, "use a module");
+}
+
+ptxjit_status ptxjit_module_unit(ptxjit_module *self, unit_key key, const loaded_unit **out,
+                                 ptxjit_error **error) {
+    unit_slot *slot = &self->slots[key];
+    mutex_lock(&self->lock);
+    while (slot->compiling)
+        condition_wait(&self->compiled, &self->lock);
+    loaded_unit *unit = slot->unit;
+    slot->compiling = !unit;
+    mutex_unlock(&self->lock);
+
+    if (!unit) {
+        ptxjit_status status =
+            ptxjit_unit_load(self->context, self->source, &self->jit, key, &unit, error);
+        mutex_lock(&self->lock);
+        *slot = (unit_slot){unit, false};
+        condition_wake_all(&self->compiled);
+        mutex_unlock(&self->lock);
+        TRY(status);
+    }
+    *out = unit;
+    return unit->failure ? never_ok(ptxjit_fail_again(error, unit->failure)) : PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_module_kernel_unit(ptxjit_module *self, uint32_t kernel,
+                                        const loaded_unit **out, ptxjit_error **error) {
+    unit_key key = whole_key(&self->source->outline);
+    mutex_lock(&self->lock);
+    bool have_whole =
+        self->slots[key].unit && self->slots[key].unit->library && !self->slots[kernel].unit;
+    mutex_unlock(&self->lock);
+    if (!self->whole_reason && !have_whole &&
+        !ptxjit_slicer_locate_kernel(self->source->slicer, kernel, &key))
+        return fail_memory(error);
+    return ptxjit_module_unit(self, key, out, error);
+}
+
+/* It stops short of putting the kernel on the GPU, which would wait for running work. */
+static void prefetch_kernel(void *module, uint32_t kernel) {
+    ptxjit_module_kernel_unit(module, kernel, &(const loaded_unit *){NULL}, NULL);
+}
+
+static ptxjit_status check_options(const ptxjit_context *context, const ptxjit_options *options,
+                                   ptxjit_error **error) {
+    TRY(ptxjit_refuse_forked(error));
+    TRY(ptxjit_options_check(options, error));
+    ptxjit_arch target = context->arch;
+    if (options->jit.is_set[JIT_TARGET])
+        TRY(ptxjit_arch_from_target(options->jit.value[JIT_TARGET], &target, error));
+    if (!ptxjit_arch_cubin_runs_on(target, context->arch))
+        return FAIL(
+            error, PTXJIT_STATUS_OPTION_CONFLICT,
+            "code for the target %s cannot run on %s, which is %s; leave the target option unset",
+            ARCH_NAME(target), context->device_name, ARCH_NAME(context->arch));
+    return PTXJIT_STATUS_OK;
+}
+
+static ptxjit_status compile_at_load(ptxjit_module *self, const ptxjit_options *options,
+                                     ptxjit_error **error) {
+    self->slots = calloc(slot_count(self), sizeof *self->slots);
+    if (!self->slots)
+        return fail_memory(error);
+    if (options->mode == PTXJIT_LOAD_MODE_WHOLE)
+        self->whole_reason = "it was asked for";
+    else if (options->jit.value[JIT_GENERATE_DEBUG_INFO])
+        self->whole_reason = "debug info describes the whole module";
+    else
+        self->whole_reason = self->source->outline.whole_reason;
+
+    if (options->mode == PTXJIT_LOAD_MODE_EAGER)
+        return ptxjit_module_load_eagerly(self, options->worker_threads, error);
+    if (self->whole_reason)
+        return ptxjit_module_unit(self, whole_key(&self->source->outline),
+                                  &(const loaded_unit *){NULL}, error);
+    return PTXJIT_STATUS_OK;
+}
+
+typedef struct module_input {
+    const char *path; /* if this is NULL, the rest applies */
+    const void *data;
+    size_t size;
+    bool borrowed;
+} module_input;
+
+static ptxjit_status open_input(const module_input *input, const char *name, ptxjit_source **out,
+                                ptxjit_error **error) {
+    if (input->path)
+        return ptxjit_source_read_named(input->path, name ? name : input->path, out, error);
+    return (input->borrowed ? ptxjit_source_new_borrowed
+                            : ptxjit_source_new)(input->data, input->size, name, out, error);
+}
+
+static ptxjit_status load(ptxjit_context *context, const module_input *input,
+                          const ptxjit_options *options, ptxjit_module **out,
+                          ptxjit_error **error) {
+    options = ptxjit_options_or_default(options);
+    TRY(check_options(context, options, error));
+    ptxjit_module *self = malloc(sizeof *self);
+    if (!self)
+        return fail_memory(error);
+    *self = (ptxjit_module){.owners = 1,
+                            .context = context_retain(context),
+                            .jit = options->jit,
+                            .asked_mode = options->mode,
+                            .lock = OS_MUTEX_INIT,
+                            .compiled = OS_CONDITION_INIT};
+    ptxjit_workers_init(&self->prefetchers, options->worker_threads, prefetch_kernel, self);
+
+    double start = ptxjit_clock_ms();
+    ptxjit_status status = open_input(input, options->name, &self->source, error);
+    self->outline_ms = ptxjit_clock_ms() - start;
+    if (status == PTXJIT_STATUS_OK)
+        status = compile_at_load(self, options, error);
+    if (status == PTXJIT_STATUS_OK)
+        *out = self;
+    else
+        ptxjit_module_free(self);
+    return status;
+}
+
+ptxjit_status ptxjit_module_load(ptxjit_context *context, const void *data, size_t size,
+                                 const ptxjit_options *options, ptxjit_module **out,
+                                 ptxjit_error **error) {
+    REQUIRE_OUT(out);
+    REQUIRE(context);
+    REQUIRE(data);
+    return load(context, &(module_input){.data = data, .size = size}, options, out, error);
+}
+
+ptxjit_status ptxjit_module_load_borrowed(ptxjit_context *context, const void *data, size_t size,
+                                          const ptxjit_options *options, ptxjit_module **out,
+                                          ptxjit_error **error) {
+    REQUIRE_OUT(out);
+    REQUIRE(context);
+    REQUIRE(data);
+    return load(context, &(module_input){.data = data, .size = size, .borrowed = true}, options,
+                out, error);
+}
+
+ptxjit_status ptxjit_module_load_file(ptxjit_context *context, const char *path,
+                                      const ptxjit_options *options, ptxjit_module **out,
+                                      ptxjit_error **error) {
+    REQUIRE_OUT(out);
+    REQUIRE(context);
+    REQUIRE(path);
+    return load(context, &(module_input){.path = path}, options, out, error);
+}
+
+/* A forked child frees nothing: a thread that it lacks may have been halfway through a change. */
+void ptxjit_module_release(ptxjit_module *self) {
+    if (!self || ptxjit_driver_forked() || !refcount_release(&self->owners))
+        return;
+    for (size_t key = 0; self->slots && key < slot_count(self); key++)
+        ptxjit_unit_free(self->context, self->slots[key].unit);
+    for (size_t i = 0; i < self->kernels.count; i++)
+        free(self->kernels.items[i]);
+    free(self->slots);
+    free(self->kernels.items);
+    ptxjit_name_map_free(&self->kernel_places);
+    ptxjit_source_free(self->source);
+    ptxjit_context_free(self->context);
+    free(self);
+}
+
+void ptxjit_module_free(ptxjit_module *module) {
+    if (module && !ptxjit_driver_forked())
+        ptxjit_workers_stop(&module->prefetchers);
+    ptxjit_module_release(module);
+}
+
+const ptxjit_source *ptxjit_module_source(const ptxjit_module *module) {
+    return module ? module->source : NULL;
+}
+
+static ptxjit_status list_jobs(ptxjit_module *self, const char *const *kernels, size_t count,
+                               index_list *jobs, ptxjit_error **error) {
+    for (size_t i = 0; i < count; i++) {
+        uint32_t kernel = 0;
+        if (!kernels[i])
+            return FAIL(error, PTXJIT_STATUS_NULL_ARGUMENT,
+                        "name %zu of the kernels to prefetch is NULL", i);
+        if (!outline_is_complete(&self->source->outline)) {
+            TRY(ptxjit_module_find_kernel(self, kernels[i], &(ptxjit_kernel *){NULL}, error));
+            continue;
+        }
+        TRY(ptxjit_source_find_kernel(self->source, kernels[i], &kernel, error));
+        if (!self->whole_reason && !VECTOR_PUSH(jobs, kernel))
+            return fail_memory(error);
+    }
+    return PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_module_prefetch(ptxjit_module *module, const char *const *kernels,
+                                     size_t count, ptxjit_error **error) {
+    REQUIRE(module);
+    if (count)
+        REQUIRE(kernels);
+    TRY(ptxjit_refuse_forked(error));
+    index_list jobs = {0};
+    ptxjit_status status = list_jobs(module, kernels, count, &jobs, error);
+    if (status == PTXJIT_STATUS_OK && !ptxjit_workers_submit(&module->prefetchers, &jobs))
+        status =
+            FAIL(error, PTXJIT_STATUS_OUT_OF_MEMORY, "cannot start a thread to prefetch kernels");
+    free(jobs.items);
+    return status;
+}

@@ -1,0 +1,63 @@
+/* The inside of a module and of its kernels. */
+#ifndef PTXJIT_RUNTIME_MODULE_H
+#define PTXJIT_RUNTIME_MODULE_H
+
+#include "ptxjit/kernel.h"
+#include "runtime/unit.h"
+#include "runtime/workers.h"
+
+/* The module owns it. A user's handle is a count on the module. */
+struct ptxjit_kernel {
+    ptxjit_module *module;
+    cu_function function;
+    const ptxjit_signature *signature;
+    char name[];
+};
+
+typedef struct unit_slot {
+    /* Never changes once it is set. */
+    loaded_unit *unit;
+    bool compiling;
+} unit_slot;
+
+struct ptxjit_module {
+    refcount owners;
+    ptxjit_context *context;
+    ptxjit_source *source;
+    jit_settings jit;
+    ptxjit_load_mode asked_mode;
+    /* Why the module was loaded whole from the start, or NULL. */
+    const char *whole_reason;
+    double outline_ms;
+    workers prefetchers;
+
+    os_mutex lock;
+    os_condition compiled;
+    /* One for each unit_key. */
+    unit_slot *slots;
+    name_map kernel_places;
+    VECTOR(ptxjit_kernel *) kernels;
+};
+
+/* Drops a child's count. Takes NULL. */
+void ptxjit_module_release(ptxjit_module *self);
+/* A unit that compiled, compiling it here unless another thread already is. */
+ptxjit_status ptxjit_module_unit(ptxjit_module *self, unit_key key, const loaded_unit **out,
+                                 ptxjit_error **error);
+/* The unit of a kernel, by its place in the outline. */
+ptxjit_status ptxjit_module_kernel_unit(ptxjit_module *self, uint32_t kernel,
+                                        const loaded_unit **out, ptxjit_error **error);
+/* Like ptxjit_module_get_kernel, but takes no count. */
+ptxjit_status ptxjit_module_find_kernel(ptxjit_module *self, const char *name, ptxjit_kernel **out,
+                                        ptxjit_error **error);
+/* Compiles every unit and puts every kernel on the GPU. No other thread has the module yet. */
+ptxjit_status ptxjit_module_load_eagerly(ptxjit_module *self, uint32_t threads,
+                                         ptxjit_error **error);
+/* Refuses a call in a forked child, before it takes a lock that no thread there will release. */
+ptxjit_status ptxjit_refuse_forked(ptxjit_error **error);
+
+static inline size_t slot_count(const ptxjit_module *self) {
+    return (size_t)whole_key(&self->source->outline) + 1;
+}
+
+#endif
