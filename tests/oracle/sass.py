@@ -84,6 +84,15 @@ def _pointee(slot: Relocation) -> str:
     return f"&{name}+{slot.addend}(size {symbol.size}, contents {_digest(symbol.data)})"
 
 
+def _slots(elf: Elf) -> dict[int, str]:
+    slots = {}
+    for offset, relocation in elf.relocations(".nv.constant4").items():
+        slots[offset] = _pointee(relocation)
+        # Before sm_90 an address is read in two halves.
+        slots[offset + 4] = f"high half of {slots[offset]}"
+    return slots
+
+
 def _name_slots(code: list[Instruction], slots: dict[int, str]) -> None:
     def rename(index: int, operand: re.Match[str]) -> None:
         slot = slots.get(0 if operand[1].endswith("RZ") else int(operand[1], 16))
@@ -135,7 +144,7 @@ def compile_kernels(toolkit: Toolkit, ptx: bytes, target: str) -> dict[str, Kern
         usage = dict(RESOURCES.findall(toolkit.run("cuobjdump", "-res-usage", cubin)))
 
     listings = dict(zip(sections[::2], sections[1::2]))
-    slots = {at: _pointee(slot) for at, slot in elf.relocations(".nv.constant4").items()}
+    slots = _slots(elf)
     kernels = {}
     for name in names:
         instructions = _instructions(listings[name], slots)
