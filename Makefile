@@ -25,9 +25,10 @@ run: build-release $(EXAMPLE) ## Take one kernel of the example module through C
 test: test-c test-sanitized test-rust test-install test-oracle ## Run all tests that need no GPU
 
 test-c test-sanitized test-rust test-oracle: $(call real,affine fill indexing sort unary)
+test-rust: $(call real,binary)
 test-c test-rust: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/cmake/tests/libcuda-test.so
 test-sanitized: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/sanitized/tests/libcuda-test.so
-CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS)
+CTEST := ctest --output-on-failure --no-tests=error --label-exclude gpu -j $(JOBS)
 
 test-c: build-cmake ## The C tests
 	cd build/cmake && $(CTEST)
