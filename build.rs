@@ -1,0 +1,45 @@
+//! Compiles the C core into the crate.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
+    let mut sources = Vec::new();
+    find_sources(Path::new("c"), &mut sources)?;
+    sources.sort();
+
+    let mut build = cc::Build::new();
+    build
+        .files(sources)
+        .includes(["include", "c"])
+        .std("c11")
+        .define("_GNU_SOURCE", None)
+        .flag("-fvisibility=hidden")
+        .flag("-pthread");
+    // Start-up time is the point of the library, so debug builds of a program get fast C too.
+    if matches!(env::var("OPT_LEVEL").as_deref(), Ok("0" | "1")) {
+        build.opt_level(2);
+    }
+    build.compile("ptxjit");
+
+    println!("cargo::rustc-link-lib=pthread");
+    println!("cargo::rustc-link-lib=dl");
+    println!("cargo::rerun-if-changed=c");
+    println!("cargo::rerun-if-changed=include");
+    // Crates with C of their own find our headers through DEP_PTXJIT_INCLUDE.
+    let include = env::current_dir()?.join("include");
+    println!("cargo::metadata=include={}", include.display());
+    Ok(())
+}
+
+fn find_sources(folder: &Path, sources: &mut Vec<PathBuf>) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_dir() {
+            find_sources(&path, sources)?;
+        } else if path.extension().is_some_and(|extension| extension == "c") {
+            sources.push(path);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,225 @@
+//! `ptxjit doctor`
+
+use std::env;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use ptxjit::{Arch, Context, Error, JitOptions, Ptxas, Result, Status, Version, driver};
+use serde_json::{Value, json};
+
+use crate::failure::Outcome;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Doctor {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Doctor {
+    pub fn execute(self) -> Outcome {
+        let progress = output::progress("looking for the driver, GPUs and ptxas");
+        let findings = Findings::gather();
+        drop(progress);
+        if self.json {
+            output::print_json(&findings.to_json())
+        } else {
+            output::print(|out| findings.write(out))
+        }
+    }
+}
+
+struct Findings {
+    driver: Option<Version>,
+    gpus: Vec<Gpu>,
+    max_ptx_version: Option<Version>,
+    ptxas: Option<Ptxas>,
+    cache: DriverCache,
+    problems: Vec<Error>,
+}
+
+struct Gpu {
+    device: u32,
+    name: String,
+    arch: Arch,
+    memory: usize,
+}
+
+impl Findings {
+    fn gather() -> Self {
+        let mut findings = Self {
+            driver: None,
+            gpus: Vec::new(),
+            max_ptx_version: None,
+            ptxas: None,
+            cache: DriverCache::from_environment(),
+            problems: Vec::new(),
+        };
+        findings.driver = findings.keep(driver::version());
+        if findings.driver.is_some() {
+            for device in 0..findings.keep(driver::device_count()).unwrap_or(0) {
+                let outcome = findings.add_gpu(device);
+                findings.keep(outcome);
+            }
+        }
+        findings.ptxas = findings.keep(Ptxas::find(&JitOptions::new()));
+        findings
+    }
+
+    fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.problems.push(error)).ok()
+    }
+
+    fn add_gpu(&mut self, device: u32) -> Result<()> {
+        let context = Context::new(device)?;
+        self.gpus.push(Gpu {
+            device,
+            name: context.device_name().to_owned(),
+            arch: context.arch(),
+            memory: context.memory()?.total,
+        });
+        // The driver has one compiler for all its GPUs.
+        if self.gpus.len() == 1 {
+            self.max_ptx_version = Some(context.max_ptx_version()?);
+        }
+        Ok(())
+    }
+
+    fn to_json(&self) -> Value {
+        let gpus = self.gpus.iter().map(|gpu| {
+            json!({
+                "device": gpu.device,
+                "name": gpu.name,
+                "target": gpu.arch.to_string(),
+                "memory_bytes": gpu.memory,
+            })
+        });
+        let problems = self.problems.iter().map(|error| {
+            json!({
+                "status": error.status().name(),
+                "message": error.message(),
+                "advice": advice(error.status()),
+            })
+        });
+        json!({
+            "version": ptxjit::version(),
+            "driver": self.driver.map(|version| json!({ "cuda_version": version.to_string() })),
+            "gpus": gpus.collect::<Value>(),
+            "max_ptx_version": self.max_ptx_version.map(|version| version.to_string()),
+            "ptxas": self.ptxas.as_ref().map(|ptxas| {
+                json!({ "path": ptxas.path().to_string_lossy(), "version": ptxas.version() })
+            }),
+            "driver_cache": {
+                "enabled": self.cache.enabled,
+                "path": self.cache.path.as_ref().map(|path| path.to_string_lossy()),
+                "max_bytes": self.cache.max_bytes,
+            },
+            "problems": problems.collect::<Value>(),
+        })
+    }
+
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut row = |label: &str, text: Option<String>| {
+            writeln!(
+                out,
+                "{:<14}{}",
+                format!("{label}:"),
+                text.as_deref().unwrap_or("not available")
+            )
+        };
+        row("ptxjit", Some(ptxjit::version().to_owned()))?;
+        row(
+            "driver",
+            self.driver.map(|version| format!("CUDA {version}")),
+        )?;
+        if self.gpus.is_empty() {
+            row("GPU", None)?;
+        }
+        for gpu in &self.gpus {
+            let text = format!("{}, {}, {} MiB", gpu.name, gpu.arch, gpu.memory >> 20);
+            row(&format!("GPU {}", gpu.device), Some(text))?;
+        }
+        row(
+            "highest PTX",
+            self.max_ptx_version.map(|version| version.to_string()),
+        )?;
+        let ptxas = self.ptxas.as_ref();
+        row(
+            "ptxas",
+            ptxas.map(|ptxas| format!("{} at {}", ptxas.version(), ptxas.path().display())),
+        )?;
+        row("driver cache", Some(self.cache.describe()))?;
+
+        for error in &self.problems {
+            writeln!(out, "\nproblem: {}", error.message().trim_end())?;
+            writeln!(out, "to do: {}", advice(error.status()))?;
+        }
+        Ok(())
+    }
+}
+
+fn advice(status: Status) -> &'static str {
+    match status {
+        Status::NoDriver => {
+            "Install the NVIDIA driver, or start the container with access to the GPU. \
+             Only `load` and `run` need it."
+        }
+        Status::StubDriver => {
+            "Take the toolkit's `stubs` folder out of LD_LIBRARY_PATH, and install the NVIDIA driver."
+        }
+        Status::NoDevice => {
+            "Check that `nvidia-smi` lists a GPU and CUDA_VISIBLE_DEVICES does not hide it."
+        }
+        Status::DriverTooOld => "Update the NVIDIA driver to one for CUDA 12.0 or later.",
+        Status::NoJitCompiler => {
+            "Install the driver's libnvidia-ptxjitcompiler, and unset CUDA_DISABLE_PTX_JIT and \
+             CUDA_DISABLE_JIT."
+        }
+        Status::NoPtxas => {
+            "Install the CUDA toolkit or the Python package nvidia-cuda-nvcc, and set PTXJIT_PTXAS \
+             to its ptxas. Only `compile` needs it."
+        }
+        _ => "Check the GPU's state with `nvidia-smi`.",
+    }
+}
+
+/// The driver's own cache of compiled code, which environment variables control.
+struct DriverCache {
+    enabled: bool,
+    path: Option<PathBuf>,
+    max_bytes: Option<u64>,
+}
+
+impl DriverCache {
+    fn from_environment() -> Self {
+        let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
+        let default_path =
+            || variable("HOME").map(|home| PathBuf::from(home).join(".nv/ComputeCache"));
+        Self {
+            enabled: variable("CUDA_CACHE_DISABLE").is_none_or(|value| value != "1"),
+            path: variable("CUDA_CACHE_PATH")
+                .map(PathBuf::from)
+                .or_else(default_path),
+            max_bytes: variable("CUDA_CACHE_MAXSIZE")
+                .and_then(|value| value.to_str()?.parse().ok()),
+        }
+    }
+
+    fn describe(&self) -> String {
+        let limit = self
+            .max_bytes
+            .map_or("the driver's default size".into(), |bytes| {
+                format!("{bytes} bytes")
+            });
+        match &self.path {
+            _ if !self.enabled => {
+                "off; unset CUDA_CACHE_DISABLE to compile each kernel only once".into()
+            }
+            Some(path) => format!("{}, up to {limit}", path.display()),
+            None => {
+                "no folder; set CUDA_CACHE_PATH or HOME to compile each kernel only once".into()
+            }
+        }
+    }
+}

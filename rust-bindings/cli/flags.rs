@@ -1,0 +1,155 @@
+//! The flags that stand for JIT options.
+
+use ptxjit::jit::{JitCacheMode, JitTarget};
+use ptxjit::{Arch, JitOptions, LoadMode};
+
+use crate::failure::{Failure, Outcome};
+
+/// Options that both the driver and ptxas take.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Compiler options")]
+pub struct CompilerFlags {
+    /// Optimisation level, from 0 to 4
+    #[arg(short = 'O', long, value_name = "N")]
+    opt_level: Option<u32>,
+    /// The most registers a thread may use
+    #[arg(long, value_name = "N")]
+    max_registers: Option<u32>,
+    /// The largest block that will be launched
+    #[arg(long, value_name = "N")]
+    max_threads_per_block: Option<u32>,
+    /// How many blocks should fit on one multiprocessor
+    #[arg(long, value_name = "N")]
+    min_cta_per_sm: Option<u32>,
+    /// Let these limits win over those written in the PTX
+    #[arg(long)]
+    override_directives: bool,
+    /// How global loads use the L1 cache
+    #[arg(long, value_name = "MODE")]
+    cache_mode: Option<CacheMode>,
+    /// Add debug information, which compiles the module whole and unoptimised
+    #[arg(long)]
+    debug_info: bool,
+    /// Keep line information for profilers
+    #[arg(long)]
+    line_info: bool,
+    /// Make position-independent code
+    #[arg(long)]
+    pic: bool,
+    /// Threads for one compile; 0 is one per core
+    #[arg(long, value_name = "N")]
+    split_compile: Option<u32>,
+    /// Log each kernel's registers and memory
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+/// Options for loading onto a GPU.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Load options")]
+pub struct LoadFlags {
+    /// The GPU's number
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub device: u32,
+    /// When to compile
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// The most units to compile at once; 0 is one per core
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<u32>,
+    /// Compile for this target instead of the GPU's own, such as sm_90a
+    #[arg(long, value_parser = parse_target)]
+    target: Option<JitTarget>,
+    /// Limit registers so that a block of this size can launch
+    #[arg(long, value_name = "N")]
+    threads_per_block: Option<u32>,
+    #[command(flatten)]
+    compiler: CompilerFlags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Mode {
+    /// Only the units of the kernels asked for
+    Lazy,
+    /// Every unit, in parallel
+    Eager,
+    /// The module in one piece
+    Whole,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum CacheMode {
+    /// The compiler decides
+    None,
+    /// Bypass L1
+    Cg,
+    /// Cache in L1
+    Ca,
+}
+
+fn parse_target(text: &str) -> ptxjit::Result<JitTarget> {
+    text.parse::<Arch>()?.try_into()
+}
+
+/// Sets an option only if its flag was given, since even a default value can conflict.
+fn set<T>(options: &mut JitOptions, flag: Option<T>, with: fn(JitOptions, T) -> JitOptions) {
+    if let Some(value) = flag {
+        *options = with(std::mem::take(options), value);
+    }
+}
+
+impl CompilerFlags {
+    /// Adds these flags to `options`, and checks the result.
+    pub fn apply(&self, mut options: JitOptions) -> Outcome<JitOptions> {
+        let cache_mode = self.cache_mode.map(|mode| match mode {
+            CacheMode::None => JitCacheMode::OptionNone,
+            CacheMode::Cg => JitCacheMode::OptionCg,
+            CacheMode::Ca => JitCacheMode::OptionCa,
+        });
+        let on = |flag: bool| flag.then_some(true);
+        let o = &mut options;
+        set(o, self.opt_level, JitOptions::with_optimization_level);
+        set(o, self.max_registers, JitOptions::with_max_registers);
+        set(
+            o,
+            self.max_threads_per_block,
+            JitOptions::with_max_threads_per_block,
+        );
+        set(o, self.min_cta_per_sm, JitOptions::with_min_cta_per_sm);
+        set(
+            o,
+            on(self.override_directives),
+            JitOptions::with_override_directive_values,
+        );
+        set(o, cache_mode, JitOptions::with_cache_mode);
+        set(o, on(self.debug_info), JitOptions::with_generate_debug_info);
+        set(o, on(self.line_info), JitOptions::with_generate_line_info);
+        set(o, on(self.pic), JitOptions::with_position_independent_code);
+        set(o, self.split_compile, JitOptions::with_split_compile);
+        set(o, on(self.verbose), JitOptions::with_log_verbose);
+        options
+            .check()
+            .map_err(|error| Failure::Usage(error.to_string()))?;
+        Ok(options)
+    }
+}
+
+impl LoadFlags {
+    pub fn options(&self, default_mode: LoadMode) -> Outcome<JitOptions> {
+        let mut options = JitOptions::new().with_load_mode(match self.mode {
+            Some(Mode::Lazy) => LoadMode::Lazy,
+            Some(Mode::Eager) => LoadMode::Eager,
+            Some(Mode::Whole) => LoadMode::Whole,
+            None => default_mode,
+        });
+        let o = &mut options;
+        set(o, self.jobs, JitOptions::with_worker_threads);
+        set(o, self.target, JitOptions::with_target);
+        set(
+            o,
+            self.threads_per_block,
+            JitOptions::with_threads_per_block,
+        );
+        self.compiler.apply(options)
+    }
+}

@@ -1,0 +1,133 @@
+//! `ptxjit inspect`
+
+use std::io::{self, Write};
+
+use ptxjit::{Signature, Source, Symbol};
+use serde_json::{Value, json};
+
+use crate::failure::Outcome;
+use crate::input::Input;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Inspect {
+    #[command(flatten)]
+    input: Input,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Inspect {
+    pub fn execute(self) -> Outcome {
+        let source = self.input.source()?;
+        source.check_outline()?;
+        let listing = Listing::new(&source)?;
+        if self.json {
+            output::print_json(&listing.to_json())
+        } else {
+            output::print(|out| listing.write(out))
+        }
+    }
+}
+
+struct Listing<'a> {
+    source: &'a Source,
+    /// Each kernel with its unit.
+    kernels: Vec<(Signature<'a>, usize)>,
+    unit_count: usize,
+    whole_reason: Option<String>,
+}
+
+impl<'a> Listing<'a> {
+    fn new(source: &'a Source) -> ptxjit::Result<Self> {
+        Ok(Self {
+            source,
+            kernels: source
+                .kernels()
+                .map(|kernel| Ok((kernel, source.unit_of(kernel.name())?)))
+                .collect::<ptxjit::Result<_>>()?,
+            unit_count: source.unit_count()?,
+            whole_reason: source.whole_reason()?.map(String::from),
+        })
+    }
+
+    fn to_json(&self) -> Value {
+        let kernels = self.kernels.iter().map(|(kernel, unit)| {
+            json!({
+                "name": kernel.name(),
+                "params": kernel.params().map(symbol_json).collect::<Value>(),
+                "unit": unit,
+            })
+        });
+        json!({
+            "version": self.source.version().map(|version| version.to_string()),
+            "target": self.source.target().map(|arch| arch.to_string()),
+            "address_size": self.source.address_size(),
+            "unit_count": self.unit_count,
+            "whole_reason": self.whole_reason,
+            "kernels": kernels.collect::<Value>(),
+            "variables": self.source.variables().map(symbol_json).collect::<Value>(),
+        })
+    }
+
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        if let Some(version) = self.source.version() {
+            writeln!(out, "version: {version}")?;
+        }
+        if let Some(target) = self.source.target() {
+            writeln!(out, "target: {target}")?;
+        }
+        writeln!(out, "address size: {}", self.source.address_size())?;
+        match &self.whole_reason {
+            Some(reason) => writeln!(out, "units: {} ({reason})", self.unit_count)?,
+            None => writeln!(out, "units: {}", self.unit_count)?,
+        }
+
+        writeln!(out, "kernels: {}", self.kernels.len())?;
+        let width = self.unit_count.saturating_sub(1).to_string().len();
+        for (kernel, unit) in &self.kernels {
+            let params: Vec<_> = kernel.params().map(type_text).collect();
+            writeln!(
+                out,
+                "  unit {unit:>width$}  {}({})",
+                kernel.name(),
+                params.join(", ")
+            )?;
+        }
+
+        writeln!(out, "variables: {}", self.source.variables().len())?;
+        for variable in self.source.variables() {
+            let range = variable
+                .range()
+                .map(|count| format!("<{count}>"))
+                .unwrap_or_default();
+            let (space, name) = (variable.space(), variable.name());
+            writeln!(out, "  .{space} {name}{range}: {}", type_text(variable))?;
+        }
+        Ok(())
+    }
+}
+
+fn symbol_json(symbol: Symbol<'_>) -> Value {
+    json!({
+        "name": symbol.name(),
+        "space": symbol.space(),
+        "type": symbol.element_type(),
+        "size": symbol.size(),
+        "alignment": symbol.alignment(),
+        "range": symbol.range(),
+    })
+}
+
+/// The type, with the size wherever the type's name does not give it.
+fn type_text(symbol: Symbol<'_>) -> String {
+    let element = symbol.element_type();
+    let bits = element
+        .trim_start_matches(char::is_alphabetic)
+        .parse::<u64>();
+    match symbol.size() {
+        Some(size) if bits.map(|bits| bits / 8) != Ok(size) => format!(".{element} [{size} bytes]"),
+        _ => format!(".{element}"),
+    }
+}

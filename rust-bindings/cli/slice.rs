@@ -1,0 +1,26 @@
+//! `ptxjit slice`
+
+use crate::failure::Outcome;
+use crate::input::Input;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Slice {
+    #[command(flatten)]
+    input: Input,
+    /// The kernel whose unit to print
+    #[arg(short, long, value_name = "NAME")]
+    kernel: String,
+}
+
+impl Slice {
+    pub fn execute(self) -> Outcome {
+        let source = self.input.source()?;
+        source.check_outline()?;
+        let text = source.unit_text(source.unit_of(&self.kernel)?)?;
+        if let Some(reason) = source.whole_reason()? {
+            output::note(&format!("note: the unit is the whole module: {reason}"));
+        }
+        output::print(|out| out.write_all(text.as_bytes()))
+    }
+}

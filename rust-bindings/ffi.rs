@@ -1,0 +1,151 @@
+//! The C API's calling conventions, each written once.
+
+use std::borrow::Cow;
+use std::ffi::{CStr, CString, c_char};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::ptr::{self, NonNull};
+use std::slice;
+
+use crate::{Error, Result, Status, sys};
+
+pub(crate) type ErrorSlot = *mut *mut sys::ptxjit_error;
+
+/// Runs a C call that takes an error slot last, and turns its status into a `Result`.
+///
+/// # Safety
+///
+/// `f` must leave the slot null or holding an error that nothing else owns.
+pub(crate) unsafe fn call(f: impl FnOnce(ErrorSlot) -> sys::ptxjit_status) -> Result<()> {
+    let mut error = ptr::null_mut();
+    match f(&mut error) {
+        sys::PTXJIT_STATUS_OK => Ok(()),
+        // SAFETY: the caller's promise.
+        status => Err(unsafe { Error::take(status, error) }),
+    }
+}
+
+/// Like [`call`], for a call that gives a plain value through an out-pointer.
+///
+/// # Safety
+///
+/// As for [`call`].
+pub(crate) unsafe fn value<T: Default>(
+    f: impl FnOnce(*mut T, ErrorSlot) -> sys::ptxjit_status,
+) -> Result<T> {
+    let mut out = T::default();
+    // SAFETY: the caller's promise.
+    unsafe { call(|error| f(&mut out, error)) }?;
+    Ok(out)
+}
+
+/// Like [`call`], for a call that makes a handle.
+///
+/// # Safety
+///
+/// As for [`call`], and `f` must store a handle whenever it succeeds.
+pub(crate) unsafe fn handle<T>(
+    f: impl FnOnce(*mut *mut T, ErrorSlot) -> sys::ptxjit_status,
+) -> Result<NonNull<T>> {
+    let mut out = ptr::null_mut();
+    // SAFETY: the caller's promise.
+    unsafe {
+        call(|error| f(&mut out, error))?;
+        Ok(NonNull::new_unchecked(out))
+    }
+}
+
+/// Makes a C string. `what` names the text in the error.
+pub(crate) fn c_string(text: impl AsRef<[u8]>, what: &str) -> Result<CString> {
+    let text = text.as_ref();
+    CString::new(text).map_err(|_| {
+        let text = String::from_utf8_lossy(text);
+        Error::new(
+            Status::InvalidArgument,
+            format!("the {what} {text:?} contains a NUL byte"),
+        )
+    })
+}
+
+pub(crate) fn c_path(path: &Path) -> Result<CString> {
+    c_string(path.as_os_str().as_bytes(), "path")
+}
+
+/// # Safety
+///
+/// `text` must be null, or a C string that lives unchanged for `'a`.
+pub(crate) unsafe fn c_str<'a>(text: *const c_char) -> &'a CStr {
+    if text.is_null() {
+        return c"";
+    }
+    // SAFETY: the caller's promise.
+    unsafe { CStr::from_ptr(text) }
+}
+
+/// Borrows a name, which the library keeps to ASCII.
+///
+/// # Safety
+///
+/// As for [`c_str`].
+pub(crate) unsafe fn name<'a>(text: *const c_char) -> &'a str {
+    // SAFETY: the caller's promise.
+    let bytes = unsafe { c_str(text) }.to_bytes();
+    bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid())
+}
+
+/// Borrows prose, which may quote paths and source text that are not UTF-8.
+///
+/// # Safety
+///
+/// As for [`c_str`].
+pub(crate) unsafe fn prose<'a>(text: *const c_char) -> Cow<'a, str> {
+    // SAFETY: the caller's promise.
+    unsafe { c_str(text) }.to_string_lossy()
+}
+
+/// Copies the library's bytes and frees them.
+///
+/// # Safety
+///
+/// `bytes` must be null, or a handle that nothing else owns.
+pub(crate) unsafe fn take_bytes(bytes: *mut sys::ptxjit_bytes) -> Vec<u8> {
+    if bytes.is_null() {
+        return Vec::new();
+    }
+    // SAFETY: the data is never null, since it ends in a NUL, and is copied before it is freed.
+    unsafe {
+        let data = sys::ptxjit_bytes_data(bytes).cast::<u8>();
+        let copy = slice::from_raw_parts(data, sys::ptxjit_bytes_size(bytes)).to_vec();
+        sys::ptxjit_bytes_free(bytes);
+        copy
+    }
+}
+
+/// Like [`take_bytes`], for text.
+///
+/// # Safety
+///
+/// As for [`take_bytes`].
+pub(crate) unsafe fn take_text(bytes: *mut sys::ptxjit_bytes) -> String {
+    // SAFETY: the caller's promise.
+    String::from_utf8(unsafe { take_bytes(bytes) })
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+}
+
+/// Gives a wrapper whose field `raw` owns a handle its `Drop`, `Send` and `Sync`.
+macro_rules! owned_handle {
+    ($wrapper:ident, $free:ident) => {
+        impl Drop for $wrapper {
+            fn drop(&mut self) {
+                // SAFETY: the wrapper is the handle's only owner.
+                unsafe { $crate::sys::$free(self.raw.as_ptr()) }
+            }
+        }
+
+        // SAFETY: the C API lets any thread use and free a handle.
+        unsafe impl Send for $wrapper {}
+        // SAFETY: the C API lets threads use a handle at the same time.
+        unsafe impl Sync for $wrapper {}
+    };
+}
+pub(crate) use owned_handle;

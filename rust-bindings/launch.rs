@@ -1,0 +1,100 @@
+//! The shape of a launch.
+
+use std::ptr;
+
+use crate::{Stream, sys};
+
+/// A size in x, y and z. It converts from one number, or from an array of two or three.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dim3(pub [u32; 3]);
+
+impl From<u32> for Dim3 {
+    fn from(x: u32) -> Self {
+        Self([x, 1, 1])
+    }
+}
+
+impl From<[u32; 2]> for Dim3 {
+    fn from([x, y]: [u32; 2]) -> Self {
+        Self([x, y, 1])
+    }
+}
+
+impl From<[u32; 3]> for Dim3 {
+    fn from(sizes: [u32; 3]) -> Self {
+        Self(sizes)
+    }
+}
+
+/// The grid, block, shared memory and stream of a launch.
+///
+/// ```
+/// use ptxjit::LaunchConfig;
+///
+/// let tiles = LaunchConfig::new([64, 32], 256).with_shared_bytes(4096);
+/// assert_eq!(tiles.grid.0, [64, 32, 1]);
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[doc(alias = "ptxjit_launch_config")]
+#[must_use]
+#[non_exhaustive]
+pub struct LaunchConfig<'a> {
+    /// Blocks in the grid.
+    pub grid: Dim3,
+    /// Threads in a block.
+    pub block: Dim3,
+    /// Bytes of dynamic shared memory for each block.
+    pub shared_bytes: usize,
+    /// A stream of the kernel's context, or `None` for the default stream.
+    pub stream: Option<&'a Stream>,
+}
+
+impl<'a> LaunchConfig<'a> {
+    /// A launch on the default stream, with no dynamic shared memory.
+    pub fn new(grid: impl Into<Dim3>, block: impl Into<Dim3>) -> Self {
+        Self {
+            grid: grid.into(),
+            block: block.into(),
+            shared_bytes: 0,
+            stream: None,
+        }
+    }
+
+    /// A launch with a thread for each of `count` elements. It is rounded up to whole blocks, and
+    /// has at least one, so the kernel must check its index.
+    #[doc(alias = "ptxjit_launch_config_for_elements")]
+    pub fn for_elements(count: u32) -> Self {
+        let mut raw = Self::new(1, 1).to_raw();
+        // SAFETY: the struct is initialised and outlives the call.
+        unsafe { sys::ptxjit_launch_config_for_elements(&mut raw, count) };
+        Self::new(raw.grid, raw.block)
+    }
+
+    /// Gives each block this many bytes of dynamic shared memory.
+    pub fn with_shared_bytes(self, shared_bytes: usize) -> Self {
+        Self {
+            shared_bytes,
+            ..self
+        }
+    }
+
+    /// Queues the launch on `stream`.
+    pub fn with_stream(self, stream: &'a Stream) -> Self {
+        Self {
+            stream: Some(stream),
+            ..self
+        }
+    }
+
+    pub(crate) fn to_raw(self) -> sys::ptxjit_launch_config {
+        sys::ptxjit_launch_config {
+            struct_size: size_of::<sys::ptxjit_launch_config>(),
+            grid: self.grid.0,
+            block: self.block.0,
+            shared_bytes: self.shared_bytes,
+            stream: self
+                .stream
+                .map_or(ptr::null(), |stream| stream.raw.as_ptr()),
+        }
+    }
+}

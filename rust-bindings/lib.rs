@@ -1,0 +1,63 @@
+//! Loads CUDA PTX at run time, compiles only the kernels a program asks for, and says what went
+//! wrong when something does.
+//!
+//! ```no_run
+//! use ptxjit::{Context, JitOptions, LaunchConfig};
+//!
+//! # fn main() -> ptxjit::Result<()> {
+//! let (xs, ys, n) = ([1.0f32, 2.0], [10.0f32, 20.0], 2u32);
+//!
+//! let gpu = Context::new(0)?;
+//! let module = gpu.load_file("kernels.ptx", &JitOptions::default())?; // compiles nothing yet
+//! let saxpy = module.kernel("saxpy")?; // compiles saxpy alone
+//! let (x, mut y) = (gpu.upload(&xs)?, gpu.upload(&ys)?);
+//! // SAFETY: saxpy takes (a, x, y, n) and touches the first n floats of each buffer.
+//! unsafe { saxpy.launch(LaunchConfig::for_elements(n), (2.0f32, &x, &mut y, n))? };
+//! assert_eq!(y.to_vec()?, [12.0, 24.0]);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! [`Context`] is the way to a GPU. [`Source`] reads, slices and compiles PTX without one.
+//!
+//! Every handle is `Send` and `Sync`, and keeps alive what it was made from, so handles can be
+//! dropped in any order.
+
+mod arch;
+mod args;
+mod buffer;
+mod compile;
+mod context;
+pub mod driver;
+mod enums;
+mod error;
+mod ffi;
+pub mod hiprt;
+pub mod jit;
+mod kernel;
+mod launch;
+mod module;
+mod report;
+mod signature;
+mod source;
+mod stream;
+pub mod sys;
+mod version;
+
+pub use {bytemuck, half, num_enum};
+
+pub use arch::Arch;
+pub use args::{ByValue, KernelArg, KernelArgs};
+pub use buffer::Buffer;
+pub use compile::{Compiled, Ptxas};
+pub use context::{Context, MemoryInfo};
+pub use error::{Error, Result, Status};
+pub use jit::JitOptions;
+pub use kernel::Kernel;
+pub use launch::{Dim3, LaunchConfig};
+pub use module::{LoadMode, Module};
+pub use report::{Origin, Report, UnitReport};
+pub use signature::{Signature, Symbol};
+pub use source::Source;
+pub use stream::Stream;
+pub use version::{Version, version};

@@ -1,0 +1,43 @@
+//! Versions of the library, of CUDA and of PTX.
+
+use std::fmt;
+
+use crate::{ffi, sys};
+
+/// The version of the C core, such as `0.1.0`.
+#[doc(alias = "ptxjit_version")]
+pub fn version() -> &'static str {
+    // SAFETY: the string is static.
+    unsafe { ffi::name(sys::ptxjit_version()) }
+}
+
+/// A version of CUDA or of the PTX language, displayed like `13.0`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Version {
+    /// The number before the dot.
+    pub major: u32,
+    /// The number after the dot.
+    pub minor: u32,
+}
+
+impl Version {
+    pub(crate) fn from_ptx(number: u32) -> Self {
+        Self {
+            major: number / 10,
+            minor: number % 10,
+        }
+    }
+
+    pub(crate) fn from_cuda(number: u32) -> Self {
+        Self {
+            major: number / 1000,
+            minor: number % 1000 / 10,
+        }
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.major, self.minor)
+    }
+}

@@ -1,0 +1,10 @@
+//! Tests of the Rust API that need no GPU.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod compile;
+mod enums;
+mod options;
+mod runtime;
+mod source;

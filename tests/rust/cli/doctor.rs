@@ -1,0 +1,58 @@
+use serde_json::json;
+
+use crate::harness::{Run, ptxjit, with_test_driver};
+use crate::support::has_ptxas;
+
+#[test]
+fn what_is_missing_comes_with_advice() {
+    let text = ptxjit("doctor")
+        .env("PTXJIT_PTXAS", "/nonexistent")
+        .run()
+        .text();
+    assert!(text.contains("to do: Install the NVIDIA driver"), "{text}");
+    assert!(text.contains("to do: Install the CUDA toolkit"), "{text}");
+}
+
+#[test]
+fn the_drivers_cache_settings_are_shown() {
+    let settings = [
+        ("CUDA_CACHE_DISABLE", "1"),
+        ("CUDA_CACHE_PATH", "jit"),
+        ("CUDA_CACHE_MAXSIZE", "4096"),
+    ];
+    let findings = ptxjit("doctor --json").envs(settings).run().json();
+    assert_eq!(
+        findings["driver_cache"],
+        json!({"enabled": false, "path": "jit", "max_bytes": 4096})
+    );
+}
+
+#[test]
+fn a_working_machine_has_no_problems() {
+    let Some(ptxjit) = with_test_driver().filter(|_| has_ptxas()) else {
+        return;
+    };
+    let findings = ptxjit("doctor --json").run().json();
+    assert_eq!(findings["problems"], json!([]));
+    assert_eq!(findings["gpus"][0]["target"], "sm_90");
+    assert!(findings["max_ptx_version"].is_string() && findings["ptxas"]["version"].is_string());
+}
+
+#[test]
+fn broken_installations_are_told_apart() {
+    let Some(ptxjit) = with_test_driver() else {
+        return;
+    };
+    for (state, status) in [
+        ("stub", "StubDriver"),
+        ("no-device", "NoDevice"),
+        ("old", "DriverTooOld"),
+        ("no-jit", "NoJitCompiler"),
+    ] {
+        let findings = ptxjit("doctor --json")
+            .env("FAKE_CUDA_STATE", state)
+            .run()
+            .json();
+        assert_eq!(findings["problems"][0]["status"], status);
+    }
+}

@@ -1,0 +1,93 @@
+//! `inspect` and `slice`.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+
+use serde_json::json;
+
+use crate::harness::{Run, ptxjit};
+use crate::support::{KERNELS, KERNELS_PTX, UNPARSABLE_PTX};
+
+#[test]
+fn inspect_lists_the_module() {
+    assert_eq!(
+        ptxjit("inspect").arg(KERNELS).run().text(),
+        "version: 7.8
+target: sm_80
+address size: 64
+units: 4
+kernels: 4
+  unit 0  scale(.f32, .u64, .u32)
+  unit 1  count()
+  unit 2  echo(.u64, .u8, .b16, .b8 [8 bytes])
+  unit 3  shape(.u64)
+variables: 3
+  .global counter: .u32
+  .const steps: .u32 [12 bytes]
+  .shared scratch: .b8
+"
+    );
+}
+
+#[test]
+fn inspect_writes_json() {
+    let listing = ptxjit("inspect - --json")
+        .run_with_stdin(KERNELS_PTX)
+        .json();
+    assert_eq!(
+        listing["kernels"][1],
+        json!({"name": "count", "params": [], "unit": 1})
+    );
+    assert_eq!(listing["kernels"][0]["params"][0]["type"], "f32");
+    assert_eq!(listing["variables"][1]["size"], 12);
+}
+
+#[test]
+fn a_slice_can_be_inspected() {
+    let unit = ptxjit("slice --kernel echo").arg(KERNELS).run().text();
+    let listing = ptxjit("inspect - --json").run_with_stdin(unit).json();
+    assert_eq!(listing["kernels"].as_array().unwrap().len(), 1);
+    assert_eq!(listing["kernels"][0]["name"], "echo");
+}
+
+#[test]
+fn bad_input_fails_with_its_cause() {
+    for command in ["inspect", "slice --kernel k"] {
+        ptxjit(command)
+            .arg("-")
+            .run_with_stdin(UNPARSABLE_PTX)
+            .assert_fails(1, "<stdin>:4:8");
+        ptxjit(command)
+            .arg("-")
+            .run_with_stdin("")
+            .assert_fails(1, "empty");
+        ptxjit(command)
+            .arg("-")
+            .run_with_stdin(b"\xff\xfe\0\x01")
+            .assert_fails(1, "<stdin>");
+        ptxjit(command)
+            .arg("absent.ptx")
+            .run()
+            .assert_fails(1, "absent.ptx");
+        ptxjit(command).arg("tests").run().assert_fails(1, "tests");
+    }
+    ptxjit("slice --kernel absent")
+        .arg(KERNELS)
+        .run()
+        .assert_fails(1, "absent");
+}
+
+#[test]
+fn any_file_name_works() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in [&b"a b;$(c).ptx"[..], b"--json", b"%s%n\n", b"\xff.ptx"].map(OsStr::from_bytes) {
+        fs::write(folder.path().join(name), KERNELS_PTX).unwrap();
+        let listing = ptxjit("inspect --json --")
+            .arg(name)
+            .current_dir(&folder)
+            .run()
+            .json();
+        assert_eq!(listing["unit_count"], 4, "{name:?}");
+    }
+}

@@ -1,0 +1,98 @@
+use std::env;
+use std::process::Command;
+
+use crate::support::{KERNELS, slicing};
+use crate::{existing, gpu};
+
+/// A function that runs the program on a line of words, and gives what it printed.
+fn ptxjit() -> Option<impl Fn(&str) -> String> {
+    gpu()?;
+    // Under cargo, tests are in a folder beside the program.
+    let beside = || {
+        env::current_exe()
+            .unwrap()
+            .parent()
+            .unwrap()
+            .with_file_name("ptxjit")
+    };
+    let program = existing(env::var_os("PTXJIT_CLI").map_or_else(beside, Into::into))?;
+    Some(move |words: &str| {
+        let output = Command::new(&program)
+            .args(words.split_whitespace())
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{words}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8(output.stdout).unwrap()
+    })
+}
+
+#[test]
+fn run_prints_what_the_kernels_wrote() {
+    let Some(ptxjit) = ptxjit() else { return };
+    let scale = "--kernel scale --grid 1 --block 32 --arg f32:2.5 --arg f32[]:1,2,3 --arg u32:2";
+    assert_eq!(
+        ptxjit(&format!("run {KERNELS} {scale}")),
+        "arg 1: f32[3] = 2.5, 5.0, 3.0\n"
+    );
+    let shape = "--kernel shape --grid 2,3 --block 4,5,6 --shared 1024 --arg u32[7]";
+    assert_eq!(
+        ptxjit(&format!("run {KERNELS} {shape}")),
+        "arg 0: u32[7] = 2, 3, 1, 4, 5, 6, 1024\n"
+    );
+}
+
+#[test]
+fn run_launches_in_order() {
+    let Some(ptxjit) = ptxjit() else { return };
+    for (case, mode) in slicing::cases()
+        .iter()
+        .zip(["lazy", "eager", "whole"].iter().cycle())
+    {
+        let (path, kernels) = (case.path.display(), case.launch_order().join(" --kernel "));
+        let words =
+            format!("run {path} --mode {mode} --grid 1 --block 1 --arg u32[1] --kernel {kernels}");
+        assert_eq!(
+            ptxjit(&words),
+            format!("arg 0: u32[1] = {}\n", case.expected()),
+            "{words}"
+        );
+    }
+}
+
+#[test]
+fn load_reports_one_unit() {
+    let Some(ptxjit) = ptxjit() else { return };
+    let report = ptxjit(&format!("load {KERNELS} --kernel echo --json"));
+    assert!(
+        report.contains(r#""mode": "lazy""#) && report.contains(r#""origin": "driver""#),
+        "{report}"
+    );
+    assert!(
+        report.contains(r#""echo""#) && !report.contains(r#""scale""#),
+        "{report}"
+    );
+}
+
+#[test]
+fn doctor_describes_the_gpu() {
+    let (Some(ptxjit), Some(gpu)) = (ptxjit(), gpu()) else {
+        return;
+    };
+    let text = ptxjit("doctor");
+    assert!(
+        text.contains(&format!("{}, {}", gpu.device_name(), gpu.arch())),
+        "{text}"
+    );
+    assert!(
+        text.contains(&format!("CUDA {}", ptxjit::driver::version().unwrap())),
+        "{text}"
+    );
+    assert!(
+        text.contains(&format!("highest PTX:  {}", gpu.max_ptx_version().unwrap())),
+        "{text}"
+    );
+}

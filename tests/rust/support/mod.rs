@@ -1,0 +1,56 @@
+//! What the test binaries share. Paths are relative to the repository's root, where tests run.
+
+#![allow(dead_code)] // Each binary uses its own part.
+
+pub mod slicing;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::{env, thread};
+
+pub const KERNELS: &str = "tests/rust/support/kernels.ptx";
+pub const KERNELS_PTX: &str = include_str!("kernels.ptx");
+
+/// A module whose kernel `bad` has an unknown instruction on [`BROKEN_LINE`], and `good` has none.
+pub const BROKEN_PTX: &str = include_str!("broken.ptx");
+pub const BROKEN_LINE: u32 = 14;
+
+/// Text that is PTX at the start, and has no outline because of its fourth line.
+pub const UNPARSABLE_PTX: &str = ".version 7.8\n.target sm_80\n.address_size 64\n.entry ( {\n";
+
+/// Says that the running test was skipped. `eprintln!` would be captured, and so never seen.
+pub fn skip(reason: &str) {
+    let test = thread::current();
+    let line = format!("SKIPPED {}: {reason}\n", test.name().unwrap_or("a test"));
+    io::stderr().write_all(line.as_bytes()).unwrap();
+}
+
+/// The stand-in for libcuda that CMake builds, or `None` after skipping.
+pub fn test_driver() -> Option<PathBuf> {
+    let path = env::var_os("PTXJIT_TEST_DRIVER").map(PathBuf::from);
+    if path.is_none() {
+        skip("PTXJIT_TEST_DRIVER is not set; use `make test`");
+    }
+    path
+}
+
+/// Whether there is a ptxas, skipping if not. One that `PTXJIT_PTXAS` names must work.
+pub fn has_ptxas() -> bool {
+    let found = ptxjit::Ptxas::find(&Default::default());
+    if let Err(error) = &found {
+        assert!(env::var_os("PTXJIT_PTXAS").is_none(), "{error}");
+        skip("there is no ptxas; use `make test`");
+    }
+    found.is_ok()
+}
+
+pub fn contains(bytes: &[u8], text: &str) -> bool {
+    bytes
+        .windows(text.len())
+        .any(|window| window == text.as_bytes())
+}
+
+#[track_caller]
+pub fn status_of<T: std::fmt::Debug>(result: ptxjit::Result<T>) -> ptxjit::Status {
+    result.unwrap_err().status()
+}
