@@ -78,12 +78,7 @@ CUresult call_begin(const char *function, call_needs needs) {
     return CUDA_SUCCESS;
 }
 
-/* Exit takes the real compiler apart, which may crash a compile that is still running. */
 static void shut_down_at_exit(void) {
-    if (initialized_in == getpid() && compiles_running() > 0) {
-        (void)fputs("test driver: the process exited during a compile\n", stderr);
-        _exit(EXIT_FAILURE);
-    }
     shut_down = true;
 }
 

@@ -3,8 +3,10 @@
 #include "program.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct compile {
     struct compile *earlier;
@@ -20,6 +22,26 @@ static compile *latest;
 static size_t running;
 static size_t held;
 static bool gate_closed;
+static pid_t compiler_started_in;
+
+static void take_compiler_apart(void) {
+    if (compiler_started_in != getpid()) {
+        return;
+    }
+    pthread_mutex_lock(&lock);
+    if (running > 0) {
+        (void)fputs("test driver: the process exited during a compile\n", stderr);
+        _exit(EXIT_FAILURE);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+/* Like the real compiler's destructors, this comes late, and so runs before earlier handlers. */
+static void start_compiler(void) {
+    if (!compiler_started_in && atexit(take_compiler_apart) == 0) {
+        compiler_started_in = getpid();
+    }
+}
 
 void compile_begin(const char *text, const CUjit_option *options, void **values, unsigned count) {
     compile *record = resize(NULL, sizeof *record);
@@ -29,6 +51,7 @@ void compile_begin(const char *text, const CUjit_option *options, void **values,
         record->values[options[i]] = (uintptr_t)values[i];
     }
     pthread_mutex_lock(&lock);
+    start_compiler();
     record->earlier = latest;
     latest = record;
     running++;
@@ -45,13 +68,6 @@ void compile_end(void) {
     pthread_mutex_lock(&lock);
     running--;
     pthread_mutex_unlock(&lock);
-}
-
-size_t compiles_running(void) {
-    pthread_mutex_lock(&lock);
-    size_t count = running;
-    pthread_mutex_unlock(&lock);
-    return count;
 }
 
 void compiles_reset(void) {

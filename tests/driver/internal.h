@@ -51,7 +51,6 @@ CUresult capture_check_forbidden_call(void);
 /** Records a compile, and holds it while the gate is closed. */
 void compile_begin(const char *text, const CUjit_option *options, void **values, unsigned count);
 void compile_end(void);
-size_t compiles_running(void);
 void compiles_reset(void);
 
 #endif
