@@ -333,7 +333,7 @@ unsafe extern "C" {
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
     pub fn ptxjit_context_adopt(
-        cu_context: *mut ::core::ffi::c_void,
+        raw: *mut ::core::ffi::c_void,
         out: *mut *mut ptxjit_context,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
@@ -662,7 +662,7 @@ unsafe extern "C" {
     ) -> ptxjit_status;
     pub fn ptxjit_stream_adopt(
         context: *mut ptxjit_context,
-        cu_stream: *mut ::core::ffi::c_void,
+        raw: *mut ::core::ffi::c_void,
         out: *mut *mut ptxjit_stream,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
