@@ -41,9 +41,7 @@ impl Load {
         if self.json {
             return output::print_json(&report_json(&report));
         }
-        output::print(|out| writeln!(out, "{report}"))?;
-        output::note(&report.info_log());
-        Ok(())
+        output::print(|out| writeln!(out, "{report}"))
     }
 }
 
