@@ -1,10 +1,12 @@
 use std::env;
+use std::fs::{self, File};
 use std::process::Command;
 
-use crate::support::{KERNELS, slicing};
+use crate::support::{KERNELS_PTX, slicing};
 use crate::{existing, gpu};
 
-/// A function that runs the program on a line of words, and gives what it printed.
+/// A function that runs the program on a line of words, and gives what it printed. Its standard
+/// input is [`KERNELS_PTX`].
 fn ptxjit() -> Option<impl Fn(&str) -> String> {
     gpu()?;
     // Under cargo, tests are in a folder beside the program.
@@ -16,9 +18,12 @@ fn ptxjit() -> Option<impl Fn(&str) -> String> {
             .with_file_name("ptxjit")
     };
     let program = existing(env::var_os("PTXJIT_CLI").map_or_else(beside, Into::into))?;
+    let stdin = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&stdin, KERNELS_PTX).unwrap();
     Some(move |words: &str| {
         let output = Command::new(&program)
             .args(words.split_whitespace())
+            .stdin(File::open(&stdin).unwrap())
             .output()
             .unwrap();
         assert!(
@@ -35,12 +40,12 @@ fn run_prints_what_the_kernels_wrote() {
     let Some(ptxjit) = ptxjit() else { return };
     let scale = "--kernel scale --grid 1 --block 32 --arg f32:2.5 --arg f32[]:1,2,3 --arg u32:2";
     assert_eq!(
-        ptxjit(&format!("run {KERNELS} {scale}")),
+        ptxjit(&format!("run - {scale}")),
         "arg 1: f32[3] = 2.5, 5.0, 3.0\n"
     );
     let shape = "--kernel shape --grid 2,3 --block 4,5,6 --shared 1024 --arg u32[7]";
     assert_eq!(
-        ptxjit(&format!("run {KERNELS} {shape}")),
+        ptxjit(&format!("run - {shape}")),
         "arg 0: u32[7] = 2, 3, 1, 4, 5, 6, 1024\n"
     );
 }
@@ -66,7 +71,7 @@ fn run_launches_in_order() {
 #[test]
 fn load_reports_one_unit() {
     let Some(ptxjit) = ptxjit() else { return };
-    let report = ptxjit(&format!("load {KERNELS} --kernel echo --json"));
+    let report = ptxjit("load - --kernel echo --json");
     assert!(
         report.contains(r#""mode": "lazy""#) && report.contains(r#""origin": "driver""#),
         "{report}"
@@ -79,9 +84,8 @@ fn load_reports_one_unit() {
 
 #[test]
 fn doctor_describes_the_gpu() {
-    let (Some(ptxjit), Some(gpu)) = (ptxjit(), gpu()) else {
-        return;
-    };
+    let Some(ptxjit) = ptxjit() else { return };
+    let gpu = ptxjit::Context::new(0).unwrap();
     let text = ptxjit("doctor");
     assert!(
         text.contains(&format!("{}, {}", gpu.device_name(), gpu.arch())),

@@ -16,7 +16,7 @@ pub const BROKEN_PTX: &str = include_str!("broken.ptx");
 pub const BROKEN_LINE: u32 = 14;
 
 /// Text that is PTX at the start, and has no outline because of its fourth line.
-pub const UNPARSABLE_PTX: &str = ".version 7.8\n.target sm_80\n.address_size 64\n.entry ( {\n";
+pub const UNPARSABLE_PTX: &str = ".version 7.8\n.target sm_80\n.address_size 64\n.entry 5 {\n";
 
 /// Says that the running test was skipped. `eprintln!` would be captured, and so never seen.
 pub fn skip(reason: &str) {
