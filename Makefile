@@ -37,7 +37,7 @@ test-sanitized: build-sanitized ## The C tests under ASan and UBSan
 	cd build/sanitized && $(CTEST)
 
 test-rust: build-cmake ## The Rust and command-line tests
-	cargo test --locked --all-features
+	cargo test --locked --all-features --no-fail-fast
 
 test-install: build-cmake $(EXAMPLE) ## Build the C example against an installed library
 	scripts/check-install build/cmake
