@@ -5,7 +5,7 @@
 #include "last_error.h"
 #include "owned.h"
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#include "base/vector.h"
 
 /** Fails the running test. A program that uses this header defines it. */
 _Noreturn void test_failed(const char *file, int line, const char *message);

@@ -1,0 +1,104 @@
+#include "unit_test.h"
+
+typedef struct enum_functions {
+    const char *title;
+    ptxjit_status (*try_from)(uint32_t, uint32_t *, ptxjit_error **);
+    const char *(*name)(uint32_t);
+    ptxjit_status (*from_name)(const char *, uint32_t *, ptxjit_error **);
+    const uint32_t *(*values)(size_t *);
+} enum_functions;
+
+#define ENUM(type, title)                                                                          \
+    { title, type##_try_from, type##_name, type##_from_name, type##_values }
+static const enum_functions enums[] = {
+    ENUM(ptxjit_status, "Status"),           ENUM(ptxjit_target, "JitTarget"),
+    ENUM(ptxjit_fallback, "JitFallback"),    ENUM(ptxjit_cache_mode, "JitCacheMode"),
+    ENUM(ptxjit_input_type, "JitInputType"), ENUM(ptxjit_array_format, "hipArray_Format"),
+    ENUM(ptxjit_load_mode, "LoadMode"),      ENUM(ptxjit_origin, "Origin"),
+};
+
+TEST(every_value_survives_its_number_and_its_name) {
+    for (const enum_functions *type = enums; type < enums + COUNT_OF(enums); type++) {
+        size_t count = 0;
+        const uint32_t *values = type->values(&count);
+        assert_true(count >= 2);
+        for (size_t i = 0; i < count; i++) {
+            uint32_t by_number = 999, by_name = 999;
+            EXPECT_OK(type->try_from(values[i], &by_number, error_slot()));
+            EXPECT_OK(type->from_name(type->name(values[i]), &by_name, error_slot()));
+            assert_int_equal(by_number, values[i]);
+            assert_int_equal(by_name, values[i]);
+        }
+    }
+}
+
+TEST(unknown_numbers_and_names_are_refused_distinctly) {
+    for (const enum_functions *type = enums; type < enums + COUNT_OF(enums); type++) {
+        uint32_t out = 7;
+        EXPECT_ERROR(type->try_from(4242, &out, error_slot()), PTXJIT_STATUS_UNKNOWN_VALUE, "4242");
+        EXPECT_CONTAINS(last_message(), type->title);
+        EXPECT_ERROR(type->from_name("", &out, error_slot()), PTXJIT_STATUS_UNKNOWN_NAME,
+                     type->title);
+        EXPECT_ERROR(type->from_name(NULL, &out, error_slot()), PTXJIT_STATUS_NULL_ARGUMENT,
+                     type->title);
+        assert_null(type->name(4242));
+        assert_int_equal(out, 7);
+    }
+    ptxjit_fallback out = 0;
+    assert_int_equal(ptxjit_fallback_from_name(" PreferPtx", &out, NULL),
+                     PTXJIT_STATUS_UNKNOWN_NAME);
+    assert_int_equal(ptxjit_fallback_from_name("preferptx", &out, NULL),
+                     PTXJIT_STATUS_UNKNOWN_NAME);
+}
+
+TEST(openj9_ordinals_are_the_reverse_of_the_values) {
+    size_t count = 0;
+    const ptxjit_fallback *order = ptxjit_fallback_openj9_values(&count);
+    assert_int_equal(count, 2);
+    assert_string_equal(ptxjit_fallback_name(order[0]), "PreferBinary");
+    for (uint32_t i = 0; i < 2; i++) {
+        uint32_t ordinal = 9, value = 9;
+        EXPECT_OK(ptxjit_fallback_to_openj9_ordinal(order[i], &ordinal, error_slot()));
+        EXPECT_OK(ptxjit_fallback_from_openj9_ordinal(i, &value, error_slot()));
+        assert_int_equal(ordinal, i);
+        assert_int_equal(value, order[i]);
+        assert_int_not_equal(value, ordinal);
+    }
+    uint32_t out = 0;
+    EXPECT_ERROR(ptxjit_fallback_from_openj9_ordinal(2, &out, error_slot()),
+                 PTXJIT_STATUS_UNKNOWN_VALUE, "OpenJ9");
+    EXPECT_ERROR(ptxjit_fallback_to_openj9_ordinal(2, &out, error_slot()),
+                 PTXJIT_STATUS_UNKNOWN_VALUE, "JitFallback");
+}
+
+TEST(every_target_is_an_arch_but_not_the_reverse) {
+    size_t count = 0;
+    const ptxjit_target *targets = ptxjit_target_values(&count);
+    ptxjit_arch arch;
+    ptxjit_target back = 0;
+    char name[PTXJIT_ARCH_NAME_SIZE];
+    for (size_t i = 0; i < count; i++) {
+        EXPECT_OK(ptxjit_arch_from_target(targets[i], &arch, error_slot()));
+        assert_string_equal(ptxjit_arch_name(arch, name) + strlen("sm_"),
+                            ptxjit_target_name(targets[i]) + strlen("Compute"));
+        EXPECT_OK(ptxjit_arch_to_target(arch, &back, error_slot()));
+        assert_int_equal(back, targets[i]);
+    }
+    EXPECT_OK(ptxjit_arch_parse("compute_130f", &arch, error_slot()));
+    EXPECT_ERROR(ptxjit_arch_to_target(arch, &back, error_slot()), PTXJIT_STATUS_UNKNOWN_VALUE,
+                 "sm_130f");
+}
+
+TEST(malformed_architectures_are_refused) {
+    static const char *const bad[] = {"",       "sm_",  "9",   "9.0",           "sm_90A",
+                                      "sm_090", "90aa", "-90", "sm_99999999999"};
+    ptxjit_arch arch;
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        EXPECT_ERROR(ptxjit_arch_parse(bad[i], &arch, error_slot()), PTXJIT_STATUS_INVALID_ARGUMENT,
+                     "like sm_90");
+}
+
+RUN_TESTS(T(every_value_survives_its_number_and_its_name),
+          T(unknown_numbers_and_names_are_refused_distinctly),
+          T(openj9_ordinals_are_the_reverse_of_the_values),
+          T(every_target_is_an_arch_but_not_the_reverse), T(malformed_architectures_are_refused))

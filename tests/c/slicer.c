@@ -1,0 +1,205 @@
+/* Which kernels share a unit. */
+#include "unit_test.h"
+
+#include "ptx/source.h"
+#include "support/slicing_cases.h"
+
+/* As a lazy load finds it: in a source that has read nothing else. */
+static unit_key lazy_key(const char *text, const char *name) {
+    ptxjit_source *source = read_source(text);
+    uint32_t kernel = 0;
+    unit_key key = 0;
+    EXPECT_OK(ptxjit_source_find_kernel(source, name, &kernel, error_slot()));
+    assert_true(ptxjit_slicer_locate_kernel(source->slicer, kernel, &key));
+    ptxjit_source_free(source);
+    return key;
+}
+
+static void expect_sharing(const char *text, const char *a, const char *b, bool together) {
+    ptxjit_source *source = read_source(text);
+    bool planned = unit_of(source, a) == unit_of(source, b);
+    ptxjit_source_free(source);
+    if (planned != together || (lazy_key(text, a) == lazy_key(text, b)) != together)
+        fail_msg("%s and %s should be %s in\n%s", a, b, together ? "together" : "apart", text);
+}
+
+static void expect_lines(const char *text, const slicing_kernels *lines, size_t count,
+                         bool together) {
+    for (size_t line = 0; line < count; line++)
+        for (size_t a = 0; a < lines[line].count; a++)
+            for (size_t b = 0; b < a; b++)
+                expect_sharing(text, lines[line].names[a], lines[line].names[b], together);
+}
+
+TEST(the_fixtures_are_together_and_apart_as_they_say) {
+    size_t count = 0;
+    slicing_case *cases = slicing_cases_read(&count);
+    assert_non_null(cases);
+    for (size_t i = 0; i < count; i++) {
+        expect_lines(cases[i].text, cases[i].together, cases[i].together_count, true);
+        expect_lines(cases[i].text, cases[i].apart, cases[i].apart_count, false);
+    }
+    slicing_cases_free(cases, count);
+}
+
+/* clang-format off */
+
+/* `reader` only loads $str. `user` has its address in %a, and then runs `body`. */
+#define USING_CONSTANT(declarations, body) \
+    PTX_HEADER ".global .align 8 .b8 $str[8] = {1};\n" \
+    ".extern .func (.param .b32 r) vprintf(.param .b64 f, .param .b64 a);\n" declarations \
+    PTX_KERNEL("reader", "ld.global.u8 %r, [$str];") \
+    PTX_KERNEL("user", ".reg .b64 %b, %c, %d<3>; .reg .pred %p; mov.u64 %a, $str; " body)
+#define CALL(callee, first, second) \
+    "{ .param .b64 p0; .param .b64 p1; .param .b32 r; st.param.b64 [p0+0], " first "; " \
+    "st.param.b64 [p1], " second "; call.uni (r), " callee ", (p0, p1); ld.param.b32 %s, [r]; }"
+#define OTHER ".func (.param .b32 r) other(.param .b64 f, .param .b64 a) { ret; }\n"
+#define FRAME ".local .align 8 .b8 depot[16]; mov.u64 %b, depot; cvta.local.u64 %c, %b; "
+
+TEST(a_private_constant_that_is_only_read_is_copied) {
+    static const char *const modules[] = {
+        USING_CONSTANT("", "cvta.global.u64 %b, %a; add.u64 %b, %b, %c; ld.u8 %r, [%b+1];"),
+        USING_CONSTANT("", "selp.b64 %b, %a, %c, %p; ld.global.nc.u8 %r, [%b];"),
+        USING_CONSTANT("", CALL("vprintf", "%a", "0")),
+        USING_CONSTANT(OTHER, CALL("vprintf", "%a", "0") CALL("other", "%o", "%o")),
+        USING_CONSTANT("", FRAME "st.local.u64 [%b+8], %a; " CALL("vprintf", "%a", "%c")),
+        USING_CONSTANT("", FRAME "st.v2.u64 [%c], {%o, %a}; " CALL("vprintf", "%a", "%c")),
+        USING_CONSTANT("", "/* st.u8 [$str], 0; */ { .reg .b64 %a; st.u8 [%a], 0; }"),
+    };
+    for (size_t i = 0; i < COUNT_OF(modules); i++)
+        expect_sharing(modules[i], "reader", "user", false);
+}
+
+TEST(any_other_use_of_a_private_constant_joins) {
+    static const char *const modules[] = {
+        USING_CONSTANT("", "st.global.u8 [$str+1], 0;"),
+        USING_CONSTANT("", "L: st.u8 [%c], 0; mov.u64 %c, %b; add.u64 %b, 1, %a; bra L;"),
+        USING_CONSTANT("", "atom.add.u32 %r, [%a], 1;"),
+        USING_CONSTANT("", "st.u64 [%o], %a;"),
+        USING_CONSTANT("", "setp.eq.u64 %p, %a, %o;"),
+        USING_CONSTANT("", "mov.b64 {%r, %s}, %a;"),
+        USING_CONSTANT("", "sub.u64 %b, %a, 1;"),
+        USING_CONSTANT("", "mov.u64 %d1, %a; st.u8 [%d01], 0;"),
+        USING_CONSTANT(OTHER, CALL("other", "%a", "0")),
+        USING_CONSTANT(".func (.param .b32 r) __assertfail(.param .b64 f, .param .b64 a) { ret; }\n",
+                       CALL("__assertfail", "%a", "0")),
+        USING_CONSTANT("", ".param .b64 p; st.param.b64 [p], %a; ld.param.b64 %b, [p];"),
+        USING_CONSTANT("", FRAME "st.local.u64 [%b], %a; ld.u64 %d0, [%c]; st.u8 [%d0], 0;"),
+        USING_CONSTANT(OTHER, FRAME "st.local.u64 [%b], %a; " CALL("other", "%c", "0")),
+        USING_CONSTANT("", FRAME "st.local.u64 [%b], %a; st.u64 [%o], %c;"),
+        USING_CONSTANT("", FRAME "selp.b64 %d0, %c, %o, %p; st.u64 [%d0], %a;"),
+        USING_CONSTANT("", FRAME "@%p ld.u64 %c, [%o]; st.u64 [%c], %a;"),
+        USING_CONSTANT(".global .u64 pointer = generic($str);\n", ""),
+        USING_CONSTANT(".func (.reg .b64 r) get() { mov.u64 r, $str; ret; }\n", ""),
+        USING_CONSTANT(".func (.param .b64 r) get() { .reg .b64 a; mov.u64 a, $str; st.param.b64 [r], a; }\n", ""),
+        USING_CONSTANT("", ".global .u64 inner = $str;"),
+        USING_CONSTANT("", "st.u8 [%a] 0;"),
+    };
+    for (size_t i = 0; i < COUNT_OF(modules); i++)
+        expect_sharing(modules[i], "reader", "user", true);
+}
+
+#define TWO_READERS(declaration, name) PTX_HEADER ".global .u32 x;\n" declaration "\n" \
+    PTX_KERNEL("a", "ld.u32 %r, [" name "];") PTX_KERNEL("b", "ld.u32 %r, [" name "];")
+
+TEST(a_constant_that_is_not_private_joins_its_readers) {
+    expect_sharing(TWO_READERS(".global .u32 $str = 1;", "$str"), "a", "b", false);
+    expect_sharing(TWO_READERS(".global .u32 table = 1;", "table"), "a", "b", true);
+    expect_sharing(TWO_READERS(".visible .global .u32 $str = 1;", "$str"), "a", "b", true);
+    expect_sharing(TWO_READERS(".global .u32 $str;", "$str"), "a", "b", true);
+    expect_sharing(TWO_READERS(".global .u64 $str = generic(x);", "$str"), "a", "b", true);
+    expect_sharing(TWO_READERS(".global .u32 $str = 1, y = 2;", "$str"), "a", "b", true);
+    expect_sharing(TWO_READERS(".global .attribute(.managed) .u32 $str = 1;", "$str"), "a", "b", true);
+}
+
+TEST(state_is_reached_through_aliases_prototypes_and_the_bank) {
+    expect_sharing(PTX_HEADER ".global .u32 n; .func f() { red.add.u32 [n], 1; } .func g(); .alias g, f;\n"
+                   PTX_KERNEL("a", "call g;") PTX_KERNEL("b", "ld.u32 %r, [n];"), "a", "b", true);
+    expect_sharing(PTX_HEADER ".func f();\n" PTX_KERNEL("a", "call f;") PTX_KERNEL("b", "call f;")
+                   ".func f() { .global .u32 n; }", "a", "b", true);
+    expect_sharing(PTX_HEADER PTX_KERNEL("a", ".const .u32 c = 1; mov.u32 %r, c;")
+                   PTX_KERNEL("b", "cvta.const.u64 %a, %o;"), "a", "b", true);
+    expect_sharing(PTX_HEADER ".global .texref t;\n" PTX_KERNEL("a", "txq.width.b32 %r, [t];")
+                   PTX_KERNEL("b", "txq.height.b32 %r, [t];"), "a", "b", true);
+}
+
+TEST(what_cannot_be_cut_safely_is_whole_with_a_reason) {
+    static const char *const cases[][2] = {
+        {PTX_HEADER ".func f() { ret; }\n" PTX_KERNEL("k", "mov.u64 %a, f;"), "line 11: `f` is a function whose address"},
+        {PTX_HEADER PTX_KERNEL("k", "mov.u64 %a, k;"), "`k` is a function whose address"},
+        {PTX_HEADER PTX_KERNEL("k", "p: .callprototype _ (); call %a, p;"), "indirect call"},
+        {PTX_HEADER ".extern .func f();\n" PTX_KERNEL("k", "call f;"), "`f` is called but not defined"},
+        {".version 8.0 .target sm_80, debug\n" PTX_KERNEL("k", ""), "`debug` in .target"},
+        {PTX_HEADER PTX_KERNEL("k", "here:") ".section .debug_info { .b64 here }", "`here` ties a debug section"},
+        {PTX_HEADER ".novelty 1;\n" PTX_KERNEL("k", ""), "`.novelty`"},
+        {PTX_HEADER PTX_KERNEL("k", ".novelty .u32 x;"), "`.novelty`"},
+        {PTX_HEADER PTX_KERNEL("k", "") PTX_KERNEL("k", ""), "`k` is defined twice"},
+        {PTX_HEADER PTX_KERNEL("k", "mov.u32 %r ? ;"), "`k` could not be parsed"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        ptxjit_source *source = read_source(cases[i][0]);
+        const char *reason = NULL;
+        EXPECT_OK(ptxjit_source_whole_reason(source, &reason, error_slot()));
+        EXPECT_CONTAINS(reason ? reason : "(none)", cases[i][1]);
+        assert_int_equal(lazy_key(cases[i][0], "k"), whole_key(&source->outline));
+        ptxjit_source_free(source);
+    }
+}
+
+/* clang-format on */
+
+TEST(a_kernel_that_shares_nothing_is_cut_without_reading_other_bodies) {
+    ptxjit_source *source = read_source(PTX_ADDERS);
+    unit_key key = 0;
+    assert_true(ptxjit_slicer_locate_kernel(source->slicer, 1, &key));
+    assert_int_equal(key, 1);
+    for (uint32_t kernel = 0; kernel < 3; kernel++)
+        assert_int_equal(
+            source->slicer->uses.items[source->outline.kernels.items[kernel].item].read,
+            kernel == 1);
+    ptxjit_source_free(source);
+}
+
+TEST(many_private_constants_are_judged_like_few) {
+    enum {
+        CONSTANTS = 100
+    };
+    for (int written = 0; written <= CONSTANTS; written += CONSTANTS / 4) {
+        text_buffer text = {0};
+        text_puts(&text, PTX_HEADER);
+        for (int i = 1; i <= CONSTANTS; i++)
+            ptxjit_text_printf(&text, ".global .u32 $str$%d = 1;\n", i);
+        ptxjit_text_printf(&text, ".entry writer() { st.u32 [$str$%d], 0; }\n.entry reader() {",
+                           written);
+        for (int i = 1; i <= CONSTANTS; i++)
+            ptxjit_text_printf(&text, "ld.u32 %%r, [$str$%d];\n", i);
+        text_puts(&text, "}");
+        expect_sharing(ptxjit_text_view(&text), "reader", "writer", written != 0);
+        ptxjit_text_free(&text);
+    }
+}
+
+TEST(what_no_kernel_reaches_forms_a_last_unit) {
+    ptxjit_source *source = read_source(PTX_VARIABLES ".func unused() { ret; }\n");
+    size_t count = 0;
+    ptxjit_bytes *data = NULL;
+    EXPECT_OK(ptxjit_source_unit_count(source, &count, error_slot()));
+    assert_int_equal(count, 4);
+    EXPECT_OK(ptxjit_source_unit_text(source, 3, &data, error_slot()));
+    assert_string_equal(ptxjit_bytes_data(data), PTX_HEADER
+                        ".global .align 4 .u32 spare[3] = {7, 8, 9};\n.func unused() { ret; }\n");
+    ptxjit_bytes_free(data);
+    EXPECT_ERROR(ptxjit_source_unit_text(source, 4, &data, error_slot()), PTXJIT_STATUS_NOT_FOUND,
+                 "no unit 4");
+    ptxjit_source_free(source);
+}
+
+RUN_TESTS(T(the_fixtures_are_together_and_apart_as_they_say),
+          T(a_private_constant_that_is_only_read_is_copied),
+          T(any_other_use_of_a_private_constant_joins),
+          T(a_constant_that_is_not_private_joins_its_readers),
+          T(state_is_reached_through_aliases_prototypes_and_the_bank),
+          T(what_cannot_be_cut_safely_is_whole_with_a_reason),
+          T(a_kernel_that_shares_nothing_is_cut_without_reading_other_bodies),
+          T(many_private_constants_are_judged_like_few),
+          T(what_no_kernel_reaches_forms_a_last_unit))
