@@ -9,7 +9,8 @@ struct name_slot {
 };
 
 static uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
+    hash ^= word;
+    hash = (hash ^ (hash >> 32)) * 0x9E3779B97F4A7C15U;
     return hash ^ (hash >> 32);
 }
 
@@ -20,10 +21,17 @@ static uint32_t hash_name(span name) {
         memcpy(&word, name.data, sizeof word);
         hash = mix(hash, word);
     }
-    word = 0;
-    for (size_t i = 0; i < name.size; i++)
-        word = word << 8 | (unsigned char)name.data[i];
-    return (uint32_t)mix(mix(hash, word), 0);
+    if (name.size >= sizeof(uint32_t)) {
+        uint32_t head = 0, tail = 0;
+        memcpy(&head, name.data, sizeof head);
+        memcpy(&tail, name.data + name.size - sizeof tail, sizeof tail);
+        word = (uint64_t)head << 32 | tail;
+    } else {
+        word = 0;
+        for (size_t i = 0; i < name.size; i++)
+            word = word << 8 | (unsigned char)name.data[i];
+    }
+    return (uint32_t)mix(hash, word);
 }
 
 static struct name_slot *find_slot(const name_map *self, span name, uint32_t hash) {

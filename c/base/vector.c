@@ -13,10 +13,10 @@ bool ptxjit_vector_grow(void *items, size_t *capacity, size_t needed, size_t ele
 
     void *memory = NULL;
     memcpy(&memory, items, sizeof memory);
-    memory = realloc(memory, bytes);
-    if (!memory)
+    void *grown = realloc(memory, bytes);
+    if (!grown)
         return false;
-    memcpy(items, &memory, sizeof memory);
+    memcpy(items, &grown, sizeof grown);
     *capacity = count;
     return true;
 }

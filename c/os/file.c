@@ -1,6 +1,7 @@
 #include "os/file.h"
 
 #include "os/environment.h"
+#include "os/memory.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -23,18 +24,20 @@ static ptxjit_status read_all(int file, const char *path, size_t limit, text_buf
     /* The size is only a hint: pipes have none, and files grow. */
     struct stat info;
     size_t expected = fstat(file, &info) == 0 && S_ISREG(info.st_mode) ? (size_t)info.st_size : 0;
-    for (size_t total = 0; total <= limit && expected <= limit;) {
-        if (!ptxjit_text_reserve(out, total < expected ? expected - total + READ_STEP : READ_STEP))
+    if (expected <= limit) {
+        out->data = ptxjit_memory_alloc_mapped(expected + READ_STEP + 1);
+        out->capacity = out->data ? expected + READ_STEP + 1 : 0;
+    }
+    while (out->size <= limit && expected <= limit) {
+        if (!ptxjit_text_reserve(out, READ_STEP))
             return fail_memory(error);
         ssize_t got = read(file, out->data + out->size, out->capacity - out->size - 1);
         if (got == 0)
             return PTXJIT_STATUS_OK;
         if (got < 0 && errno != EINTR)
             return ptxjit_fail_errno(error, errno, "read", path);
-        if (got > 0) {
+        if (got > 0)
             out->size += (size_t)got;
-            total += (size_t)got;
-        }
     }
     return FAIL(error, PTXJIT_STATUS_LIMIT_EXCEEDED, "`%s` is larger than the limit of %zu bytes",
                 path, limit);

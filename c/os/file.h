@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-/* Appends a file to `out`. One of more than `limit` bytes is refused. */
+/* Reads a file into an empty buffer. One of more than `limit` bytes is refused. */
 ptxjit_status ptxjit_file_read(const char *path, size_t limit, text_buffer *out,
                                ptxjit_error **error);
 ptxjit_status ptxjit_file_write(const char *path, span contents, ptxjit_error **error);

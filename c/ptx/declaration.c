@@ -12,11 +12,15 @@ bool ptxjit_is_linkage(span word) {
            span_is(word, ".common");
 }
 
+static inline bool is_space(span word, const char *space) {
+    size_t size = strlen(space);
+    return span_starts_with(word, space) && (word.size == size || word.data[size] == ':');
+}
+
 bool ptxjit_is_state_space(span word) {
-    word = before_colons(word);
-    return span_is(word, ".reg") || span_is(word, ".param") || span_is(word, ".global") ||
-           span_is(word, ".shared") || span_is(word, ".local") || span_is(word, ".const") ||
-           span_is(word, ".sreg") || span_is(word, ".tex");
+    return is_space(word, ".reg") || is_space(word, ".param") || is_space(word, ".global") ||
+           is_space(word, ".shared") || is_space(word, ".local") || is_space(word, ".const") ||
+           is_space(word, ".sreg") || is_space(word, ".tex");
 }
 
 uint64_t ptxjit_literal_value(span text, const node *literal) {

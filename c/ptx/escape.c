@@ -150,8 +150,12 @@ static bool only_reads_arguments(const flow *self, const node *callee) {
            ptxjit_outline_is_builtin(self->module, name);
 }
 
+static bool is_copy(span opcode) {
+    return span_is(opcode, "mov") || span_is(opcode, "cvta") || span_is(opcode, "add") ||
+           span_is(opcode, "selp");
+}
+
 static void follow_instruction(flow *self, const node *instruction) {
-    static const char *const copies[] = {"mov", "cvta", "add", "selp", NULL};
     instruction_parts parts = ptxjit_read_instruction(self->text, instruction);
     const node *first = parts.operands;
     if (first == parts.end)
@@ -159,7 +163,7 @@ static void follow_instruction(flow *self, const node *instruction) {
     const node *second = step_over(first);
     bool has_second = second < parts.end;
 
-    if (span_is_one_of(parts.opcode, copies) && kind_of(first) == NODE_NAME &&
+    if (is_copy(parts.opcode) && kind_of(first) == NODE_NAME &&
         !ptxjit_has_modifier(self->text, &parts, ".cc")) {
         uint32_t destination = vertex_of(self, first);
         if (!copy_names(self, second, parts.end, destination))

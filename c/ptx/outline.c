@@ -43,6 +43,7 @@ static module_name *bind(outline *self, name_map *map, span name) {
     if (!entry || !VECTOR_PUSH(&self->bindings, ((binding){name, last_item(self), index})))
         return NULL;
     self->items.items[last_item(self)].binding_count++;
+    self->has_percent_names |= name.data[0] == '%';
 
     if (*entry == NO_INDEX) {
         if (!VECTOR_PUSH(&self->names, ((module_name){index, NO_INDEX, NO_INDEX, false, false})))

@@ -82,6 +82,8 @@ typedef struct outline {
     VECTOR(module_name) names;
     name_map plain_names;
     name_map range_stems;
+    /* Whether any name starts with a `%`. If none does, registers need no look-up. */
+    bool has_percent_names;
     VECTOR(ptxjit_signature) kernels;
     VECTOR(ptxjit_symbol) variables;
     arena strings;

@@ -2,6 +2,7 @@
 #include "ptx/source.h"
 
 #include "os/file.h"
+#include "os/memory.h"
 #include "ptx/input.h"
 
 #include <stdlib.h>
@@ -49,7 +50,7 @@ ptxjit_status ptxjit_source_new(const void *text, size_t size, const char *name,
     REQUIRE_OUT(out);
     REQUIRE(text);
     TRY(check_size(size, name, error));
-    char *copy = malloc(size + 1);
+    char *copy = ptxjit_memory_alloc_mapped(size + 1);
     if (!copy)
         return fail_memory(error);
     memcpy(copy, text, size);

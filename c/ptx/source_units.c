@@ -100,7 +100,7 @@ ptxjit_status ptxjit_source_unit_text(const ptxjit_source *source, size_t unit, 
     ptxjit_status status =
         ptxjit_source_write_unit(source, plan_key(units, &source->outline, unit), &written, error);
     if (status == PTXJIT_STATUS_OK) {
-        if (!written.storage.data)
+        if (written.storage.size == 0)
             text_append(&written.storage, written.text);
         status = ptxjit_bytes_from_text(&written.storage, out, error);
     }

@@ -1,0 +1,31 @@
+#include "os/memory.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum {
+    WORTH_MAPPING = 256 * 1024,
+    HUGE_PAGE = 2 * 1024 * 1024,
+    ANY_PAGE = 64 * 1024
+};
+
+/* From Linux 5.14 on. An older kernel refuses it, and the pages fault in one by one. */
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+void *ptxjit_memory_alloc_mapped(size_t size) {
+    if (size < WORTH_MAPPING || size > SIZE_MAX / 2)
+        return malloc(size);
+    /* A last huge page is used only if that wastes less than half of it. */
+    size_t huge_size = (size + HUGE_PAGE / 2) / HUGE_PAGE * HUGE_PAGE;
+    void *memory = NULL;
+    if (posix_memalign(&memory, huge_size ? HUGE_PAGE : ANY_PAGE,
+                       size > huge_size ? size : huge_size) != 0)
+        return NULL;
+    if (huge_size)
+        madvise(memory, huge_size, MADV_HUGEPAGE);
+    madvise(memory, size, MADV_POPULATE_WRITE);
+    return memory;
+}

@@ -1,0 +1,10 @@
+/* Memory for megabytes of text, where page faults cost more than the copy that causes them. */
+#ifndef PTXJIT_OS_MEMORY_H
+#define PTXJIT_OS_MEMORY_H
+
+#include <stddef.h>
+
+/* Like malloc, for a block that is about to be filled. It may be passed to realloc and free. */
+void *ptxjit_memory_alloc_mapped(size_t size);
+
+#endif
