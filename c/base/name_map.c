@@ -3,11 +3,13 @@
 #include <stdlib.h>
 
 struct name_slot {
-    span name; /* data is NULL in an empty slot */
-    uint32_t hash;
+    const char *name; /* NULL in an empty slot */
+    uint64_t hash;
+    uint32_t size;
     uint32_t index;
 };
 
+/* One to one, so that two names of one size that fit in a word never share a hash. */
 static uint64_t mix(uint64_t hash, uint64_t word) {
     hash ^= word;
     hash = (hash ^ (hash >> 32)) * 0x9E3779B97F4A7C15U;
@@ -15,41 +17,48 @@ static uint64_t mix(uint64_t hash, uint64_t word) {
 }
 
 /* A word at a time, since mangled names run to hundreds of bytes. */
-static uint32_t hash_name(span name) {
+static inline uint64_t hash_name(span name) {
     uint64_t hash = name.size, word = 0;
-    for (; name.size >= sizeof word; name = span_skip(name, sizeof word)) {
+    for (; name.size > sizeof word; name = span_skip(name, sizeof word)) {
         memcpy(&word, name.data, sizeof word);
         hash = mix(hash, word);
     }
-    if (name.size >= sizeof(uint32_t)) {
-        uint32_t head = 0, tail = 0;
-        memcpy(&head, name.data, sizeof head);
-        memcpy(&tail, name.data + name.size - sizeof tail, sizeof tail);
-        word = (uint64_t)head << 32 | tail;
-    } else {
-        word = 0;
-        for (size_t i = 0; i < name.size; i++)
-            word = word << 8 | (unsigned char)name.data[i];
+    const unsigned char *bytes = (const unsigned char *)name.data;
+    uint32_t head = 0, tail = 0;
+    if (name.size >= sizeof head) {
+        memcpy(&head, bytes, sizeof head);
+        memcpy(&tail, bytes + name.size - sizeof tail, sizeof tail);
+    } else if (name.size) {
+        head =
+            bytes[0] | (uint32_t)bytes[name.size / 2] << 8 | (uint32_t)bytes[name.size - 1] << 16;
     }
-    return (uint32_t)mix(hash, word);
+    return mix(hash, (uint64_t)head << 32 | tail);
 }
 
-static struct name_slot *find_slot(const name_map *self, span name, uint32_t hash) {
+static inline struct name_slot *find_slot(const name_map *self, span name, uint64_t hash) {
     for (size_t at = hash;; at++) {
         struct name_slot *slot = &self->slots[at & (self->capacity - 1)];
-        if (!slot->name.data || (slot->hash == hash && span_equal(slot->name, name)))
+        if (!slot->name ||
+            (slot->hash == hash && slot->size == name.size &&
+             (name.size <= sizeof hash || memcmp(slot->name, name.data, name.size) == 0)))
             return slot;
     }
 }
 
-static bool grow(name_map *self) {
-    name_map larger = {.capacity = self->capacity ? self->capacity * 2 : 32, .count = self->count};
+bool ptxjit_name_map_reserve(name_map *self, size_t count) {
+    if (count * 2 < self->capacity)
+        return true;
+    name_map larger = {.capacity = 32, .count = self->count};
+    while (larger.capacity <= count * 2)
+        larger.capacity *= 2;
     larger.slots = calloc(larger.capacity, sizeof *larger.slots);
     if (!larger.slots)
         return false;
-    for (size_t i = 0; i < self->capacity; i++)
-        if (self->slots[i].name.data)
-            *find_slot(&larger, self->slots[i].name, self->slots[i].hash) = self->slots[i];
+    for (size_t i = 0; i < self->capacity; i++) {
+        const struct name_slot *slot = &self->slots[i];
+        if (slot->name)
+            *find_slot(&larger, (span){slot->name, slot->size}, slot->hash) = *slot;
+    }
     free(self->slots);
     *self = larger;
     return true;
@@ -59,16 +68,16 @@ uint32_t ptxjit_name_map_get(const name_map *self, span name) {
     if (self->count == 0)
         return NO_INDEX;
     const struct name_slot *slot = find_slot(self, name, hash_name(name));
-    return slot->name.data ? slot->index : NO_INDEX;
+    return slot->name ? slot->index : NO_INDEX;
 }
 
 uint32_t *ptxjit_name_map_entry(name_map *self, span name) {
-    if (self->count * 2 >= self->capacity && !grow(self))
+    if (self->count * 2 >= self->capacity && !ptxjit_name_map_reserve(self, self->count))
         return NULL;
-    uint32_t hash = hash_name(name);
+    uint64_t hash = hash_name(name);
     struct name_slot *slot = find_slot(self, name, hash);
-    if (!slot->name.data) {
-        *slot = (struct name_slot){name, hash, NO_INDEX};
+    if (!slot->name) {
+        *slot = (struct name_slot){name.data, hash, (uint32_t)name.size, NO_INDEX};
         self->count++;
     }
     return &slot->index;

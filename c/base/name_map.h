@@ -15,6 +15,8 @@ typedef struct name_map {
 uint32_t ptxjit_name_map_get(const name_map *self, span name);
 /* The place of the name's index, which holds NO_INDEX if it is new. NULL if memory ran out. */
 uint32_t *ptxjit_name_map_entry(name_map *self, span name);
+/* Makes room for `count` names in all. False if memory ran out. */
+bool ptxjit_name_map_reserve(name_map *self, size_t count);
 void ptxjit_name_map_free(name_map *self);
 
 #endif

@@ -16,6 +16,7 @@ enum {
 typedef struct ptxas_run {
     const ptxjit_source *source;
     unit_text unit;
+    ptxjit_arch arch;
     char *program;
     char *folder;
     text_buffer input_path;
@@ -47,9 +48,9 @@ static void add_switch(ptxas_run *run, const jit_settings *jit, jit_option optio
         add_flag(run, flag);
 }
 
-static void build_command(ptxas_run *run, const jit_settings *jit, ptxjit_arch arch) {
+static void build_command(ptxas_run *run, const jit_settings *jit) {
     add_flag(run, run->program);
-    (void)snprintf(run->flags[JIT_TARGET], MAX_FLAG_SIZE, "--gpu-name=%s", ARCH_NAME(arch));
+    (void)snprintf(run->flags[JIT_TARGET], MAX_FLAG_SIZE, "--gpu-name=%s", ARCH_NAME(run->arch));
     add_flag(run, run->flags[JIT_TARGET]);
     add_number(run, jit, JIT_MAX_REGISTERS, "--maxrregcount");
     add_number(run, jit, JIT_OPTIMIZATION_LEVEL, "--opt-level");
@@ -102,6 +103,23 @@ static ptxjit_status write_input(ptxas_run *run, ptxjit_error **error) {
     return ptxjit_file_write(ptxjit_text_view(&run->input_path), run->unit.text, error);
 }
 
+/* ptxas refuses a target without saying what the PTX was written for, or what to do. */
+static const char *advise(const ptxas_run *run, char *advice, size_t size) {
+    ptxjit_arch written = run->source->outline.target;
+    if (strstr(run->log, "'gpu-name'"))
+        (void)snprintf(advice, size,
+                       "this ptxas does not know %s; `ptxas --help` lists its targets",
+                       ARCH_NAME(run->arch));
+    else if (written.number > run->arch.number ||
+             (written.suffix == 'a' &&
+              (written.number != run->arch.number || run->arch.suffix != 'a')))
+        (void)snprintf(advice, size, "the PTX is written for %s, but the compile is for %s",
+                       ARCH_NAME(written), ARCH_NAME(run->arch));
+    else
+        return NULL;
+    return advice;
+}
+
 static ptxjit_status run_ptxas(ptxas_run *run, ptxjit_error **error) {
     process_result result;
     TRY(ptxjit_process_run(run->argv, &run->printed, &result, error));
@@ -123,14 +141,15 @@ static ptxjit_status run_ptxas(ptxas_run *run, ptxjit_error **error) {
         if (status == PTXJIT_STATUS_OK && run->cubin.size)
             return PTXJIT_STATUS_OK;
     }
+    char advice[128];
     return ptxjit_fail_compile(
         error, &compiled, (error_detail){.status = PTXJIT_STATUS_COMPILE_FAILED, .log = run->log},
-        cause, NULL);
+        cause, advise(run, advice, sizeof advice));
 }
 
-static ptxjit_status compile(ptxas_run *run, const char *kernel, ptxjit_arch arch,
-                             const ptxjit_options *options, ptxjit_error **error) {
-    TRY(check_options(options, arch, error));
+static ptxjit_status compile(ptxas_run *run, const char *kernel, const ptxjit_options *options,
+                             ptxjit_error **error) {
+    TRY(check_options(options, run->arch, error));
     unit_key key = whole_key(&run->source->outline), unit = key;
     if (kernel && outline_is_complete(&run->source->outline))
         TRY(ptxjit_source_key_of(run->source, kernel, &unit, error));
@@ -139,7 +158,7 @@ static ptxjit_status compile(ptxas_run *run, const char *kernel, ptxjit_arch arc
     TRY(ptxjit_ptxas_locate(options, &run->program, error));
     TRY(ptxjit_source_write_unit(run->source, key, &run->unit, error));
     TRY(write_input(run, error));
-    build_command(run, &options->jit, arch);
+    build_command(run, &options->jit);
     return run_ptxas(run, error);
 }
 
@@ -151,8 +170,8 @@ ptxjit_status ptxjit_source_compile(const ptxjit_source *source, const char *ker
         *log = NULL;
     REQUIRE_OUT(cubin);
     REQUIRE(source);
-    ptxas_run run = {.source = source};
-    ptxjit_status status = compile(&run, kernel, arch, ptxjit_options_or_default(options), error);
+    ptxas_run run = {.source = source, .arch = arch};
+    ptxjit_status status = compile(&run, kernel, ptxjit_options_or_default(options), error);
     if (status == PTXJIT_STATUS_OK)
         status = ptxjit_bytes_from_text(&run.cubin, cubin, error);
     if (status == PTXJIT_STATUS_OK && log) {

@@ -18,9 +18,22 @@ static inline bool is_space(span word, const char *space) {
 }
 
 bool ptxjit_is_state_space(span word) {
-    return is_space(word, ".reg") || is_space(word, ".param") || is_space(word, ".global") ||
-           is_space(word, ".shared") || is_space(word, ".local") || is_space(word, ".const") ||
-           is_space(word, ".sreg") || is_space(word, ".tex");
+    switch (word.size > 2 ? word.data[2] : '\0') {
+    case 'a':
+        return is_space(word, ".param");
+    case 'e':
+        return is_space(word, ".reg") || is_space(word, ".tex");
+    case 'h':
+        return is_space(word, ".shared");
+    case 'l':
+        return is_space(word, ".global");
+    case 'o':
+        return is_space(word, ".local") || is_space(word, ".const");
+    case 'r':
+        return is_space(word, ".sreg");
+    default:
+        return false;
+    }
 }
 
 uint64_t ptxjit_literal_value(span text, const node *literal) {

@@ -16,6 +16,7 @@ enum {
     COMPUTED = 8,  /* set by something other than a copy of a name */
     IN_FRAME = 16, /* holds an address in this function's own .local memory */
     ARGUMENT = 32, /* a .param variable that carries a value to a call */
+    DECLARED = 64, /* declared by its own name in the body */
 };
 
 typedef struct shadowed {
@@ -58,13 +59,18 @@ static void mark(flow *self, uint32_t vertex, uint8_t marks) {
     *marks_of(self, vertex) |= marks;
 }
 
-/* ptxas takes %r01 for %r1, and a vertex for each spelling would miss that. */
-static bool is_padded_register(const flow *self, span name) {
+/*
+ * Whether a name might not be the variable that its vertex stands for. ptxas takes %r01 and
+ * %r4294967297 for %r1, and an inner p<2> hides an outer p0.
+ */
+static bool is_ambiguous(flow *self, span name, uint32_t vertex) {
     size_t stem = name.size;
     while (stem > 0 && is_digit(name.data[stem - 1]))
         stem--;
-    return name.size - stem > 1 && name.data[stem] == '0' &&
-           ptxjit_name_map_get(&self->range_stems, (span){name.data, stem}) != NO_INDEX;
+    size_t digits = name.size - stem;
+    bool odd = digits > 9 || (digits > 1 && name.data[stem] == '0') ||
+               (digits && (*marks_of(self, vertex) & DECLARED));
+    return odd && ptxjit_name_map_get(&self->range_stems, (span){name.data, stem}) != NO_INDEX;
 }
 
 static uint32_t vertex_of(flow *self, const node *name) {
@@ -73,14 +79,15 @@ static uint32_t vertex_of(flow *self, const node *name) {
     check(self, entry);
     if (!entry)
         return 0;
-    self->names_may_alias |= is_padded_register(self, word);
     if (*entry == NO_INDEX) {
         *entry = new_vertex(self, 0);
-        const module_name *found = ptxjit_outline_find(self->module, word);
+        const module_name *found =
+            may_be_module_name(self->module, word) ? ptxjit_outline_find(self->module, word) : NULL;
         uint32_t index = found ? item_of_name(self->module, found) : NO_INDEX;
         if (found && self->module->items.items[index].looks_private)
             check(self, VECTOR_PUSH(&self->constants, ((graph_edge){*entry, index})));
     }
+    self->names_may_alias |= is_ambiguous(self, word, *entry);
     return *entry;
 }
 
@@ -131,7 +138,7 @@ static void follow_load(flow *self, const instruction_parts *load, const node *a
 static void follow_store(flow *self, const instruction_parts *store, const node *value) {
     uint32_t base = address_base(self, store->operands);
     mark_names(self, step_over(value), store->end, ESCAPES);
-    if (*marks_of(self, base) & ARGUMENT) {
+    if ((*marks_of(self, base) & ARGUMENT) && span_is(store->space, ".param")) {
         copy_names(self, value, step_over(value), base);
         return;
     }
@@ -209,7 +216,7 @@ static void declare(flow *self, const node *variable) {
         } else {
             shadowed outer = {word, ptxjit_name_map_get(&self->vertices, word)};
             check(self, VECTOR_PUSH(&self->shadowed, outer));
-            set_vertex(self, &self->vertices, word, new_vertex(self, marks));
+            set_vertex(self, &self->vertices, word, new_vertex(self, marks | DECLARED));
         }
     }
 }
@@ -278,6 +285,9 @@ bool ptxjit_find_escapes(const outline *module, const node *function, index_list
     flow self = {.module = module, .text = module->text};
     if (!VECTOR_PUSH(&self.copies.marks, ESCAPES))
         return false;
+    /* Compilers write a new register for about every eight slots of the tree. */
+    check(&self,
+          ptxjit_name_map_reserve(&self.vertices, (size_t)(step_over(function) - function) / 8));
     follow_parameters(&self, find_child(function, NODE_RETURNS), ESCAPES);
     follow_parameters(&self, find_child(function, NODE_PARAMETERS), COMPUTED);
     follow_block(&self, find_child(function, NODE_BLOCK));

@@ -1,5 +1,9 @@
 #include "ptx/lexer.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 enum {
     SPACE = 1,
     LETTER = 2,
@@ -47,6 +51,30 @@ static inline size_t skip_class(span text, size_t at, unsigned class) {
     return at;
 }
 
+#ifdef __SSE2__
+static inline __m128i in_range(__m128i bytes, char lowest, char highest) {
+    __m128i shifted = _mm_add_epi8(bytes, _mm_set1_epi8((char)(INT8_MAX - highest)));
+    return _mm_cmpgt_epi8(shifted, _mm_set1_epi8((char)(INT8_MAX - (highest - lowest) - 1)));
+}
+#endif
+
+/* Sixteen bytes at a time, because the end of a loop over a word's bytes cannot be predicted. */
+static inline size_t skip_word(span text, size_t at) {
+#ifdef __SSE2__
+    for (; at + 16 <= text.size; at += 16) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)(text.data + at));
+        __m128i letters = in_range(_mm_or_si128(bytes, _mm_set1_epi8(0x20)), 'a', 'z');
+        __m128i signs = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('_')),
+                                     _mm_cmpeq_epi8(bytes, _mm_set1_epi8('$')));
+        unsigned word = (unsigned)_mm_movemask_epi8(
+            _mm_or_si128(_mm_or_si128(letters, signs), in_range(bytes, '0', '9')));
+        if (word != 0xFFFF)
+            return at + (size_t)__builtin_ctz(~word);
+    }
+#endif
+    return skip_class(text, at, WORD);
+}
+
 static size_t skip_blanks(span text, size_t at) {
     while (peek(text, at) == ' ' || peek(text, at) == '\t')
         at++;
@@ -90,7 +118,7 @@ size_t ptxjit_opaque_size(span rest) {
 }
 
 static inline token make(uint32_t kind, size_t start, size_t end) {
-    return (token){kind, (uint32_t)start, (uint32_t)end};
+    return (token){(uint32_t)start, (uint32_t)end, kind};
 }
 
 static size_t skip_exponent(span text, size_t at) {
@@ -124,7 +152,7 @@ static token lex_number(span text, size_t start) {
     if (kind == TOKEN_INTEGER && peek(text, end) == 'U')
         end++;
     if (is(peek(text, end), WORD))
-        return make(TOKEN_BAD_NUMBER, start, skip_class(text, end, WORD));
+        return make(TOKEN_BAD_NUMBER, start, skip_word(text, end));
     return make(kind, start, end);
 }
 
@@ -135,11 +163,11 @@ static inline token lex_dotted(span text, size_t start) {
         if (!is(peek(text, end), WORD))
             return make(TOKEN_FLOAT, start, end);
     }
-    size_t end = skip_class(text, start + 1, WORD);
+    size_t end = skip_word(text, start + 1);
     if (end == start + 1)
         return make(TOKEN_STRAY, start, end);
     while (peek(text, end) == ':' && peek(text, end + 1) == ':' && is(peek(text, end + 2), WORD))
-        end = skip_class(text, end + 2, WORD);
+        end = skip_word(text, end + 2);
     return make(TOKEN_DOTTED, start, end);
 }
 
@@ -170,8 +198,8 @@ static token lex_operator(span text, size_t start) {
     return pair ? make(pair, start, start + 2) : make((uint32_t)first, start, start + 1);
 }
 
-token ptxjit_lex(span text, uint32_t offset) {
-    for (size_t at = offset;;) {
+__attribute__((noinline)) static token lex_any(span text, size_t at) {
+    for (;;) {
         at = skip_class(text, at, SPACE);
         if (at >= text.size)
             return make(TOKEN_END, text.size, text.size);
@@ -180,7 +208,7 @@ token ptxjit_lex(span text, uint32_t offset) {
         if (is(c, PUNCTUATION))
             return make((uint32_t)c, at, at + 1);
         if (is(c, LETTER) || (c == '%' && is(peek(text, at + 1), WORD)))
-            return make(TOKEN_NAME, at, skip_class(text, at + 1, WORD));
+            return make(TOKEN_NAME, at, skip_word(text, at + 1));
         if (c == '.')
             return lex_dotted(text, at);
         if (is_digit(c))
@@ -196,6 +224,22 @@ token ptxjit_lex(span text, uint32_t offset) {
             return make(TOKEN_STRING, at, at + size);
         at += size;
     }
+}
+
+/* Nine tokens in ten are one of these, and need none of lex_any's set-up. */
+token ptxjit_lex(span text, uint32_t offset) {
+    size_t at = skip_class(text, offset, SPACE);
+    if (at + 1 < text.size) {
+        char c = text.data[at];
+        if (is(c, PUNCTUATION))
+            return make((uint32_t)c, at, at + 1);
+        if (is(c, LETTER) || ((c == '%' || c == '.') && is(text.data[at + 1], LETTER))) {
+            size_t end = skip_word(text, at + 1);
+            if (c != '.' || peek(text, end) != ':')
+                return make(c == '.' ? TOKEN_DOTTED : TOKEN_NAME, at, end);
+        }
+    }
+    return lex_any(text, at);
 }
 
 bool ptxjit_integer_value(span literal, uint64_t *value) {

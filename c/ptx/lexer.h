@@ -25,10 +25,11 @@ typedef enum token_kind {
     TOKEN_STRAY,
 } token_kind;
 
+/* Two whole words, so that it comes back from a call in registers. */
 typedef struct token {
-    uint32_t kind;
     uint32_t start;
     uint32_t end;
+    uint64_t kind;
 } token;
 
 /* The first token at or after `offset`, past spacing, comments and line markers. */

@@ -82,7 +82,6 @@ typedef struct outline {
     VECTOR(module_name) names;
     name_map plain_names;
     name_map range_stems;
-    /* Whether any name starts with a `%`. If none does, registers need no look-up. */
     bool has_percent_names;
     VECTOR(ptxjit_signature) kernels;
     VECTOR(ptxjit_symbol) variables;
@@ -114,6 +113,11 @@ char *ptxjit_reason_at(span text, size_t offset, const char *format, ...) PRINTF
 
 static inline bool outline_is_complete(const outline *self) {
     return self->failure.status == PTXJIT_STATUS_OK;
+}
+
+/* False for nearly every register, which spares it a look-up. */
+static inline bool may_be_module_name(const outline *self, span name) {
+    return self->has_percent_names || name.data[0] != '%';
 }
 
 static inline uint32_t item_of_name(const outline *self, const module_name *name) {

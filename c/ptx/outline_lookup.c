@@ -1,8 +1,6 @@
 #include "ptx/outline.h"
 
 static const module_name *find_in(const outline *self, const name_map *map, span name) {
-    if (!self->has_percent_names && span_starts_with(name, "%"))
-        return NULL;
     uint32_t index = ptxjit_name_map_get(map, name);
     return index == NO_INDEX ? NULL : &self->names.items[index];
 }

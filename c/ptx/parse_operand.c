@@ -5,7 +5,7 @@ enum {
     MAX_SUFFIXES = 8
 };
 
-static int precedence(uint32_t kind) {
+static int precedence(uint64_t kind) {
     switch (kind) {
     case '*':
     case '/':
@@ -40,7 +40,7 @@ static int precedence(uint32_t kind) {
 /* A texture's initializer has elements like `filter_mode = linear`. */
 static void parse_element(parser *self, bool may_be_field) {
     size_t mark = self->tree.count;
-    ptxjit_parse_operand(self);
+    parse_operand(self);
     if (may_be_field && at(self, '=') && kind_of(&self->tree.items[mark]) == NODE_NAME) {
         ptxjit_parser_wrap(self, mark, NODE_FIELD);
         advance(self);

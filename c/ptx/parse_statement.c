@@ -185,7 +185,7 @@ static void parse_instruction_or_label(parser *self) {
         leaf(self, NODE_MODIFIER);
     if (!at(self, ';')) {
         do
-            ptxjit_parse_operand(self);
+            parse_operand(self);
         while (accept_token(self, ','));
     }
     expect(self, ';', "`,` or `;`");

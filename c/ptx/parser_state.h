@@ -134,6 +134,19 @@ static inline bool nest(parser *self) {
     return true;
 }
 
+/* Most operands are one token with a comma or semicolon hard behind it. */
+static inline void parse_operand(parser *self) {
+    bool alone =
+        self->current.end < self->text.size &&
+        (self->text.data[self->current.end] == ',' || self->text.data[self->current.end] == ';');
+    if (alone && at(self, TOKEN_NAME))
+        leaf(self, NODE_NAME);
+    else if (alone && at(self, TOKEN_INTEGER))
+        leaf(self, NODE_INTEGER);
+    else
+        ptxjit_parse_operand(self);
+}
+
 /* Parses one operand of a directive with `parse`, noting whether a comma came first. */
 static inline void directive_operand(parser *self, void (*parse)(parser *)) {
     bool comma = accept_token(self, ',');

@@ -87,7 +87,7 @@ static void write_string(writer *self, token string) {
 static void write_item(writer *self, const item *written) {
     text_buffer *out = &self->out->storage;
     span text = {self->module->text.data, written->end};
-    token previous = {TOKEN_END, written->start, written->start};
+    token previous = {written->start, written->start, TOKEN_END};
     start_line(self, written->start);
     for (token next = ptxjit_lex(text, previous.end); next.kind != TOKEN_END;
          previous = next, next = ptxjit_lex(text, next.end)) {

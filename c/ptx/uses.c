@@ -1,5 +1,6 @@
 #include "ptx/uses.h"
 
+#include "base/search.h"
 #include "ptx/declaration.h"
 #include "ptx/escape.h"
 
@@ -15,6 +16,8 @@ typedef struct reader {
     const outline *module;
     uint32_t item;
     item_uses *uses;
+    /* The "file line column" of each .loc so far. */
+    name_map locations;
     bool out_of_memory;
 } reader;
 
@@ -40,7 +43,7 @@ static void read_name(reader *self, span name) {
     if (found) {
         refer_to(self, item_of_name(self->module, found));
         if (found->is_code)
-            set_hazard(self, name, "is a function whose address is taken");
+            set_hazard(self, name, "names a function outside a call, which may take its address");
     }
     size_t stem_size = name.size;
     while ((found = ptxjit_outline_next_range(self->module, name, &stem_size)) != NULL)
@@ -49,7 +52,8 @@ static void read_name(reader *self, span name) {
 
 static void read_names(reader *self, const node *from, const node *to) {
     for (const node *inner = from; inner < to; inner = step_into(inner))
-        if (kind_of(inner) == NODE_NAME)
+        if (kind_of(inner) == NODE_NAME &&
+            may_be_module_name(self->module, text_of(self->module->text, inner)))
             read_name(self, text_of(self->module->text, inner));
 }
 
@@ -110,8 +114,29 @@ static void read_variable(reader *self, const node *variable) {
     }
 }
 
+static span location_at(span text, const node *file) {
+    return (span){text.data + start_of(file), end_of(file + 2) - start_of(file)};
+}
+
+/* ptxas wants the place that `inlined_at` names in an earlier .loc, which a unit must not lose. */
+static void read_loc(reader *self, const node *loc) {
+    span text = self->module->text;
+    const node *end = step_over(loc);
+    FOR_EACH_CHILD (operand, loc) {
+        if (end - operand > 3 && span_is(text_of(text, operand), "inlined_at") &&
+            kind_of(operand + 1) == NODE_INTEGER && kind_of(operand + 2) == NODE_INTEGER &&
+            kind_of(operand + 3) == NODE_INTEGER &&
+            ptxjit_name_map_get(&self->locations, location_at(text, operand + 1)) == NO_INDEX)
+            set_hazard(self, text_of(text, operand), "names a place in another function");
+    }
+    uint32_t *seen = ptxjit_name_map_entry(&self->locations, location_at(text, step_into(loc) + 1));
+    self->out_of_memory |= !seen;
+    if (seen)
+        *seen = 0;
+}
+
 static void read_block(reader *self, const node *block) {
-    static const char *const harmless[] = {".loc", ".pragma", ".branchtargets", NULL};
+    static const char *const harmless[] = {".pragma", ".branchtargets", NULL};
     span text = self->module->text;
     FOR_EACH_CHILD (statement, block) {
         if (kind_of(statement) == NODE_INSTRUCTION) {
@@ -122,7 +147,9 @@ static void read_block(reader *self, const node *block) {
             read_block(self, statement);
         } else if (kind_of(statement) != NODE_LABEL) {
             span word = text_of(text, step_into(statement));
-            if (span_is(word, ".callprototype") || span_is(word, ".calltargets"))
+            if (span_is(word, ".loc"))
+                read_loc(self, statement);
+            else if (span_is(word, ".callprototype") || span_is(word, ".calltargets"))
                 set_hazard(self, word, "declares an indirect call");
             else if (!span_is_one_of(word, harmless))
                 set_hazard(self, word, "inside a function has an unknown reach");
@@ -201,8 +228,9 @@ const item_uses *ptxjit_uses_of(use_index *self, uint32_t index) {
     item_uses *uses = &self->items[index];
     if (uses->read)
         return uses;
-    reader reading = {self, self->module, index, uses, false};
+    reader reading = {.index = self, .module = self->module, .item = index, .uses = uses};
     read_item(&reading);
+    ptxjit_name_map_free(&reading.locations);
     if (reading.out_of_memory) {
         uses->refers_to.count = 0;
         for (size_t i = 0; i < self->module->items.count; i++)
@@ -230,7 +258,7 @@ static bool is_whole_word(span text, size_t start, size_t end) {
 static bool read_users(use_index *self, uint32_t constant) {
     span text = self->module->text, name = name_of_item(self->module, constant);
     for (size_t from = 0;;) {
-        const char *found = memmem(text.data + from, text.size - from, name.data, name.size);
+        const char *found = ptxjit_search(span_skip(text, from), name);
         if (!found)
             return true;
         size_t start = (size_t)(found - text.data);

@@ -35,6 +35,7 @@ impl Compile {
         if let Some(path) = self.ptxas {
             options = options.with_ptxas_path(path);
         }
+        self.input.refuse_as_output(&self.output)?;
         let source = self.input.source()?;
         let kernel = self.kernel.as_deref();
 

@@ -33,6 +33,15 @@ impl Input {
         })
     }
 
+    pub fn refuse_as_output(&self, output: &Path) -> Outcome {
+        match (self.file.canonicalize(), output.canonicalize()) {
+            (Ok(input), Ok(target)) if input == target && input.is_file() => Err(Failure::Usage(
+                format!("the output `{}` would replace the input", output.display()),
+            )),
+            _ => Ok(()),
+        }
+    }
+
     fn stdin(&self) -> Outcome<Option<String>> {
         if self.file != Path::new("-") {
             return Ok(None);

@@ -44,6 +44,12 @@ TEST(an_error_has_the_line_of_the_users_file) {
                  PTXJIT_STATUS_COMPILE_FAILED, "test.ptx:8:1");
 }
 
+TEST(a_target_that_is_too_old_is_named) {
+    EXPECT_ERROR(
+        compile(".version 9.0 .target sm_100 .address_size 64 .entry k() {}", "k", NULL, NULL),
+        PTXJIT_STATUS_COMPILE_FAILED, "written for sm_100, but the compile is for sm_90");
+}
+
 /* A cubin records the flags that it was built with. */
 static void expect_flag(ptxjit_options *options, const char *flag) {
     ptxjit_source *source = read_source(PTX_ADDERS);
@@ -103,6 +109,6 @@ TEST(a_missing_or_false_ptxas_is_explained) {
                  "wrote no cubin");
 }
 
-RUN_TESTS(T(only_the_kernel_asked_for_is_compiled), T(an_error_has_the_line_of_the_users_file),
-          T(every_option_reaches_ptxas), T(an_option_that_ptxas_cannot_apply_is_refused),
-          T(a_missing_or_false_ptxas_is_explained))
+RUN_TESTS(T(a_target_that_is_too_old_is_named), T(only_the_kernel_asked_for_is_compiled),
+          T(an_error_has_the_line_of_the_users_file), T(every_option_reaches_ptxas),
+          T(an_option_that_ptxas_cannot_apply_is_refused), T(a_missing_or_false_ptxas_is_explained))

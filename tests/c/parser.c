@@ -101,6 +101,15 @@ TEST(tokens_split_as_ptxas_splits_them) {
     }
 }
 
+TEST(a_name_ends_at_the_same_byte_with_and_without_vector_instructions) {
+    for (int byte = 0; byte < 256; byte++) {
+        char text[] = "ab?                ";
+        text[2] = (char)byte;
+        assert_int_equal(ptxjit_lex((span){text, sizeof text}, 0).end,
+                         ptxjit_lex((span){text, 3}, 0).end);
+    }
+}
+
 static ptxjit_status parse_repeated(const char *before, const char *repeated, const char *after) {
     text_buffer text = {0};
     text_puts(&text, before);
@@ -121,6 +130,7 @@ TEST(deep_nesting_is_refused_and_long_runs_are_not) {
     assert_int_equal(parse_repeated(".global .u32 x = ", "1+2*", "3;"), PTXJIT_STATUS_OK);
 }
 
-RUN_TESTS(T(every_fixture_parses_in_full_and_in_outline),
+RUN_TESTS(T(a_name_ends_at_the_same_byte_with_and_without_vector_instructions),
+          T(every_fixture_parses_in_full_and_in_outline),
           T(every_way_of_skipping_a_body_agrees_with_the_lexer),
           T(tokens_split_as_ptxas_splits_them), T(deep_nesting_is_refused_and_long_runs_are_not))

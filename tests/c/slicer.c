@@ -80,6 +80,8 @@ TEST(any_other_use_of_a_private_constant_joins) {
         USING_CONSTANT("", "mov.b64 {%r, %s}, %a;"),
         USING_CONSTANT("", "sub.u64 %b, %a, 1;"),
         USING_CONSTANT("", "mov.u64 %d1, %a; st.u8 [%d01], 0;"),
+        USING_CONSTANT("", "mov.u64 %d1, %a; st.u8 [%d4294967297], 0;"),
+        USING_CONSTANT("", ".param .b64 p0; { .reg .b64 p<2>; mov.u64 p0, %a; st.u8 [p0], 0; }"),
         USING_CONSTANT(OTHER, CALL("other", "%a", "0")),
         USING_CONSTANT(".func (.param .b32 r) __assertfail(.param .b64 f, .param .b64 a) { ret; }\n",
                        CALL("__assertfail", "%a", "0")),
@@ -125,12 +127,14 @@ TEST(state_is_reached_through_aliases_prototypes_and_the_bank) {
 
 TEST(what_cannot_be_cut_safely_is_whole_with_a_reason) {
     static const char *const cases[][2] = {
-        {PTX_HEADER ".func f() { ret; }\n" PTX_KERNEL("k", "mov.u64 %a, f;"), "line 11: `f` is a function whose address"},
-        {PTX_HEADER PTX_KERNEL("k", "mov.u64 %a, k;"), "`k` is a function whose address"},
+        {PTX_HEADER ".func f() { ret; }\n" PTX_KERNEL("k", "mov.u64 %a, f;"), "line 11: `f` names a function outside a call"},
+        {PTX_HEADER PTX_KERNEL("k", "mov.u64 %a, k;"), "`k` names a function outside a call"},
         {PTX_HEADER PTX_KERNEL("k", "p: .callprototype _ (); call %a, p;"), "indirect call"},
         {PTX_HEADER ".extern .func f();\n" PTX_KERNEL("k", "call f;"), "`f` is called but not defined"},
         {".version 8.0 .target sm_80, debug\n" PTX_KERNEL("k", ""), "`debug` in .target"},
         {PTX_HEADER PTX_KERNEL("k", "here:") ".section .debug_info { .b64 here }", "`here` ties a debug section"},
+        {PTX_HEADER PTX_KERNEL("j", ".loc 1 2 3") PTX_KERNEL("k", ".loc 1 5 3, function_name $f, inlined_at 1 2 3"),
+         "`inlined_at` names a place in another function"},
         {PTX_HEADER ".novelty 1;\n" PTX_KERNEL("k", ""), "`.novelty`"},
         {PTX_HEADER PTX_KERNEL("k", ".novelty .u32 x;"), "`.novelty`"},
         {PTX_HEADER PTX_KERNEL("k", "") PTX_KERNEL("k", ""), "`k` is defined twice"},

@@ -19,11 +19,11 @@ static atomic_int initialized_in;
 static atomic_bool shut_down;
 
 void *resize(void *memory, size_t size) {
-    memory = realloc(memory, size ? size : 1);
-    if (!memory) {
+    void *resized = realloc(memory, size ? size : 1);
+    if (!resized) {
         abort();
     }
-    return memory;
+    return resized;
 }
 
 char *copy_text(const char *text, size_t length) {

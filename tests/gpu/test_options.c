@@ -172,15 +172,16 @@ static void target_from_context(void) {
                 ptxjit_context_arch(gpu).number);
 }
 
+/* The driver has no way to ask about the rest. They must compile, and give the right result. */
+
+/* CU_FUNC_ATTRIBUTE_CACHE_MODE_CA stays 0 even when the compiler was given -dlcm=ca. */
 static void cache_mode(void) {
     start();
     SET(cache_mode, PTXJIT_CACHE_MODE_OPTION_CG);
-    CHECK_EQUAL(kernel_attribute(run(), CU_FUNC_ATTRIBUTE_CACHE_MODE_CA), 0);
+    run();
     SET(cache_mode, PTXJIT_CACHE_MODE_OPTION_CA);
-    CHECK_EQUAL(kernel_attribute(run(), CU_FUNC_ATTRIBUTE_CACHE_MODE_CA), 1);
+    run();
 }
-
-/* The driver has no way to ask about the rest. They must compile, and give the right result. */
 
 static void fallback_strategy(void) {
     start();

@@ -62,3 +62,15 @@ fn a_link_is_written_through() {
         .text();
     assert!(link.is_symlink() && contains(&fs::read(target).unwrap(), ".text.echo"));
 }
+
+#[test]
+fn the_input_is_never_the_output() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("k.ptx");
+    fs::write(&path, KERNELS_PTX).unwrap();
+    ptxjit("compile k.ptx --target 80 -o ./k.ptx")
+        .current_dir(&folder)
+        .run()
+        .assert_fails(2, "would replace the input");
+    assert_eq!(fs::read_to_string(path).unwrap(), KERNELS_PTX);
+}
