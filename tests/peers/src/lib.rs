@@ -1,0 +1,1 @@
+//! Holds `ptxjit::ptx_ir` against the crate ptx-ir.
