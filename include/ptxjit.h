@@ -28,5 +28,6 @@
 #include "ptxjit/report.h"
 #include "ptxjit/source.h"
 #include "ptxjit/stream.h"
+#include "ptxjit/tree.h"
 
 #endif

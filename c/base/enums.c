@@ -104,3 +104,47 @@ DEFINE_ENUM(ptxjit_load_mode, "LoadMode", LOAD_MODE_ROWS)
     X(PTXJIT_ORIGIN_FAILED, "Failed", NULL)                                                        \
     X(PTXJIT_ORIGIN_DRIVER, "Driver", NULL)
 DEFINE_ENUM(ptxjit_origin, "Origin", ORIGIN_ROWS)
+
+#define NODE_KIND_ROWS(X)                                                                          \
+    X(PTXJIT_NODE_KIND_NAME, "Name", NULL)                                                         \
+    X(PTXJIT_NODE_KIND_INTEGER, "Integer", NULL)                                                   \
+    X(PTXJIT_NODE_KIND_FLOAT, "Float", NULL)                                                       \
+    X(PTXJIT_NODE_KIND_STRING, "String", NULL)                                                     \
+    X(PTXJIT_NODE_KIND_MODIFIER, "Modifier", NULL)                                                 \
+    X(PTXJIT_NODE_KIND_OPERATOR, "Operator", NULL)                                                 \
+    X(PTXJIT_NODE_KIND_OPCODE, "Opcode", NULL)                                                     \
+    X(PTXJIT_NODE_KIND_LABEL, "Label", NULL)                                                       \
+    X(PTXJIT_NODE_KIND_LINE_MARKER, "LineMarker", NULL)                                            \
+    X(PTXJIT_NODE_KIND_MODULE, "Module", NULL)                                                     \
+    X(PTXJIT_NODE_KIND_DIRECTIVE, "Directive", NULL)                                               \
+    X(PTXJIT_NODE_KIND_SECTION, "Section", NULL)                                                   \
+    X(PTXJIT_NODE_KIND_FUNCTION, "Function", NULL)                                                 \
+    X(PTXJIT_NODE_KIND_RETURNS, "Returns", NULL)                                                   \
+    X(PTXJIT_NODE_KIND_PARAMETERS, "Parameters", NULL)                                             \
+    X(PTXJIT_NODE_KIND_BLOCK, "Block", NULL)                                                       \
+    X(PTXJIT_NODE_KIND_VARIABLE, "Variable", NULL)                                                 \
+    X(PTXJIT_NODE_KIND_DECLARATOR, "Declarator", NULL)                                             \
+    X(PTXJIT_NODE_KIND_RANGE, "Range", NULL)                                                       \
+    X(PTXJIT_NODE_KIND_DIMENSION, "Dimension", NULL)                                               \
+    X(PTXJIT_NODE_KIND_INITIALIZER, "Initializer", NULL)                                           \
+    X(PTXJIT_NODE_KIND_INSTRUCTION, "Instruction", NULL)                                           \
+    X(PTXJIT_NODE_KIND_GUARD, "Guard", NULL)                                                       \
+    X(PTXJIT_NODE_KIND_ADDRESS, "Address", NULL)                                                   \
+    X(PTXJIT_NODE_KIND_VECTOR, "Vector", NULL)                                                     \
+    X(PTXJIT_NODE_KIND_LIST, "List", NULL)                                                         \
+    X(PTXJIT_NODE_KIND_UNARY, "Unary", NULL)                                                       \
+    X(PTXJIT_NODE_KIND_BINARY, "Binary", NULL)                                                     \
+    X(PTXJIT_NODE_KIND_CONDITIONAL, "Conditional", NULL)                                           \
+    X(PTXJIT_NODE_KIND_CAST, "Cast", NULL)                                                         \
+    X(PTXJIT_NODE_KIND_CALL, "Call", NULL)                                                         \
+    X(PTXJIT_NODE_KIND_INDEX, "Index", NULL)                                                       \
+    X(PTXJIT_NODE_KIND_MEMBER, "Member", NULL)                                                     \
+    X(PTXJIT_NODE_KIND_FIELD, "Field", NULL)
+DEFINE_ENUM(ptxjit_node_kind, "NodeKind", NODE_KIND_ROWS)
+
+#define CONSTANT_TYPE_ROWS(X)                                                                      \
+    X(PTXJIT_CONSTANT_TYPE_SIGNED, "Signed", NULL)                                                 \
+    X(PTXJIT_CONSTANT_TYPE_UNSIGNED, "Unsigned", NULL)                                             \
+    X(PTXJIT_CONSTANT_TYPE_SINGLE, "Single", NULL)                                                 \
+    X(PTXJIT_CONSTANT_TYPE_DOUBLE, "Double", NULL)
+DEFINE_ENUM(ptxjit_constant_type, "ConstantType", CONSTANT_TYPE_ROWS)

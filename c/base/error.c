@@ -102,3 +102,11 @@ uint32_t ptxjit_error_line(const ptxjit_error *error) {
 uint32_t ptxjit_error_column(const ptxjit_error *error) {
     return or_none(error)->detail.column;
 }
+
+size_t ptxjit_error_start(const ptxjit_error *error) {
+    return or_none(error)->detail.start;
+}
+
+size_t ptxjit_error_end(const ptxjit_error *error) {
+    return or_none(error)->detail.end;
+}

@@ -13,6 +13,8 @@ typedef struct error_detail {
     const char *file;
     uint32_t line;
     uint32_t column;
+    size_t start;
+    size_t end;
 } error_detail;
 
 /* Consumes `message`. */

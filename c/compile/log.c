@@ -25,7 +25,7 @@ static uint32_t take_line_number(span *text) {
 
 char *ptxjit_log_translate(const compiled_unit *compiled, span log) {
     const index_list *origins = &compiled->unit->line_origins;
-    const named_text *file = &compiled->source->file;
+    const named_text *file = &compiled->source->input.file;
     text_buffer out = {0};
     line_counter counter = {0};
     for (span before; split_at(log, compiled->input_name, &before, &log);) {
@@ -75,7 +75,7 @@ static void describe_unit(text_buffer *out, const compiled_unit *compiled) {
             ptxjit_text_printf(out, "and %zu more in its unit ", kernels->count - 1);
         text_puts(out, "of ");
     }
-    ptxjit_text_printf(out, "`%s`", compiled->source->name);
+    ptxjit_text_printf(out, "`%s`", compiled->source->input.name);
 }
 
 ptxjit_status ptxjit_fail_compile(ptxjit_error **error, const compiled_unit *compiled,
@@ -90,11 +90,11 @@ ptxjit_status ptxjit_fail_compile(ptxjit_error **error, const compiled_unit *com
     text_puts(&message, "cannot compile ");
     describe_unit(&message, compiled);
     ptxjit_text_printf(&message, ": %.*s", SPAN_FORMAT(what));
-    detail.file = source->name;
+    detail.file = source->input.name;
     if (line)
-        ptxjit_point_at_line(&message, &detail, &source->file, line);
+        ptxjit_point_at_line(&message, &detail, &source->input.file, line);
     else if (!outline_is_complete(&source->outline))
-        ptxjit_point_at(&message, &detail, &source->file, source->outline.failure.found.start,
+        ptxjit_point_at(&message, &detail, &source->input.file, source->outline.failure.found.start,
                         source->outline.failure.found.end);
     if (advice)
         ptxjit_text_printf(&message, "\n%s", advice);

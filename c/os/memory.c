@@ -15,7 +15,7 @@ enum {
 #define MADV_POPULATE_WRITE 23
 #endif
 
-void *ptxjit_memory_alloc_mapped(size_t size) {
+void *ptxjit_memory_alloc_large(size_t size) {
     if (size < WORTH_MAPPING || size > SIZE_MAX / 2)
         return malloc(size);
     /* A last huge page is used only if that wastes less than half of it. */
@@ -26,6 +26,12 @@ void *ptxjit_memory_alloc_mapped(size_t size) {
         return NULL;
     if (huge_size)
         madvise(memory, huge_size, MADV_HUGEPAGE);
-    madvise(memory, size, MADV_POPULATE_WRITE);
+    return memory;
+}
+
+void *ptxjit_memory_alloc_mapped(size_t size) {
+    void *memory = ptxjit_memory_alloc_large(size);
+    if (memory && size >= WORTH_MAPPING)
+        madvise(memory, size, MADV_POPULATE_WRITE);
     return memory;
 }

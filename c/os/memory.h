@@ -4,7 +4,9 @@
 
 #include <stddef.h>
 
-/* Like malloc, for a block that is about to be filled. It may be passed to realloc and free. */
+/* Like malloc, with huge pages where they fit. The block may be passed to realloc and free. */
+void *ptxjit_memory_alloc_large(size_t size);
+/* The same for a block that is about to be filled to its end, whose pages are mapped at once. */
 void *ptxjit_memory_alloc_mapped(size_t size);
 
 #endif

@@ -82,7 +82,8 @@ qualifiers ptxjit_read_qualifiers(span text, const node *declaration) {
             FOR_EACH_WITHIN (word, child)
                 out.managed = out.managed || span_is(text_of(text, word), ".managed");
         } else if (!pointee) {
-            uint64_t alignment = ptxjit_literal_value(text, step_into(child) + 1);
+            out.alignment_node = step_into(child) + 1;
+            uint64_t alignment = ptxjit_literal_value(text, out.alignment_node);
             out.alignment = alignment <= UINT32_MAX ? (uint32_t)alignment : 0;
         }
     }

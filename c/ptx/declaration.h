@@ -10,6 +10,8 @@ typedef struct qualifiers {
     span linkage;
     span space; /* without a `::` part; for a function, .entry, .func or .callprototype */
     span type;
+    /* The literal after .align, or NULL. */
+    const node *alignment_node;
     uint32_t alignment;
     uint32_t vector;
     bool managed;

@@ -1,6 +1,13 @@
 #include "ptx/input.h"
 
+#include "os/file.h"
+#include "os/memory.h"
 #include "ptx/parser.h"
+
+#include <stdlib.h>
+
+/* Offsets are 32 bits wide, and compilers count lines in an int. */
+#define MAX_PTX_SIZE ((size_t)INT32_MAX)
 
 static bool contains(span text, const char *word) {
     return memmem(text.data, text.size, word, strlen(word)) != NULL;
@@ -38,13 +45,13 @@ static ptxjit_status refuse(const named_text *file, const char *why, ptxjit_erro
                      &message);
 }
 
-ptxjit_status ptxjit_input_accept(named_text *file, ptxjit_error **error) {
+static ptxjit_status accept(named_text *file, ptxjit_error **error) {
     span *text = &file->text;
     const char *why = foreign_format(*text);
     if (why)
         return refuse(file, why, error);
-    if (span_starts_with(*text, "\xEF\xBB\xBF"))
-        *text = span_skip(*text, 3);
+    file->skipped = span_starts_with(*text, "\xEF\xBB\xBF") ? 3 : 0;
+    *text = span_skip(*text, file->skipped);
     while (text->size && text->data[text->size - 1] == '\0')
         text->size--;
 
@@ -72,6 +79,50 @@ ptxjit_status ptxjit_input_accept(named_text *file, ptxjit_error **error) {
         return ptxjit_fail_parse(error, file,
                                  &(parse_failure){PTXJIT_STATUS_SYNTAX, first, "`.version`"});
     return PTXJIT_STATUS_OK;
+}
+
+static ptxjit_status read_file(ptx_input *self, const char *path, ptxjit_error **error) {
+    text_buffer contents = {0};
+    ptxjit_status status = ptxjit_file_read(path, MAX_PTX_SIZE, &contents, error);
+    size_t size = contents.size;
+    self->copy = ptxjit_text_take(&contents);
+    self->file.text = (span){self->copy, size};
+    return status == PTXJIT_STATUS_OK && !self->copy ? fail_memory(error) : status;
+}
+
+static ptxjit_status take_memory(ptx_input *self, const input_request *request,
+                                 ptxjit_error **error) {
+    self->file.text = (span){request->data, request->size};
+    if (request->size > MAX_PTX_SIZE)
+        return FAIL(error, PTXJIT_STATUS_LIMIT_EXCEEDED,
+                    "`%s` is larger than the limit of %zu bytes", self->name, MAX_PTX_SIZE);
+    if (request->borrowed)
+        return PTXJIT_STATUS_OK;
+    self->copy = ptxjit_memory_alloc_mapped(request->size + 1);
+    if (!self->copy)
+        return fail_memory(error);
+    self->file.text.data = memcpy(self->copy, request->data, request->size);
+    self->copy[request->size] = '\0';
+    return PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_input_open(ptx_input *self, const input_request *request,
+                                ptxjit_error **error) {
+    self->file.name = self->name = strdup(request->name   ? request->name
+                                          : request->path ? request->path
+                                                          : "<memory>");
+    if (!self->name)
+        return fail_memory(error);
+    TRY(request->path ? read_file(self, request->path, error) : take_memory(self, request, error));
+    span given = self->file.text;
+    TRY(accept(&self->file, error));
+    self->terminated = self->copy || given.data[given.size - 1] == '\0';
+    return PTXJIT_STATUS_OK;
+}
+
+void ptxjit_input_free(ptx_input *self) {
+    free(self->name);
+    free(self->copy);
 }
 
 bool ptxjit_input_needs_cleaning(span text) {

@@ -4,12 +4,31 @@
 
 #include "ptx/position.h"
 
-/* Offsets are 32 bits wide, and compilers count lines in an int. */
-#define MAX_PTX_SIZE ((size_t)INT32_MAX)
+/* Where text comes from: a file if `path` is set, and otherwise memory. `name` may be NULL. */
+typedef struct input_request {
+    const char *name;
+    const char *path;
+    const void *data;
+    size_t size;
+    bool borrowed;
+} input_request;
 
-/* Trims a byte-order mark and final NULs off `file`, and refuses what cannot be PTX, saying what it
- * is. */
-ptxjit_status ptxjit_input_accept(named_text *file, ptxjit_error **error);
+typedef struct ptx_input {
+    named_text file;
+    char *name;
+    /* The text, unless that is borrowed. */
+    char *copy;
+    /* Whether a NUL follows the text. */
+    bool terminated;
+} ptx_input;
+
+/*
+ * Fills a zeroed input, which is to be freed whatever the result. Trims a byte-order mark and final
+ * NULs, and refuses what cannot be PTX, saying what it is.
+ */
+ptxjit_status ptxjit_input_open(ptx_input *self, const input_request *request,
+                                ptxjit_error **error);
+void ptxjit_input_free(ptx_input *self);
 
 /* Whether ptxjit_input_clean might change the text. */
 bool ptxjit_input_needs_cleaning(span text);

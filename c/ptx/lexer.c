@@ -251,9 +251,13 @@ bool ptxjit_integer_value(span literal, uint64_t *value) {
         radix = letter == 'x' ? 16 : letter == 'b' ? 2 : 8;
         literal = span_skip(literal, radix == 8 ? 1 : 2);
     }
+    return ptxjit_digits_value(literal, radix, value);
+}
+
+bool ptxjit_digits_value(span digits, uint64_t radix, uint64_t *value) {
     *value = 0;
-    for (size_t i = 0; i < literal.size; i++) {
-        char c = literal.data[i];
+    for (size_t i = 0; i < digits.size; i++) {
+        char c = digits.data[i];
         uint64_t digit = (uint64_t)(is_digit(c) ? c - '0' : (c | 0x20) - 'a' + 10);
         if (digit >= radix || __builtin_mul_overflow(*value, radix, value) ||
             __builtin_add_overflow(*value, digit, value))

@@ -42,6 +42,7 @@ size_t ptxjit_line_marker_size(span rest);
 size_t ptxjit_opaque_size(span rest);
 /* The value of a TOKEN_INTEGER. False if it needs more than 64 bits. */
 bool ptxjit_integer_value(span literal, uint64_t *value);
+bool ptxjit_digits_value(span digits, uint64_t radix, uint64_t *value);
 bool ptxjit_is_name_character(char c);
 
 static inline span token_text(span text, token of) {

@@ -118,7 +118,7 @@ static void parse_braces(parser *self, void (*parse_inner)(parser *)) {
     } else if (nest(self)) {
         size_t mark = open_branch(self, NODE_BLOCK);
         advance(self);
-        while (!at(self, '}') && !at(self, TOKEN_END))
+        while (more_statements(self, '}'))
             parse_inner(self);
         expect(self, '}', "`}`");
         close_branch(self, mark);

@@ -43,19 +43,36 @@ void ptxjit_parser_skip_braces(parser *self) {
     close_branch(self, mark);
 }
 
+void ptxjit_parser_keep_markers(parser *self) {
+    for (uint32_t offset = self->previous_end; !failed(self) && offset < self->current.start;) {
+        span rest = span_skip(self->text, offset);
+        bool marker = rest.data[0] == '#';
+        size_t size = marker ? ptxjit_line_marker_size(rest) : ptxjit_opaque_size(rest);
+        if (marker)
+            add_leaf(self, NODE_LINE_MARKER, offset, (uint32_t)size);
+        offset += size ? (uint32_t)size : 1;
+    }
+}
+
 bool ptxjit_parse(span text, uint32_t start, parse_depth depth, node_list *tree,
                   parse_failure *failure) {
-    parser self = {.text = text, .current = ptxjit_lex(text, start), .tree = *tree, .depth = depth};
-    self.previous_end = self.current.start;
+    /* Few files have a line marker, and looking for one between all statements is slow. */
+    if (depth == PARSE_LOSSLESS && !memchr(text.data, '#', text.size))
+        depth = PARSE_ALL;
+    parser self = {
+        .text = text, .current.start = start, .previous_end = start, .tree = *tree, .depth = depth};
     self.tree.count = 0;
 
     size_t mark = open_branch(&self, NODE_MODULE);
-    while (!at(&self, TOKEN_END)) {
+    if (!failed(&self))
+        self.current = ptxjit_lex(text, start);
+    while (more_statements(&self, TOKEN_END)) {
         if (at(&self, TOKEN_DOTTED))
             ptxjit_parse_statement(&self);
         else
             expected(&self, "a directive or a declaration");
     }
+    self.previous_end = (uint32_t)text.size;
     close_branch(&self, mark);
 
     *tree = self.tree;

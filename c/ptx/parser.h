@@ -11,6 +11,7 @@ enum {
 };
 
 typedef enum parse_depth {
+    PARSE_LOSSLESS, /* line markers become nodes too */
     PARSE_ALL,
     PARSE_OUTLINE, /* bodies, sections and braced initializers become NODE_SKIPPED */
 } parse_depth;

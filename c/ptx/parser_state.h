@@ -25,6 +25,9 @@ void ptxjit_parser_wrap(parser *self, size_t mark, node_kind kind);
 /* Makes the braces that come next one NODE_SKIPPED. */
 void ptxjit_parser_skip_braces(parser *self);
 
+/* Makes nodes of the line markers that lie before the current token. */
+void ptxjit_parser_keep_markers(parser *self);
+
 void ptxjit_parse_statement(parser *self);
 void ptxjit_parse_block(parser *self);
 bool ptxjit_starts_declaration(span word);
@@ -83,15 +86,17 @@ static inline bool has_room(parser *self) {
     return self->tree.capacity - self->tree.count >= 2 || ptxjit_parser_grow(self);
 }
 
-/* Takes the current token as a leaf. */
-static inline void leaf(parser *self, node_kind kind) {
-    uint32_t length = self->current.end - self->current.start;
+static inline void add_leaf(parser *self, node_kind kind, uint32_t start, uint32_t length) {
     if (length > NODE_MAX_LENGTH)
         ptxjit_parser_fail(self, PTXJIT_STATUS_LIMIT_EXCEEDED,
                            "a token may be at most 16 MiB long");
     else if (has_room(self))
-        self->tree.items[self->tree.count++] =
-            (node){self->current.start, kind | length << NODE_LENGTH_SHIFT};
+        self->tree.items[self->tree.count++] = (node){start, kind | length << NODE_LENGTH_SHIFT};
+}
+
+/* Takes the current token as a leaf. */
+static inline void leaf(parser *self, node_kind kind) {
+    add_leaf(self, kind, self->current.start, self->current.end - self->current.start);
     advance(self);
 }
 
@@ -121,6 +126,13 @@ static inline void close_branch(parser *self, size_t mark) {
 static inline void set_kind(parser *self, size_t mark, node_kind kind) {
     if (!failed(self))
         self->tree.items[mark].packed = kind;
+}
+
+/* Call this before each statement, and once after the last. */
+static inline bool more_statements(parser *self, uint32_t closer) {
+    if (self->depth == PARSE_LOSSLESS)
+        ptxjit_parser_keep_markers(self);
+    return !at(self, closer) && !at(self, TOKEN_END);
 }
 
 /* Bounds the recursion. If it returns true, leave with `self->nesting--`. */

@@ -57,6 +57,8 @@ void ptxjit_point_at(text_buffer *message, error_detail *detail, const named_tex
     while (first > 0 && text.data[first - 1] != '\n')
         first--;
     detail->file = file->name;
+    detail->start = start + file->skipped;
+    detail->end = end + file->skipped;
     detail->line = ptxjit_line_at(&(line_counter){0}, text, start);
     detail->column = (uint32_t)(start - first + 1);
 

@@ -8,6 +8,8 @@
 typedef struct named_text {
     const char *name;
     span text;
+    /* The size of the byte-order mark, which offsets shown to the user count. */
+    uint32_t skipped;
 } named_text;
 
 /* Counts lines from where it last stopped, so that nearby offsets are cheap. Starts zeroed. */

@@ -1,88 +1,48 @@
 /* Making a source, and what its outline tells. */
 #include "ptx/source.h"
 
-#include "os/file.h"
-#include "os/memory.h"
-#include "ptx/input.h"
-
 #include <stdlib.h>
 
-static const char *const unnamed = "<memory>";
-
-/* Takes `copy`, which is NULL for borrowed text and otherwise has a NUL after `text`. */
-static ptxjit_status open_source(span text, char *copy, const char *name, ptxjit_source **out,
+ptxjit_status ptxjit_source_open(const input_request *request, ptxjit_source **out,
                                  ptxjit_error **error) {
     ptxjit_source *self = calloc(1, sizeof *self);
-    if (!self) {
-        free(copy);
+    if (!self)
         return fail_memory(error);
-    }
-    self->copy = copy;
-    self->name = strdup(name ? name : unnamed);
-    self->file = (named_text){self->name, text};
     self->slicer = malloc(sizeof *self->slicer);
     if (self->slicer)
         ptxjit_slicer_init(self->slicer, &self->outline);
 
     ptxjit_status status =
-        self->name && self->slicer ? ptxjit_input_accept(&self->file, error) : fail_memory(error);
-    if (status == PTXJIT_STATUS_OK && !ptxjit_outline_build(&self->outline, self->file.text))
+        self->slicer ? ptxjit_input_open(&self->input, request, error) : fail_memory(error);
+    if (status == PTXJIT_STATUS_OK && !ptxjit_outline_build(&self->outline, self->input.file.text))
         status = fail_memory(error);
-    if (status != PTXJIT_STATUS_OK) {
+    if (status == PTXJIT_STATUS_OK)
+        *out = self;
+    else
         ptxjit_source_free(self);
-        return status;
-    }
-    self->terminated = copy || text.data[text.size - 1] == '\0';
-    *out = self;
-    return PTXJIT_STATUS_OK;
-}
-
-static ptxjit_status check_size(size_t size, const char *name, ptxjit_error **error) {
-    if (size > MAX_PTX_SIZE)
-        return FAIL(error, PTXJIT_STATUS_LIMIT_EXCEEDED,
-                    "`%s` is larger than the limit of %zu bytes", name ? name : unnamed,
-                    MAX_PTX_SIZE);
-    return PTXJIT_STATUS_OK;
+    return status;
 }
 
 ptxjit_status ptxjit_source_new(const void *text, size_t size, const char *name,
                                 ptxjit_source **out, ptxjit_error **error) {
     REQUIRE_OUT(out);
     REQUIRE(text);
-    TRY(check_size(size, name, error));
-    char *copy = ptxjit_memory_alloc_mapped(size + 1);
-    if (!copy)
-        return fail_memory(error);
-    memcpy(copy, text, size);
-    copy[size] = '\0';
-    return open_source((span){copy, size}, copy, name, out, error);
+    return ptxjit_source_open(&(input_request){.name = name, .data = text, .size = size}, out,
+                              error);
 }
 
 ptxjit_status ptxjit_source_new_borrowed(const void *text, size_t size, const char *name,
                                          ptxjit_source **out, ptxjit_error **error) {
     REQUIRE_OUT(out);
     REQUIRE(text);
-    TRY(check_size(size, name, error));
-    return open_source((span){text, size}, NULL, name, out, error);
-}
-
-ptxjit_status ptxjit_source_read_named(const char *path, const char *name, ptxjit_source **out,
-                                       ptxjit_error **error) {
-    text_buffer contents = {0};
-    ptxjit_status status = ptxjit_file_read(path, MAX_PTX_SIZE, &contents, error);
-    if (status != PTXJIT_STATUS_OK) {
-        ptxjit_text_free(&contents);
-        return status;
-    }
-    size_t size = contents.size;
-    char *copy = ptxjit_text_take(&contents);
-    return copy ? open_source((span){copy, size}, copy, name, out, error) : fail_memory(error);
+    return ptxjit_source_open(
+        &(input_request){.name = name, .data = text, .size = size, .borrowed = true}, out, error);
 }
 
 ptxjit_status ptxjit_source_read_file(const char *path, ptxjit_source **out, ptxjit_error **error) {
     REQUIRE_OUT(out);
     REQUIRE(path);
-    return ptxjit_source_read_named(path, path, out, error);
+    return ptxjit_source_open(&(input_request){.path = path}, out, error);
 }
 
 void ptxjit_source_free(ptxjit_source *source) {
@@ -92,8 +52,7 @@ void ptxjit_source_free(ptxjit_source *source) {
         ptxjit_slicer_free(source->slicer);
     free(source->slicer);
     ptxjit_outline_free(&source->outline);
-    free(source->name);
-    free(source->copy);
+    ptxjit_input_free(&source->input);
     free(source);
 }
 
@@ -101,7 +60,7 @@ ptxjit_status ptxjit_source_check_outline(const ptxjit_source *source, ptxjit_er
     REQUIRE(source);
     if (outline_is_complete(&source->outline))
         return PTXJIT_STATUS_OK;
-    return ptxjit_fail_parse(error, &source->file, &source->outline.failure);
+    return ptxjit_fail_parse(error, &source->input.file, &source->outline.failure);
 }
 
 uint32_t ptxjit_source_version(const ptxjit_source *source) {

@@ -2,22 +2,18 @@
 #ifndef PTXJIT_PTX_SOURCE_H
 #define PTXJIT_PTX_SOURCE_H
 
+#include "ptx/input.h"
 #include "ptx/unit_text.h"
 
 struct ptxjit_source {
-    named_text file;
-    char *name;
-    /* The text, unless that is borrowed. */
-    char *copy;
-    bool terminated;
+    ptx_input input;
     outline outline;
     /* It fills in on demand, also behind a const source. */
     slicer *slicer;
 };
 
-/* Takes a file's contents without copying them. */
-ptxjit_status ptxjit_source_read_named(const char *path, const char *name, ptxjit_source **out,
-                                       ptxjit_error **error);
+ptxjit_status ptxjit_source_open(const input_request *request, ptxjit_source **out,
+                                 ptxjit_error **error);
 /* Finds a kernel's place in the outline. */
 ptxjit_status ptxjit_source_find_kernel(const ptxjit_source *self, const char *name,
                                         uint32_t *kernel, ptxjit_error **error);

@@ -18,7 +18,7 @@ ptxjit_status ptxjit_source_find_kernel(const ptxjit_source *self, const char *n
         return PTXJIT_STATUS_OK;
 
     text_buffer message = {0};
-    ptxjit_text_printf(&message, "`%s` has no kernel named `%s`", self->name, name);
+    ptxjit_text_printf(&message, "`%s` has no kernel named `%s`", self->input.name, name);
     if (found) {
         ptxjit_text_printf(&message, "; that is %s",
                            !found->is_code     ? "a variable"
@@ -31,7 +31,8 @@ ptxjit_status ptxjit_source_find_kernel(const ptxjit_source *self, const char *n
         if (module->kernels.count > KERNELS_LISTED)
             ptxjit_text_printf(&message, " and %zu more", module->kernels.count - KERNELS_LISTED);
     }
-    return fail_with(error, &(error_detail){.status = PTXJIT_STATUS_NOT_FOUND, .file = self->name},
+    return fail_with(error,
+                     &(error_detail){.status = PTXJIT_STATUS_NOT_FOUND, .file = self->input.name},
                      &message);
 }
 
@@ -39,7 +40,7 @@ ptxjit_status ptxjit_source_write_unit(const ptxjit_source *self, unit_key key, 
                                        ptxjit_error **error) {
     bool ok = false;
     if (key == whole_key(&self->outline)) {
-        ok = ptxjit_unit_text_whole(out, &self->outline, self->terminated);
+        ok = ptxjit_unit_text_whole(out, &self->outline, self->input.terminated);
     } else {
         unit_items unit;
         ok = ptxjit_slicer_collect(self->slicer, key, &unit) &&
@@ -93,7 +94,7 @@ ptxjit_status ptxjit_source_unit_text(const ptxjit_source *source, size_t unit, 
     TRY(get_plan(source, &units, error));
     if (unit >= plan_unit_count(units))
         return FAIL(error, PTXJIT_STATUS_NOT_FOUND,
-                    "`%s` has no unit %zu; it has %zu, numbered from 0", source->name, unit,
+                    "`%s` has no unit %zu; it has %zu, numbered from 0", source->input.name, unit,
                     plan_unit_count(units));
 
     unit_text written = {0};

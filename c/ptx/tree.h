@@ -7,48 +7,48 @@
 
 #include "base/span.h"
 #include "base/vector.h"
+#include "ptxjit/tree.h"
 
+/* Short names for the public kinds, whose header lists the children of each. */
 typedef enum node_kind {
-    /* Leaves: one token each. */
-    NODE_NAME,
-    NODE_INTEGER,
-    NODE_FLOAT,
-    NODE_STRING,
-    NODE_MODIFIER, /* any dotted word */
-    NODE_OPERATOR,
-    NODE_OPCODE,
-    NODE_LABEL, /* the name, without its colon */
-
-    /* Branches, with their children. */
-    NODE_MODULE,      /* statements */
-    NODE_DIRECTIVE,   /* MODIFIER, operands */
-    NODE_SECTION,     /* MODIFIER (its name), BLOCK */
-    NODE_FUNCTION,    /* qualifiers, RETURNS?, NAME, PARAMETERS?, DIRECTIVEs, BLOCK? */
-    NODE_RETURNS,     /* VARIABLEs */
-    NODE_PARAMETERS,  /* VARIABLEs */
-    NODE_BLOCK,       /* statements */
-    NODE_VARIABLE,    /* qualifiers, DECLARATORs; a qualifier is a MODIFIER or a DIRECTIVE */
-    NODE_DECLARATOR,  /* NAME, RANGE?, DIMENSIONs, INITIALIZER? */
-    NODE_RANGE,       /* <INTEGER> */
-    NODE_DIMENSION,   /* [operand?] */
-    NODE_INITIALIZER, /* = operand */
-    NODE_INSTRUCTION, /* GUARD?, OPCODE, MODIFIERs, operands */
-    NODE_GUARD,       /* @operand */
-    NODE_ADDRESS,     /* [operands] */
-    NODE_VECTOR,      /* {operands} */
-    NODE_LIST,        /* (operands) */
-    NODE_UNARY,       /* OPERATOR, operand */
-    NODE_BINARY,      /* operand, then OPERATOR and operand pairs of one precedence */
-    NODE_CONDITIONAL, /* a ? b : c */
-    NODE_CAST,        /* (MODIFIER) operand */
-    NODE_CALL,        /* operand, LIST */
-    NODE_INDEX,       /* operand, ADDRESS */
-    NODE_MEMBER,      /* operand, MODIFIER */
-    NODE_FIELD,       /* NAME = operand */
-    NODE_SKIPPED,     /* braces that the outline did not look into */
+    NODE_NAME = PTXJIT_NODE_KIND_NAME,
+    NODE_INTEGER = PTXJIT_NODE_KIND_INTEGER,
+    NODE_FLOAT = PTXJIT_NODE_KIND_FLOAT,
+    NODE_STRING = PTXJIT_NODE_KIND_STRING,
+    NODE_MODIFIER = PTXJIT_NODE_KIND_MODIFIER,
+    NODE_OPERATOR = PTXJIT_NODE_KIND_OPERATOR,
+    NODE_OPCODE = PTXJIT_NODE_KIND_OPCODE,
+    NODE_LABEL = PTXJIT_NODE_KIND_LABEL,
+    NODE_LINE_MARKER = PTXJIT_NODE_KIND_LINE_MARKER,
+    NODE_MODULE = PTXJIT_NODE_KIND_MODULE,
+    NODE_DIRECTIVE = PTXJIT_NODE_KIND_DIRECTIVE,
+    NODE_SECTION = PTXJIT_NODE_KIND_SECTION,
+    NODE_FUNCTION = PTXJIT_NODE_KIND_FUNCTION,
+    NODE_RETURNS = PTXJIT_NODE_KIND_RETURNS,
+    NODE_PARAMETERS = PTXJIT_NODE_KIND_PARAMETERS,
+    NODE_BLOCK = PTXJIT_NODE_KIND_BLOCK,
+    NODE_VARIABLE = PTXJIT_NODE_KIND_VARIABLE,
+    NODE_DECLARATOR = PTXJIT_NODE_KIND_DECLARATOR,
+    NODE_RANGE = PTXJIT_NODE_KIND_RANGE,
+    NODE_DIMENSION = PTXJIT_NODE_KIND_DIMENSION,
+    NODE_INITIALIZER = PTXJIT_NODE_KIND_INITIALIZER,
+    NODE_INSTRUCTION = PTXJIT_NODE_KIND_INSTRUCTION,
+    NODE_GUARD = PTXJIT_NODE_KIND_GUARD,
+    NODE_ADDRESS = PTXJIT_NODE_KIND_ADDRESS,
+    NODE_VECTOR = PTXJIT_NODE_KIND_VECTOR,
+    NODE_LIST = PTXJIT_NODE_KIND_LIST,
+    NODE_UNARY = PTXJIT_NODE_KIND_UNARY,
+    NODE_BINARY = PTXJIT_NODE_KIND_BINARY,
+    NODE_CONDITIONAL = PTXJIT_NODE_KIND_CONDITIONAL,
+    NODE_CAST = PTXJIT_NODE_KIND_CAST,
+    NODE_CALL = PTXJIT_NODE_KIND_CALL,
+    NODE_INDEX = PTXJIT_NODE_KIND_INDEX,
+    NODE_MEMBER = PTXJIT_NODE_KIND_MEMBER,
+    NODE_FIELD = PTXJIT_NODE_KIND_FIELD,
+    NODE_SKIPPED = 127, /* braces that the outline did not look into */
 } node_kind;
 
-typedef struct node {
+typedef struct ptxjit_node {
     uint32_t offset; /* where the text starts; in a branch's second slot, where it ends */
     uint32_t packed; /* kind, flag and a leaf's length; in a second slot, the branch's slot count */
 } node;

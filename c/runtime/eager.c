@@ -78,7 +78,8 @@ static ptxjit_status report_failures(const ptxjit_module *self, ptxjit_error **e
     message.failed |= log.failed;
     error_detail detail = {ptxjit_error_status(first), ptxjit_error_cuda_result(first),
                            ptxjit_text_view(&log),     ptxjit_error_file(first),
-                           ptxjit_error_line(first),   ptxjit_error_column(first)};
+                           ptxjit_error_line(first),   ptxjit_error_column(first),
+                           ptxjit_error_start(first),  ptxjit_error_end(first)};
     ptxjit_status status = fail_with(error, &detail, &message);
     ptxjit_text_free(&log);
     return status;

@@ -55,7 +55,7 @@ ptxjit_status ptxjit_module_find_kernel(ptxjit_module *self, const char *name, p
     cu_function function = NULL;
     cu_result result = CU_OK;
     IN_RELAXED_CONTEXT(self->context, result, get_function(unit->library, name, &function));
-    TRY(DRIVER_STATUS(error, result, "get kernel `%s` of `%s`", name, self->source->name));
+    TRY(DRIVER_STATUS(error, result, "get kernel `%s` of `%s`", name, self->source->input.name));
 
     mutex_lock(&self->lock);
     *out = recall(self, name);

@@ -20,7 +20,8 @@ void ptxjit_launch_config_for_elements(ptxjit_launch_config *config, uint32_t co
 static ptxjit_status refuse_at(const ptxjit_kernel *kernel, uint32_t offset, const char *name,
                                text_buffer *message, ptxjit_error **error) {
     error_detail detail = {.status = PTXJIT_STATUS_INVALID_LAUNCH};
-    ptxjit_point_at(message, &detail, &kernel->module->source->file, offset, offset + strlen(name));
+    ptxjit_point_at(message, &detail, &kernel->module->source->input.file, offset,
+                    offset + strlen(name));
     return fail_with(error, &detail, message);
 }
 

@@ -87,22 +87,7 @@ static ptxjit_status compile_at_load(ptxjit_module *self, const ptxjit_options *
     return PTXJIT_STATUS_OK;
 }
 
-typedef struct module_input {
-    const char *path; /* if this is NULL, the rest applies */
-    const void *data;
-    size_t size;
-    bool borrowed;
-} module_input;
-
-static ptxjit_status open_input(const module_input *input, const char *name, ptxjit_source **out,
-                                ptxjit_error **error) {
-    if (input->path)
-        return ptxjit_source_read_named(input->path, name ? name : input->path, out, error);
-    return (input->borrowed ? ptxjit_source_new_borrowed
-                            : ptxjit_source_new)(input->data, input->size, name, out, error);
-}
-
-static ptxjit_status load(ptxjit_context *context, const module_input *input,
+static ptxjit_status load(ptxjit_context *context, input_request input,
                           const ptxjit_options *options, ptxjit_module **out,
                           ptxjit_error **error) {
     options = ptxjit_options_or_default(options);
@@ -119,7 +104,8 @@ static ptxjit_status load(ptxjit_context *context, const module_input *input,
     ptxjit_workers_init(&self->prefetchers, options->worker_threads, prefetch_kernel, self);
 
     double start = ptxjit_clock_ms();
-    ptxjit_status status = open_input(input, options->name, &self->source, error);
+    input.name = options->name;
+    ptxjit_status status = ptxjit_source_open(&input, &self->source, error);
     self->outline_ms = ptxjit_clock_ms() - start;
     if (status == PTXJIT_STATUS_OK)
         status = compile_at_load(self, options, error);
@@ -136,7 +122,7 @@ ptxjit_status ptxjit_module_load(ptxjit_context *context, const void *data, size
     REQUIRE_OUT(out);
     REQUIRE(context);
     REQUIRE(data);
-    return load(context, &(module_input){.data = data, .size = size}, options, out, error);
+    return load(context, (input_request){.data = data, .size = size}, options, out, error);
 }
 
 ptxjit_status ptxjit_module_load_borrowed(ptxjit_context *context, const void *data, size_t size,
@@ -145,7 +131,7 @@ ptxjit_status ptxjit_module_load_borrowed(ptxjit_context *context, const void *d
     REQUIRE_OUT(out);
     REQUIRE(context);
     REQUIRE(data);
-    return load(context, &(module_input){.data = data, .size = size, .borrowed = true}, options,
+    return load(context, (input_request){.data = data, .size = size, .borrowed = true}, options,
                 out, error);
 }
 
@@ -155,7 +141,7 @@ ptxjit_status ptxjit_module_load_file(ptxjit_context *context, const char *path,
     REQUIRE_OUT(out);
     REQUIRE(context);
     REQUIRE(path);
-    return load(context, &(module_input){.path = path}, options, out, error);
+    return load(context, (input_request){.path = path}, options, out, error);
 }
 
 /* A forked child frees nothing: a thread that it lacks may have been halfway through a change. */

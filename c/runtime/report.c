@@ -133,7 +133,7 @@ static void describe(ptxjit_report *self, const ptxjit_source *source) {
                                         [PTXJIT_LOAD_MODE_EAGER] = "eager",
                                         [PTXJIT_LOAD_MODE_WHOLE] = "whole"};
     text_buffer out = {0};
-    ptxjit_text_printf(&out, "image: %s, PTX", source->name);
+    ptxjit_text_printf(&out, "image: %s, PTX", source->input.name);
     if (self->image_arch.number)
         ptxjit_text_printf(&out, " for %s", ARCH_NAME(self->image_arch));
     size_t kernel_count = source->outline.kernels.count;

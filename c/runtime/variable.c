@@ -6,13 +6,13 @@ static ptxjit_status locate(ptxjit_module *module, const char *name, const ptxji
                             unit_key *key, ptxjit_error **error) {
     const ptxjit_source *source = module->source;
     if (!variable)
-        return FAIL(error, PTXJIT_STATUS_NOT_FOUND, "`%s` has no variable named `%s`", source->name,
-                    name);
+        return FAIL(error, PTXJIT_STATUS_NOT_FOUND, "`%s` has no variable named `%s`",
+                    source->input.name, name);
     item_kind kind = source->outline.items.items[variable->item].kind;
     if (kind != ITEM_GLOBAL && kind != ITEM_CONST)
         return FAIL(error, PTXJIT_STATUS_NOT_FOUND,
                     "`%s` of `%s` is a .%s variable, which exists only while a kernel runs", name,
-                    source->name, variable->space);
+                    source->input.name, variable->space);
     if (module->whole_reason)
         return PTXJIT_STATUS_OK;
     if (!ptxjit_slicer_locate_variable(source->slicer, variable, key))
@@ -21,7 +21,7 @@ static ptxjit_status locate(ptxjit_module *module, const char *name, const ptxji
         return FAIL(error, PTXJIT_STATUS_NOT_FOUND,
                     "`%s` of `%s` is a compiler's private constant, of which each unit has its own "
                     "copy; load the module in whole mode to reach it by name",
-                    name, source->name);
+                    name, source->input.name);
     return PTXJIT_STATUS_OK;
 }
 
@@ -55,7 +55,8 @@ ptxjit_status ptxjit_module_get_variable(ptxjit_module *module, const char *name
     cu_result result = CU_OK;
     IN_RELAXED_CONTEXT(module->context, result,
                        get_address(unit->library, name, variable, &address, &size));
-    TRY(DRIVER_STATUS(error, result, "get variable `%s` of `%s`", name, module->source->name));
+    TRY(DRIVER_STATUS(error, result, "get variable `%s` of `%s`", name,
+                      module->source->input.name));
     TRY(ptxjit_buffer_adopt(module->context, address, size, out, error));
     refcount_retain(&module->owners);
     (*out)->module = module;

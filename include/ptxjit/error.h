@@ -78,6 +78,10 @@ PTXJIT_API const char *ptxjit_error_file(const ptxjit_error *error);
 PTXJIT_API uint32_t ptxjit_error_line(const ptxjit_error *error);
 /** The byte within that line, from 1, or 0 if there is none. */
 PTXJIT_API uint32_t ptxjit_error_column(const ptxjit_error *error);
+/** Where the bytes at fault start in the input. 0 if there is no line. */
+PTXJIT_API size_t ptxjit_error_start(const ptxjit_error *error);
+/** Where they end. 0 if there is no line. */
+PTXJIT_API size_t ptxjit_error_end(const ptxjit_error *error);
 /** Frees an error. */
 PTXJIT_API void ptxjit_error_free(ptxjit_error *error);
 

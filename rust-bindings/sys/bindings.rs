@@ -189,6 +189,82 @@ pub struct ptxjit_report {
 pub struct ptxjit_unit_report {
     _unused: [u8; 0],
 }
+pub type ptxjit_node_kind = u32;
+pub const PTXJIT_NODE_KIND_NAME: _bindgen_ty_9 = 0;
+pub const PTXJIT_NODE_KIND_INTEGER: _bindgen_ty_9 = 1;
+pub const PTXJIT_NODE_KIND_FLOAT: _bindgen_ty_9 = 2;
+pub const PTXJIT_NODE_KIND_STRING: _bindgen_ty_9 = 3;
+pub const PTXJIT_NODE_KIND_MODIFIER: _bindgen_ty_9 = 4;
+pub const PTXJIT_NODE_KIND_OPERATOR: _bindgen_ty_9 = 5;
+pub const PTXJIT_NODE_KIND_OPCODE: _bindgen_ty_9 = 6;
+pub const PTXJIT_NODE_KIND_LABEL: _bindgen_ty_9 = 7;
+pub const PTXJIT_NODE_KIND_LINE_MARKER: _bindgen_ty_9 = 8;
+pub const PTXJIT_NODE_KIND_MODULE: _bindgen_ty_9 = 32;
+pub const PTXJIT_NODE_KIND_DIRECTIVE: _bindgen_ty_9 = 33;
+pub const PTXJIT_NODE_KIND_SECTION: _bindgen_ty_9 = 34;
+pub const PTXJIT_NODE_KIND_FUNCTION: _bindgen_ty_9 = 35;
+pub const PTXJIT_NODE_KIND_RETURNS: _bindgen_ty_9 = 36;
+pub const PTXJIT_NODE_KIND_PARAMETERS: _bindgen_ty_9 = 37;
+pub const PTXJIT_NODE_KIND_BLOCK: _bindgen_ty_9 = 38;
+pub const PTXJIT_NODE_KIND_VARIABLE: _bindgen_ty_9 = 39;
+pub const PTXJIT_NODE_KIND_DECLARATOR: _bindgen_ty_9 = 40;
+pub const PTXJIT_NODE_KIND_RANGE: _bindgen_ty_9 = 41;
+pub const PTXJIT_NODE_KIND_DIMENSION: _bindgen_ty_9 = 42;
+pub const PTXJIT_NODE_KIND_INITIALIZER: _bindgen_ty_9 = 43;
+pub const PTXJIT_NODE_KIND_INSTRUCTION: _bindgen_ty_9 = 44;
+pub const PTXJIT_NODE_KIND_GUARD: _bindgen_ty_9 = 45;
+pub const PTXJIT_NODE_KIND_ADDRESS: _bindgen_ty_9 = 46;
+pub const PTXJIT_NODE_KIND_VECTOR: _bindgen_ty_9 = 47;
+pub const PTXJIT_NODE_KIND_LIST: _bindgen_ty_9 = 48;
+pub const PTXJIT_NODE_KIND_UNARY: _bindgen_ty_9 = 49;
+pub const PTXJIT_NODE_KIND_BINARY: _bindgen_ty_9 = 50;
+pub const PTXJIT_NODE_KIND_CONDITIONAL: _bindgen_ty_9 = 51;
+pub const PTXJIT_NODE_KIND_CAST: _bindgen_ty_9 = 52;
+pub const PTXJIT_NODE_KIND_CALL: _bindgen_ty_9 = 53;
+pub const PTXJIT_NODE_KIND_INDEX: _bindgen_ty_9 = 54;
+pub const PTXJIT_NODE_KIND_MEMBER: _bindgen_ty_9 = 55;
+pub const PTXJIT_NODE_KIND_FIELD: _bindgen_ty_9 = 56;
+pub type _bindgen_ty_9 = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_tree {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_node {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_text {
+    pub data: *const ::core::ffi::c_char,
+    pub size: usize,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_variable_decl {
+    pub struct_size: usize,
+    pub name: ptxjit_text,
+    pub name_start: usize,
+    pub state_space: ptxjit_text,
+    pub linkage: ptxjit_text,
+    pub type_: ptxjit_text,
+    pub init: *const ptxjit_node,
+    pub element_count: u64,
+    pub range: u64,
+    pub alignment: u32,
+    pub vector: u32,
+    pub dimension_count: u32,
+    pub has_range: bool,
+    pub managed: bool,
+}
+pub type ptxjit_constant_type = u32;
+pub const PTXJIT_CONSTANT_TYPE_SIGNED: _bindgen_ty_10 = 0;
+pub const PTXJIT_CONSTANT_TYPE_UNSIGNED: _bindgen_ty_10 = 1;
+pub const PTXJIT_CONSTANT_TYPE_SINGLE: _bindgen_ty_10 = 2;
+pub const PTXJIT_CONSTANT_TYPE_DOUBLE: _bindgen_ty_10 = 3;
+pub type _bindgen_ty_10 = ::core::ffi::c_uint;
 unsafe extern "C" {
     pub fn ptxjit_version() -> *const ::core::ffi::c_char;
     pub fn ptxjit_error_status(error: *const ptxjit_error) -> ptxjit_status;
@@ -200,6 +276,8 @@ unsafe extern "C" {
     pub fn ptxjit_error_file(error: *const ptxjit_error) -> *const ::core::ffi::c_char;
     pub fn ptxjit_error_line(error: *const ptxjit_error) -> u32;
     pub fn ptxjit_error_column(error: *const ptxjit_error) -> u32;
+    pub fn ptxjit_error_start(error: *const ptxjit_error) -> usize;
+    pub fn ptxjit_error_end(error: *const ptxjit_error) -> usize;
     pub fn ptxjit_error_free(error: *mut ptxjit_error);
     pub fn ptxjit_status_try_from(
         number: u32,
@@ -754,4 +832,88 @@ unsafe extern "C" {
     pub fn ptxjit_unit_report_error_log(
         unit: *const ptxjit_unit_report,
     ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_node_kind_try_from(
+        number: u32,
+        out: *mut ptxjit_node_kind,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_node_kind_name(value: ptxjit_node_kind) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_node_kind_from_name(
+        name: *const ::core::ffi::c_char,
+        out: *mut ptxjit_node_kind,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_node_kind_values(count: *mut usize) -> *const ptxjit_node_kind;
+    pub fn ptxjit_tree_parse(
+        text: *const ::core::ffi::c_void,
+        size: usize,
+        name: *const ::core::ffi::c_char,
+        out: *mut *mut ptxjit_tree,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_tree_parse_borrowed(
+        text: *const ::core::ffi::c_void,
+        size: usize,
+        name: *const ::core::ffi::c_char,
+        out: *mut *mut ptxjit_tree,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_tree_parse_file(
+        path: *const ::core::ffi::c_char,
+        out: *mut *mut ptxjit_tree,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_tree_free(tree: *mut ptxjit_tree);
+    pub fn ptxjit_tree_root(tree: *const ptxjit_tree) -> *const ptxjit_node;
+    pub fn ptxjit_tree_input(tree: *const ptxjit_tree) -> ptxjit_text;
+    pub fn ptxjit_tree_text(
+        tree: *const ptxjit_tree,
+        node: *const ptxjit_node,
+    ) -> ptxjit_text;
+    pub fn ptxjit_tree_memory_size(tree: *const ptxjit_tree) -> usize;
+    pub fn ptxjit_tree_print(
+        tree: *const ptxjit_tree,
+        node: *const ptxjit_node,
+        out: *mut *mut ptxjit_bytes,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_node_get_kind(node: *const ptxjit_node) -> ptxjit_node_kind;
+    pub fn ptxjit_node_start(node: *const ptxjit_node) -> usize;
+    pub fn ptxjit_node_end(node: *const ptxjit_node) -> usize;
+    pub fn ptxjit_node_next_child(
+        parent: *const ptxjit_node,
+        previous: *const ptxjit_node,
+    ) -> *const ptxjit_node;
+    pub fn ptxjit_node_find_child(
+        parent: *const ptxjit_node,
+        kind: ptxjit_node_kind,
+    ) -> *const ptxjit_node;
+    pub fn ptxjit_tree_variable_decl(
+        tree: *const ptxjit_tree,
+        variable: *const ptxjit_node,
+        declarator: *const ptxjit_node,
+        out: *mut ptxjit_variable_decl,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_constant_type_try_from(
+        number: u32,
+        out: *mut ptxjit_constant_type,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_constant_type_name(
+        value: ptxjit_constant_type,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_constant_type_from_name(
+        name: *const ::core::ffi::c_char,
+        out: *mut ptxjit_constant_type,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_constant_type_values(count: *mut usize) -> *const ptxjit_constant_type;
+    pub fn ptxjit_tree_evaluate(
+        tree: *const ptxjit_tree,
+        operand: *const ptxjit_node,
+        type_: *mut ptxjit_constant_type,
+        bits: *mut u64,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
 }

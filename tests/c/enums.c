@@ -15,6 +15,7 @@ static const enum_functions enums[] = {
     ENUM(ptxjit_fallback, "JitFallback"),    ENUM(ptxjit_cache_mode, "JitCacheMode"),
     ENUM(ptxjit_input_type, "JitInputType"), ENUM(ptxjit_array_format, "hipArray_Format"),
     ENUM(ptxjit_load_mode, "LoadMode"),      ENUM(ptxjit_origin, "Origin"),
+    ENUM(ptxjit_node_kind, "NodeKind"),      ENUM(ptxjit_constant_type, "ConstantType"),
 };
 
 TEST(every_value_survives_its_number_and_its_name) {

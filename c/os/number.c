@@ -1,0 +1,16 @@
+#include "os/number.h"
+
+#include <locale.h>
+#include <stdlib.h>
+
+bool ptxjit_read_double(span text, double *value) {
+    char *terminated = strndup(text.data, text.size);
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    bool ready = terminated && plain;
+    if (ready)
+        *value = strtod_l(terminated, NULL, plain);
+    if (plain)
+        freelocale(plain);
+    free(terminated);
+    return ready;
+}

@@ -1,0 +1,20 @@
+/* Constant expressions, by PTX's rules, which are not quite C's. */
+#ifndef PTXJIT_PTX_EVALUATE_H
+#define PTXJIT_PTX_EVALUATE_H
+
+#include "ptx/tree.h"
+
+typedef struct constant {
+    ptxjit_constant_type type;
+    uint64_t bits;
+} constant;
+
+/* Why an operand has no value. */
+typedef struct not_constant {
+    const node *culprit;
+    const char *why;
+} not_constant;
+
+bool ptxjit_evaluate(span text, const node *operand, constant *out, not_constant *failure);
+
+#endif
