@@ -38,7 +38,8 @@ bool ptxjit_is_state_space(span word) {
 
 uint64_t ptxjit_literal_value(span text, const node *literal) {
     uint64_t value = 0;
-    return kind_of(literal) == NODE_INTEGER && ptxjit_integer_value(text_of(text, literal), &value)
+    return (kind_of(literal) == NODE_INTEGER || span_is(text_of(text, literal), "WARP_SZ")) &&
+                   ptxjit_integer_value(text_of(text, literal), &value)
                ? value
                : 0;
 }

@@ -5,10 +5,6 @@
 
 #include <math.h>
 
-enum {
-    WARP_SIZE = 32
-};
-
 typedef struct evaluator {
     span text;
     not_constant *failure;
@@ -95,10 +91,6 @@ static bool evaluate_cast(evaluator *self, const node *cast, constant *out) {
     return true;
 }
 
-static ptxjit_constant_type common_type(constant a, constant b) {
-    return a.type == PTXJIT_CONSTANT_TYPE_UNSIGNED ? a.type : b.type;
-}
-
 /* False if `op` is no comparison. */
 static bool compare(span op, bool less, bool equal, bool greater, constant *out) {
     if (span_is(op, "==") || span_is(op, "!="))
@@ -153,7 +145,8 @@ static uint64_t shift(constant value, bool left, uint64_t count) {
 static bool apply_to_integers(evaluator *self, const node *sign, constant *left, constant right) {
     span op = text_of(self->text, sign);
     uint64_t a = left->bits, b = right.bits;
-    ptxjit_constant_type type = common_type(*left, right);
+    ptxjit_constant_type type =
+        left->type == PTXJIT_CONSTANT_TYPE_UNSIGNED ? left->type : right.type;
     bool is_signed = type == PTXJIT_CONSTANT_TYPE_SIGNED;
     bool less = is_signed ? (int64_t)a < (int64_t)b : a < b;
     if (compare(op, less, a == b, !less && a != b, left))
@@ -161,7 +154,6 @@ static bool apply_to_integers(evaluator *self, const node *sign, constant *left,
     if (b == 0 && (op.data[0] == '/' || op.data[0] == '%'))
         return refuse(self, sign, "this divides by zero");
 
-    const ptxjit_constant_type bitwise = PTXJIT_CONSTANT_TYPE_UNSIGNED;
     switch (op.data[0]) {
     case '+':
         *left = (constant){type, a + b};
@@ -180,13 +172,13 @@ static bool apply_to_integers(evaluator *self, const node *sign, constant *left,
         *left = (constant){PTXJIT_CONSTANT_TYPE_UNSIGNED, a % b};
         break;
     case '^':
-        *left = (constant){bitwise, a ^ b};
+        *left = (constant){type, a ^ b};
         break;
     case '&':
-        *left = op.size == 2 ? from_truth(a && b) : (constant){bitwise, a & b};
+        *left = op.size == 2 ? from_truth(a && b) : (constant){type, a & b};
         break;
     case '|':
-        *left = op.size == 2 ? from_truth(a || b) : (constant){bitwise, a | b};
+        *left = op.size == 2 ? from_truth(a || b) : (constant){type, a | b};
         break;
     default:
         left->bits = shift(*left, op.data[0] == '<', b);
@@ -219,7 +211,7 @@ static bool evaluate_conditional(evaluator *self, const node *conditional, const
         return false;
     if (yes.type != no.type && !(is_integer(yes) && is_integer(no)))
         return refuse(self, conditional, "the two choices differ in type");
-    *out = (constant){common_type(yes, no), condition.bits ? yes.bits : no.bits};
+    *out = condition.bits ? yes : no;
     return true;
 }
 
@@ -243,9 +235,8 @@ static bool evaluate(evaluator *self, const node *operand, constant *out) {
             return evaluate(self, step_into(operand), out);
         break;
     case NODE_NAME:
-        *out = (constant){PTXJIT_CONSTANT_TYPE_SIGNED, WARP_SIZE};
         if (span_is(text_of(self->text, operand), "WARP_SZ"))
-            return true;
+            return read_integer(self, operand, out);
         break;
     default:
         break;

@@ -1,4 +1,4 @@
-/* Constant expressions, by PTX's rules, which are not quite C's. */
+/* Constant expressions, as ptxas works them out, which is not quite as C or the PTX manual does. */
 #ifndef PTXJIT_PTX_EVALUATE_H
 #define PTXJIT_PTX_EVALUATE_H
 

@@ -243,6 +243,9 @@ token ptxjit_lex(span text, uint32_t offset) {
 }
 
 bool ptxjit_integer_value(span literal, uint64_t *value) {
+    *value = 32;
+    if (span_is(literal, "WARP_SZ"))
+        return true;
     if (literal.size && literal.data[literal.size - 1] == 'U')
         literal.size--;
     uint64_t radix = 10;

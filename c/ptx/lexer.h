@@ -40,7 +40,7 @@ size_t ptxjit_line_marker_size(span rest);
 /* The length of the comment or string that starts `rest`. 0 if none does; SIZE_MAX if it never
  * ends. */
 size_t ptxjit_opaque_size(span rest);
-/* The value of a TOKEN_INTEGER. False if it needs more than 64 bits. */
+/* The value of a TOKEN_INTEGER or of WARP_SZ. False if it needs more than 64 bits. */
 bool ptxjit_integer_value(span literal, uint64_t *value);
 bool ptxjit_digits_value(span digits, uint64_t radix, uint64_t *value);
 bool ptxjit_is_name_character(char c);

@@ -69,10 +69,12 @@ void ptxjit_parse_declarator(parser *self) {
     if (at(self, '=')) {
         size_t mark = open_branch(self, NODE_INITIALIZER);
         advance(self);
-        if (at(self, '{') && self->depth == PARSE_OUTLINE)
+        if (!at(self, '{'))
+            ptxjit_parse_operand(self);
+        else if (self->depth == PARSE_OUTLINE)
             ptxjit_parser_skip_braces(self);
         else
-            ptxjit_parse_operand(self);
+            ptxjit_parse_group(self);
         close_branch(self, mark);
     }
     close_branch(self, declarator);
@@ -112,7 +114,7 @@ static void parse_function_directives(parser *self) {
             return;
         size_t mark = open_branch(self, NODE_DIRECTIVE);
         leaf(self, NODE_MODIFIER);
-        if (at(self, TOKEN_INTEGER))
+        if (at_integer(self))
             directive_operands(self, parse_integer);
         close_branch(self, mark);
     }

@@ -64,6 +64,15 @@ static void parse_branch_targets(parser *self) {
     expect(self, ';', "`,` or `;`");
 }
 
+/* OpenCL's `.metadata_section { .metadata 0 { "name", 1 } }` */
+static void parse_metadata(parser *self) {
+    parse_integer(self);
+    if (at(self, '{'))
+        ptxjit_parse_group(self);
+    else
+        expected(self, "`{`");
+}
+
 /* Any other directive, known or not, takes operands up to a semicolon. */
 static void parse_any_operands(parser *self) {
     if (at(self, ','))
@@ -88,6 +97,8 @@ static operand_parser find_directive(span word) {
         {".file", parse_file},
         {".alias", parse_alias},
         {".branchtargets", parse_branch_targets},
+        {".metadata", parse_metadata},
+        {".metadata_section", ptxjit_parse_block},
     };
     for (size_t i = 0; i < COUNT_OF(directives); i++)
         if (span_is(word, directives[i].word))

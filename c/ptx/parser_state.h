@@ -175,8 +175,15 @@ static inline void directive_operands(parser *self, void (*parse)(parser *)) {
         directive_operand(self, parse);
 }
 
+static inline bool at_integer(const parser *self) {
+    return at(self, TOKEN_INTEGER) || at_word(self, "WARP_SZ");
+}
+
 static inline void parse_integer(parser *self) {
-    expect_leaf(self, TOKEN_INTEGER, NODE_INTEGER, "an integer");
+    if (at_integer(self))
+        leaf(self, NODE_INTEGER);
+    else
+        expected(self, "an integer");
 }
 
 static inline void parse_name(parser *self) {

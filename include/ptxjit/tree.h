@@ -18,7 +18,8 @@ typedef uint32_t ptxjit_node_kind;
 enum {
     /** A register, variable, function or label that is named: `%r1`. */
     PTXJIT_NODE_KIND_NAME = 0,
-    /** `42`, `0x2A`, `052`, `0b101010U`. A sign is a UNARY around it. */
+    /** `42`, `0x2A`, `052`, `0b101010U`, or `WARP_SZ` where no other name may stand. A sign is a
+     * UNARY around it. */
     PTXJIT_NODE_KIND_INTEGER = 1,
     /** `2.5`, `0f40200000`, `0d4004000000000000`. */
     PTXJIT_NODE_KIND_FLOAT = 2,

@@ -1,0 +1,149 @@
+#include "properties.h"
+
+#include "ptx/source.h"
+
+#include <ptxjit.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define HOLDS(condition) ((condition) ? (void)0 : broken(__LINE__, #condition))
+#define SUCCEEDS(call) HOLDS((call) == PTXJIT_STATUS_OK)
+
+static _Noreturn void broken(int line, const char *condition) {
+    (void)fprintf(stderr, "%s:%d: this does not hold: %s\n", __FILE__, line, condition);
+    abort();
+}
+
+static span span_of_bytes(const ptxjit_bytes *bytes) {
+    return (span){ptxjit_bytes_data(bytes), ptxjit_bytes_size(bytes)};
+}
+
+static void check_error(ptxjit_error *error, size_t input_size) {
+    HOLDS(*ptxjit_error_message(error));
+    HOLDS(ptxjit_error_start(error) <= ptxjit_error_end(error));
+    HOLDS(ptxjit_error_end(error) <= input_size);
+    HOLDS(ptxjit_error_status(error) != PTXJIT_STATUS_SYNTAX || ptxjit_error_line(error) > 0);
+    ptxjit_error_free(error);
+}
+
+/* Children lie within their parent, in order, and no node is empty. */
+static void check_spans(const ptxjit_tree *tree, const ptxjit_node *parent) {
+    size_t reached = ptxjit_node_start(parent);
+    HOLDS(ptxjit_node_kind_name(ptxjit_node_get_kind(parent)));
+    HOLDS(reached < ptxjit_node_end(parent));
+    for (const ptxjit_node *child = NULL;
+         (child = ptxjit_node_next_child(parent, child)) != NULL;) {
+        HOLDS(ptxjit_node_start(child) >= reached);
+        reached = ptxjit_node_end(child);
+        check_spans(tree, child);
+
+        ptxjit_variable_decl declared = {.struct_size = sizeof declared};
+        if (ptxjit_tree_variable_decl(tree, parent, child, &declared, NULL) == PTXJIT_STATUS_OK)
+            HOLDS(declared.name.size > 0 && declared.name_start == ptxjit_node_start(child));
+        ptxjit_constant_type type = 0;
+        if (ptxjit_tree_evaluate(tree, child, &type, &(uint64_t){0}, NULL) == PTXJIT_STATUS_OK)
+            HOLDS(ptxjit_constant_type_name(type));
+    }
+    HOLDS(reached <= ptxjit_node_end(parent));
+}
+
+static void check_same_tokens(span a, span b) {
+    token left = {0}, right = {0};
+    do {
+        left = ptxjit_lex(a, left.end);
+        right = ptxjit_lex(b, right.end);
+        HOLDS(left.kind == right.kind && span_equal(token_text(a, left), token_text(b, right)));
+    } while (left.kind != TOKEN_END);
+}
+
+static ptxjit_bytes *reprint(span text) {
+    ptxjit_tree *tree = NULL;
+    ptxjit_bytes *printed = NULL;
+    SUCCEEDS(ptxjit_tree_parse_borrowed(text.data, text.size, NULL, &tree, NULL));
+    SUCCEEDS(ptxjit_tree_print(tree, NULL, &printed, NULL));
+    ptxjit_tree_free(tree);
+    return printed;
+}
+
+/* Printing loses no token, and is a fixed point. */
+static void check_printing(const ptxjit_tree *tree) {
+    ptxjit_text input = ptxjit_tree_text(tree, ptxjit_tree_root(tree));
+    ptxjit_bytes *once = NULL;
+    SUCCEEDS(ptxjit_tree_print(tree, NULL, &once, NULL));
+    check_same_tokens((span){input.data, input.size}, span_of_bytes(once));
+    if (span_starts_with(span_of_bytes(once), ".version")) {
+        ptxjit_bytes *twice = reprint(span_of_bytes(once));
+        HOLDS(span_equal(span_of_bytes(once), span_of_bytes(twice)));
+        ptxjit_bytes_free(twice);
+    }
+    ptxjit_bytes_free(once);
+}
+
+/* A unit is a module that has the kernel, and a lazy load cuts the same one as the plan. */
+static void check_kernel(const ptxjit_source *planned, uint32_t kernel, bool parses) {
+    const char *name = planned->outline.kernels.items[kernel].name;
+    size_t number = 0;
+    ptxjit_bytes *unit = NULL;
+    SUCCEEDS(ptxjit_source_unit_of(planned, name, &number, NULL));
+    SUCCEEDS(ptxjit_source_unit_text(planned, number, &unit, NULL));
+
+    ptxjit_source *lazy = NULL;
+    unit_key key = 0;
+    unit_text cut = {0};
+    span text = planned->input.file.text;
+    SUCCEEDS(ptxjit_source_new_borrowed(text.data, text.size, NULL, &lazy, NULL));
+    HOLDS(ptxjit_slicer_locate_kernel(lazy->slicer, kernel, &key));
+    SUCCEEDS(ptxjit_source_write_unit(lazy, key, &cut, NULL));
+    HOLDS(planned->slicer->plan.whole_reason || span_equal(cut.text, span_of_bytes(unit)));
+
+    if (parses && span_starts_with(cut.text, ".version")) {
+        ptxjit_source *alone = NULL;
+        SUCCEEDS(ptxjit_source_new(cut.text.data, cut.text.size, NULL, &alone, NULL));
+        SUCCEEDS(ptxjit_source_unit_of(alone, name, &number, NULL));
+        ptxjit_bytes_free(reprint(cut.text));
+        ptxjit_source_free(alone);
+    }
+    ptxjit_unit_text_free(&cut);
+    ptxjit_source_free(lazy);
+    ptxjit_bytes_free(unit);
+}
+
+static void check_slicing(const char *bytes, size_t size, bool parses) {
+    enum {
+        KERNELS_CHECKED = 6
+    };
+    ptxjit_source *source = NULL;
+    if (ptxjit_source_new_borrowed(bytes, size, NULL, &source, NULL) != PTXJIT_STATUS_OK) {
+        HOLDS(!parses);
+        return;
+    }
+    ptxjit_error *error = NULL;
+    if (ptxjit_source_check_outline(source, &error) != PTXJIT_STATUS_OK) {
+        HOLDS(!parses);
+        check_error(error, size);
+    }
+    size_t count = 0;
+    ptxjit_bytes *last = NULL;
+    SUCCEEDS(ptxjit_source_unit_count(source, &count, NULL));
+    if (count)
+        SUCCEEDS(ptxjit_source_unit_text(source, count - 1, &last, NULL));
+    ptxjit_bytes_free(last);
+    for (uint32_t k = 0; k < ptxjit_source_kernel_count(source) && k < KERNELS_CHECKED; k++)
+        check_kernel(source, k, parses);
+    ptxjit_source_free(source);
+}
+
+bool check_properties(const char *bytes, size_t size) {
+    ptxjit_tree *tree = NULL;
+    ptxjit_error *error = NULL;
+    bool parses = ptxjit_tree_parse_borrowed(bytes, size, NULL, &tree, &error) == PTXJIT_STATUS_OK;
+    if (parses) {
+        check_spans(tree, ptxjit_tree_root(tree));
+        check_printing(tree);
+    } else {
+        check_error(error, size);
+    }
+    ptxjit_tree_free(tree);
+    check_slicing(bytes, size, parses);
+    return parses;
+}
