@@ -5,6 +5,7 @@ mod compile;
 mod doctor;
 mod failure;
 mod flags;
+mod fmt;
 mod input;
 mod inspect;
 mod load;
@@ -16,12 +17,14 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Inspects, slices, compiles and runs CUDA PTX, one kernel at a time.
+/// Inspects, formats, slices, compiles and runs CUDA PTX, one kernel at a time.
 #[derive(Parser)]
 #[command(name = "ptxjit", version)]
 enum Command {
     /// List a module's version, target, kernels and variables
     Inspect(inspect::Inspect),
+    /// Parse a whole module and print it back in a standard layout, without comments
+    Fmt(fmt::Fmt),
     /// Print the unit that holds a kernel, as a PTX module of its own
     Slice(slice::Slice),
     /// Compile a kernel's unit, or the whole module, to a cubin with ptxas
@@ -37,6 +40,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Inspect(command) => command.execute(),
+        Command::Fmt(command) => command.execute(),
         Command::Slice(command) => command.execute(),
         Command::Compile(command) => command.execute(),
         Command::Load(command) => command.execute(),

@@ -5,7 +5,9 @@ mod support;
 
 mod compile;
 mod doctor;
+mod fmt;
 mod harness;
 mod inspect;
 mod launch;
+mod saved_files;
 mod usage;

@@ -46,25 +46,27 @@ fn malformed_arguments_exit_with_2() {
 
 #[test]
 fn a_closed_pipe_is_no_failure() {
-    let piped = Stdio::piped;
-    let mut child = ptxjit("inspect -")
-        .stdin(piped())
-        .stdout(piped())
-        .stderr(piped())
-        .spawn()
-        .unwrap();
-    drop(child.stdout.take());
-    child
-        .stdin
-        .take()
-        .unwrap()
-        .write_all(KERNELS_PTX.as_bytes())
-        .unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert!(
-        output.status.success() && output.stderr.is_empty(),
-        "{output:?}"
-    );
+    for words in ["inspect -", "fmt -"] {
+        let piped = Stdio::piped;
+        let mut child = ptxjit(words)
+            .stdin(piped())
+            .stdout(piped())
+            .stderr(piped())
+            .spawn()
+            .unwrap();
+        drop(child.stdout.take());
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(KERNELS_PTX.as_bytes())
+            .unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{output:?}"
+        );
+    }
 }
 
 #[test]
