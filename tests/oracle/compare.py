@@ -13,8 +13,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from library import LibraryError
 from sass import TOOLS, Kernel, ToolError, Toolkit, compile_kernels, differences
-from slicer import SlicedModule, Slicer, SlicerError
+from slicer import SlicedModule, Slicer
 
 TARGET = re.compile(rb"^[^/\n]*\.target\s+sm_(\d+)([a-z]?)", re.MULTILINE)
 
@@ -121,7 +122,7 @@ def main() -> int:
         for path in arguments.files:
             try:
                 module = slicer.slice(path.read_bytes())
-            except (OSError, SlicerError) as error:
+            except (OSError, LibraryError) as error:
                 total.problems.append(f"{path}: {error}")
                 continue
             target = target_for(module.text, arguments.target)

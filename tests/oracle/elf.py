@@ -11,7 +11,10 @@ STO_CUDA_ENTRY = 0x10
 
 @dataclass(frozen=True)
 class Section:
+    # The type, flags, link and info fields.
+    header: tuple[int, int, int, int]
     alignment: int
+    size: int
     data: bytes
 
 
@@ -29,7 +32,7 @@ class Relocation:
     addend: int
 
 
-def _string_at(table: bytes, offset: int) -> str:
+def string_at(table: bytes, offset: int) -> str:
     return table[offset : table.index(0, offset)].decode()
 
 
@@ -38,16 +41,21 @@ class Elf:
         (start,) = struct.unpack_from("<Q", image, 0x28)
         stride, count, names_index = struct.unpack_from("<HHH", image, 0x3A)
         offsets = range(start, start + count * stride, stride)
-        headers = [struct.unpack_from("<II16xQQ8xQ", image, offset) for offset in offsets]
+        headers = [struct.unpack_from("<IIQ8xQQIIQ", image, offset) for offset in offsets]
         numbered = [
-            Section(alignment, b"" if kind == SHT_NOBITS else image[offset : offset + size])
-            for _, kind, offset, size, alignment in headers
+            Section(
+                header=(kind, flags, link, info),
+                alignment=alignment,
+                size=size,
+                data=b"" if kind == SHT_NOBITS else image[offset : offset + size],
+            )
+            for _, kind, flags, offset, size, link, info, alignment in headers
         ]
-        names = (_string_at(numbered[names_index].data, header[0]) for header in headers)
+        names = (string_at(numbered[names_index].data, header[0]) for header in headers)
         self.sections = dict(zip(names, numbered))
         self.symbols = [
             Symbol(
-                name=_string_at(self.data(".strtab"), name),
+                name=string_at(self.data(".strtab"), name),
                 size=size,
                 is_kernel=bool(other & STO_CUDA_ENTRY),
                 data=numbered[index].data[value : value + size] if index < count else b"",

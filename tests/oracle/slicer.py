@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import ctypes
 from ctypes import byref, c_char_p, c_size_t, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
+
+from library import Library
 
 
 @dataclass(frozen=True)
@@ -21,19 +22,12 @@ class SlicedModule:
     whole_reason: str | None
 
 
-class SlicerError(Exception):
-    pass
-
-
-class Slicer:
-    def __init__(self, library: Path) -> None:
-        self._c = ctypes.CDLL(str(library.resolve()))
-        self._c.ptxjit_error_message.restype = c_char_p
+class Slicer(Library):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
         self._c.ptxjit_source_kernel_count.restype = c_size_t
         self._c.ptxjit_source_kernel.restype = c_void_p
         self._c.ptxjit_signature_name.restype = c_char_p
-        self._c.ptxjit_bytes_data.restype = c_void_p
-        self._c.ptxjit_bytes_size.restype = c_size_t
 
     def slice(self, text: bytes) -> SlicedModule:
         source, count, reason = c_void_p(), c_size_t(), c_char_p()
@@ -51,13 +45,6 @@ class Slicer:
         finally:
             self._c.ptxjit_source_free(source)
 
-    def _call(self, function: str, *arguments: object) -> None:
-        error = c_void_p()
-        if self._c[function](*arguments, byref(error)) != 0:
-            message = self._c.ptxjit_error_message(error).decode()
-            self._c.ptxjit_error_free(error)
-            raise SlicerError(message)
-
     def _kernels(self, source: c_void_p) -> list[str]:
         count = self._c.ptxjit_source_kernel_count(source)
         kernels = (self._c.ptxjit_source_kernel(source, c_size_t(i)) for i in range(count))
@@ -69,8 +56,4 @@ class Slicer:
         return unit.value
 
     def _unit_text(self, source: c_void_p, unit: int) -> bytes:
-        out = c_void_p()
-        self._call("ptxjit_source_unit_text", source, c_size_t(unit), byref(out))
-        text = ctypes.string_at(self._c.ptxjit_bytes_data(out), self._c.ptxjit_bytes_size(out))
-        self._c.ptxjit_bytes_free(out)
-        return text
+        return self._call_for_bytes("ptxjit_source_unit_text", source, c_size_t(unit))
