@@ -1,6 +1,7 @@
 //! The one error type, and the status codes that sort it.
 
 use std::fmt;
+use std::ops::Range;
 
 use crate::enums::c_enum;
 use crate::{ffi, sys};
@@ -78,6 +79,7 @@ struct Details {
     file: String,
     line: u32,
     column: u32,
+    span: Range<usize>,
 }
 
 impl Error {
@@ -91,6 +93,7 @@ impl Error {
             file: String::new(),
             line: 0,
             column: 0,
+            span: 0..0,
         }))
     }
 
@@ -114,6 +117,7 @@ impl Error {
                 file: ffi::prose(sys::ptxjit_error_file(raw)).into_owned(),
                 line: sys::ptxjit_error_line(raw),
                 column: sys::ptxjit_error_column(raw),
+                span: sys::ptxjit_error_start(raw)..sys::ptxjit_error_end(raw),
             };
             sys::ptxjit_error_free(raw);
             Self(Box::new(details))
@@ -160,6 +164,12 @@ impl Error {
     #[doc(alias = "ptxjit_error_column")]
     pub fn column(&self) -> Option<u32> {
         Some(self.0.column).filter(|&column| column != 0)
+    }
+
+    /// The bytes at fault in the source. Empty where the text ends too early.
+    #[doc(alias("ptxjit_error_start", "ptxjit_error_end"))]
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.line().map(|_| self.0.span.clone())
     }
 }
 

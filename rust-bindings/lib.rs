@@ -37,6 +37,8 @@ pub mod jit;
 mod kernel;
 mod launch;
 mod module;
+pub mod ptx;
+pub mod ptx_ir;
 mod report;
 mod signature;
 mod source;
