@@ -1,5 +1,7 @@
 //! Variables, functions and their types.
 
+use std::sync::Arc;
+
 use super::{Operand, Span, Statement};
 
 /// One declared variable.
@@ -71,7 +73,8 @@ pub struct Details {
     /// The variable, parameter or function that is meant.
     pub name: String,
     /// All its qualifiers as text: `.global`, `.align 16`, `.v4`, `.f32`.
-    pub qualifiers: Vec<String>,
+    /// The names of one statement share the list.
+    pub qualifiers: Arc<[String]>,
     /// The 5 of `%r<5>`.
     pub range: Option<u64>,
     /// Each dimension, with 0 for one left empty.

@@ -1,6 +1,7 @@
 //! Variables, parameters and functions.
 
 use std::mem;
+use std::sync::Arc;
 
 use super::{Refusal, Result, operand, statement, word};
 use crate::ptx::{self, Node, NodeKind, Variable};
@@ -16,6 +17,7 @@ pub(super) fn variables(node: Node<'_>, emit: &mut dyn FnMut(Directive)) -> Resu
         _ if word::linkage(qualifier).is_some() => Some(Field::Linkage),
         _ => word::declared_type(qualifier).map(|_| Field::Type),
     });
+    let mut words = None;
     for variable in node.variables() {
         let variable = variable?;
         emit(Directive::Variable(VariableDecl {
@@ -30,7 +32,8 @@ pub(super) fn variables(node: Node<'_>, emit: &mut dyn FnMut(Directive)) -> Resu
             span: variable.span.clone(),
         }));
         if !qualifiers_fit || dimensions(&variable).count() > 1 {
-            emit(Directive::Details(details(&variable)));
+            let words = words.get_or_insert_with(|| qualifier_words(node));
+            emit(Directive::Details(details(&variable, Arc::clone(words))));
         }
     }
     Ok(())
@@ -43,7 +46,13 @@ pub(super) fn function(function: ptx::Function<'_>) -> Result<Directive> {
         _ => word::linkage(qualifier).map(|_| Field::Linkage),
     });
     if !qualifiers_fit {
-        let details = qualifier_details(function.name(), function.node());
+        let details = Details {
+            name: function.name().to_owned(),
+            qualifiers: qualifier_words(function.node()),
+            range: None,
+            dimensions: Vec::new(),
+            init: None,
+        };
         body.push(Statement::Directive(Directive::Details(details)));
     }
     let mut convert = |variable: crate::Result<_>| parameter(&variable?, &mut body);
@@ -104,7 +113,7 @@ fn parameter(variable: &Variable<'_>, body: &mut Vec<Statement>) -> Result<Param
     if !qualifiers_fit || !plain || dimensions(variable).count() > 1 {
         body.push(Statement::Directive(Directive::Details(Details {
             init: variable.init.map(operand::operand),
-            ..details(variable)
+            ..details(variable, qualifier_words(node))
         })));
     }
     let align = qualifiers(node).filter(|&qualifier| first_word(qualifier) == ".align");
@@ -191,23 +200,19 @@ fn narrow(count: Option<u64>, variable: &Variable<'_>, what: &str) -> Result<Opt
     })
 }
 
-fn qualifier_details(name: &str, declaration: Node<'_>) -> Details {
-    Details {
-        name: name.to_owned(),
-        qualifiers: qualifiers(declaration).map(operand::printed).collect(),
-        range: None,
-        dimensions: Vec::new(),
-        init: None,
-    }
+fn qualifier_words(declaration: Node<'_>) -> Arc<[String]> {
+    qualifiers(declaration).map(operand::printed).collect()
 }
 
-fn details(variable: &Variable<'_>) -> Details {
+fn details(variable: &Variable<'_>, qualifiers: Arc<[String]>) -> Details {
     let size = |dimension: Node<'_>| dimension.children().next().and_then(operand::integer);
     Details {
+        name: variable.name.to_owned(),
+        qualifiers,
         range: variable.range,
         dimensions: dimensions(variable)
             .map(|each| size(each).unwrap_or(0) as u64)
             .collect(),
-        ..qualifier_details(variable.name, variable.declaration)
+        init: None,
     }
 }

@@ -6,5 +6,7 @@ mod support;
 mod compile;
 mod enums;
 mod options;
+mod ptx;
+mod ptx_ir;
 mod runtime;
 mod source;

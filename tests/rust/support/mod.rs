@@ -5,8 +5,8 @@
 pub mod slicing;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
-use std::{env, thread};
+use std::path::{Path, PathBuf};
+use std::{env, fs, thread};
 
 pub const KERNELS: &str = "tests/rust/support/kernels.ptx";
 pub const KERNELS_PTX: &str = include_str!("kernels.ptx");
@@ -42,6 +42,33 @@ pub fn has_ptxas() -> bool {
         skip("there is no ptxas; use `make test`");
     }
     found.is_ok()
+}
+
+/// Every `.ptx` under tests/fixtures.
+pub fn fixtures() -> Vec<PathBuf> {
+    ptx_under("tests/fixtures".as_ref())
+}
+
+/// Every `.ptx` in `PTXJIT_REAL_INPUT`, or none after skipping.
+pub fn real_input() -> Vec<PathBuf> {
+    let folder = env::var_os("PTXJIT_REAL_INPUT");
+    if folder.is_none() {
+        skip("PTXJIT_REAL_INPUT is not set; use `make test`");
+    }
+    folder.map_or_else(Vec::new, |folder| ptx_under(folder.as_ref()))
+}
+
+fn ptx_under(folder: &Path) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            found.extend(ptx_under(&path));
+        } else if path.extension().is_some_and(|extension| extension == "ptx") {
+            found.push(path);
+        }
+    }
+    found
 }
 
 pub fn contains(bytes: &[u8], text: &str) -> bool {
