@@ -8,23 +8,40 @@ real = $(patsubst %,build/real/%.ptx,$(1))
 REAL := $(call real,$(CANDLE) cub)
 EXAMPLE := build/example/kernels.ptx
 
+# Our own sources as build/corpus/COMPILER/SOURCE.VARIANT.ptx, with each variant's flags.
+NVCC_debug := -arch=sm_80 -G
+NVCC_lineinfo := -arch=sm_90 -lineinfo --source-in-ptx
+NVCC_rdc := -arch=sm_80 -rdc=true --jump-table-density=50
+NVCC_sm_100a := -arch=sm_100a --jump-table-density=50
+CLANG_debug := -O0 -g
+CLANG_optimized := -O2
+variants = $(foreach variant,$(2),\
+	$(patsubst tests/real/%.cu,build/corpus/%.$(variant).ptx,$(wildcard tests/real/$(1)/*.cu)))
+NVCC_CORPUS := $(call variants,nvcc,debug lineinfo rdc sm_100a)
+CLANG_CORPUS := $(call variants,clang,debug optimized)
+CORPUS := $(NVCC_CORPUS) $(CLANG_CORPUS) build/corpus/curand/fetched
+
 export PTXJIT_PTXAS := $(CUDA)/bin/ptxas
 export PTXJIT_REAL_INPUT := $(CURDIR)/build/real
 
-.PHONY: help run test test-c test-sanitized test-rust test-install test-oracle test-gpu oracle \
-	bench gpu-bundle real lint format clean
+.PHONY: help run test test-c test-sanitized test-rust test-install test-oracle test-round-trip \
+	test-gpu oracle round-trip fuzz bench bench-parsers parser-bench gpu-bundle real corpus lint \
+	format clean
 .DELETE_ON_ERROR:
+.SECONDEXPANSION:
 
 help: ## List the targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
 
 run: build-release $(EXAMPLE) ## Take one kernel of the example module through C and Rust
 	build/release/examples/saxpy $(EXAMPLE)
 	cargo run --quiet --example saxpy -- $(EXAMPLE)
 
 test: test-c test-sanitized test-rust test-install test-oracle ## Run all tests that need no GPU
+test: test-round-trip
 
 test-c test-sanitized test-rust test-oracle: $(call real,affine fill indexing sort unary)
+test-round-trip: $(call real,affine fill sort)
 test-rust: $(call real,binary)
 test-c test-rust: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/cmake/tests/libcuda-test.so
 test-sanitized: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/sanitized/tests/libcuda-test.so
@@ -37,7 +54,7 @@ test-sanitized: build-sanitized ## The C tests under ASan and UBSan
 	cd build/sanitized && $(CTEST)
 
 test-rust: build-cmake ## The Rust and command-line tests
-	cargo test --locked --all-features --no-fail-fast
+	cargo test --locked --workspace --all-features --no-fail-fast
 
 test-install: build-cmake $(EXAMPLE) ## Build the C example against an installed library
 	scripts/check-install build/cmake
@@ -45,19 +62,42 @@ test-install: build-cmake $(EXAMPLE) ## Build the C example against an installed
 test-oracle: build-cmake $(EXAMPLE) | setup-oracle ## The quick part of the oracle
 	tests/oracle/quick build/cmake/libptxjit.so $(CUDA)/bin
 
+round_trip = tests/oracle/round_trip.py --library $(1)/libptxjit.so --tools $(CUDA)/bin \
+	tests/fixtures
+
+test-round-trip: build-cmake $(NVCC_CORPUS) $(CLANG_CORPUS) ## The quick part of the round trip
+	tests/oracle/round_trip_test.py build/cmake/libptxjit.so $(CUDA)/bin
+	$(call round_trip,build/cmake) $(call real,affine fill sort) $(NVCC_CORPUS) $(CLANG_CORPUS)
+
 test-gpu: gpu-bundle ## Run the tests that need a GPU
 	gpu-bundle/run-tests
 
 oracle: build-release $(REAL) | setup-oracle ## Compare all real units' SASS with their modules'
 	tests/oracle/compare.py --library build/release/libptxjit.so --tools $(CUDA)/bin $(REAL)
 
+round-trip: build-release $(REAL) $(CORPUS) ## Check that printing any module keeps its cubin
+	$(call round_trip,build/release) build/real build/corpus
+
+fuzz: | setup-fuzz ## Fuzz the parser, printer and slicer for 20 minutes
+	scripts/fuzz 1200
+
 bench: build-release $(call real,unary binary quantized) ## Time loading; takes BENCH_FLAGS
 	build/release/benches/load-bench build/real $(BENCH_FLAGS)
 
-gpu-bundle: build-cmake $(REAL) $(EXAMPLE) ## Gather all that needs a GPU, to run elsewhere
+bench-parsers: parser-bench $(REAL) ## Time the parser against other crates; takes BENCH_FLAGS
+	target/parsers/release/parser-bench $(REAL) tests/fixtures/producers/*.ptx $(BENCH_FLAGS)
+
+parser-bench:
+	cargo build --locked --release --manifest-path benches/parsers/Cargo.toml \
+		--target-dir target/parsers
+
+gpu-bundle: parser-bench $(CORPUS)
+gpu-bundle: build-cmake $(REAL) $(EXAMPLE) ## Gather what needs a GPU or many cores, to run elsewhere
 	scripts/make-gpu-bundle
 
 real: $(REAL) ## Build the real input: candle's kernels, and CUB
+
+corpus: $(CORPUS) ## Build more input for the parser: cuRAND, and what nvcc and clang write
 
 lint: build-cmake | setup-lint ## Run the formatters' checks and the linters
 	scripts/lint
@@ -95,3 +135,17 @@ $(call real,$(CANDLE)): build/real/%.ptx: build/candle/fetched | setup-cuda
 
 build/candle/fetched: scripts/fetch-candle | setup-cuda
 	scripts/fetch-candle $(@D) && touch $@
+
+CORPUS_SOURCE = tests/real/$(basename $*).cu
+VARIANT = $(subst .,,$(suffix $*))
+
+$(NVCC_CORPUS): build/corpus/%.ptx: $$(CORPUS_SOURCE) | setup-cuda
+	$(NVCC) $(NVCC_$(VARIANT)) $<
+
+# The path keeps clang from taking its PTX version from whichever toolkit is installed.
+$(CLANG_CORPUS): build/corpus/%.ptx: $$(CORPUS_SOURCE) | setup-clang
+	mkdir -p $(@D) && clang -S --cuda-device-only --cuda-gpu-arch=sm_80 --cuda-path=$(@D) \
+		-nocudainc -nocudalib -Xclang -target-feature -Xclang +ptx70 $(CLANG_$(VARIANT)) -o $@ $<
+
+build/corpus/curand/fetched: scripts/fetch-curand | setup-oracle
+	scripts/fetch-curand $(@D) && touch $@
