@@ -44,6 +44,7 @@ impl<'t> Instruction<'t> {
     }
 
     /// The predicate that it depends on.
+    #[inline]
     pub fn guard(&self) -> Option<Guard<'t>> {
         let condition = self.guard?.children().next()?;
         let negated = condition.find_child(NodeKind::Name);
@@ -76,8 +77,16 @@ impl<'t> Instruction<'t> {
 
     /// The operands, with destinations first.
     pub fn operands(&self) -> Children<'t> {
+        self.operands_after(|_| {})
+    }
+
+    /// Visits the modifiers on the way to the operands, which saves a second walk.
+    #[inline]
+    pub(crate) fn operands_after(&self, mut visit: impl FnMut(Node<'t>)) -> Children<'t> {
         let mut rest = self.rest.clone();
-        while rest.next_of_kind(NodeKind::Modifier).is_some() {}
+        while let Some(modifier) = rest.next_of_kind(NodeKind::Modifier) {
+            visit(modifier);
+        }
         rest
     }
 }

@@ -75,19 +75,26 @@ impl<'t> Node<'t> {
     /// not UTF-8; such bytes become U+FFFD.
     #[inline]
     pub fn text(self) -> Cow<'t, str> {
-        self.known_text()
+        self.known_text(self.span())
             .map_or_else(|| String::from_utf8_lossy(self.bytes()), Cow::Borrowed)
     }
 
     /// The text of a leaf other than a string or a line marker.
     #[inline]
     pub(crate) fn word(self) -> &'t str {
-        self.known_text().unwrap_or_else(|| ascii(self.bytes()))
+        self.word_and_span().0
     }
 
     #[inline]
-    fn known_text(self) -> Option<&'t str> {
-        self.tree.utf8?.get(self.span())
+    pub(crate) fn word_and_span(self) -> (&'t str, Range<usize>) {
+        let span = self.span();
+        let known = self.known_text(span.clone());
+        (known.unwrap_or_else(|| ascii(self.bytes())), span)
+    }
+
+    #[inline]
+    fn known_text(self, span: Range<usize>) -> Option<&'t str> {
+        self.tree.utf8?.get(span)
     }
 
     /// Its children, in the order of the text.

@@ -1,43 +1,62 @@
 //! Instructions, with the two whose operands move into the opcode.
 
+use std::iter;
+
 use super::{opcode, operand};
-use crate::ptx::{Children, Node, NodeKind};
-use crate::ptx_ir::{CallInst, Instruction, Opcode, Predicate};
+use crate::ptx::{self, Children, Node, NodeKind};
+use crate::ptx_ir::{CallInst, Instruction, Opcode, Predicate, Span, Statement};
 
-/// `None` if the statement is no instruction. `modifiers` is scratch space.
-pub(super) fn instruction<'t>(node: Node<'t>, modifiers: &mut Vec<&'t str>) -> Option<Instruction> {
-    let Some(view) = node.as_instruction() else {
-        return call_prototype(node);
-    };
+/// Appends an instruction to `out`. `modifiers` is scratch space.
+#[inline]
+pub(super) fn push<'t>(
+    view: &ptx::Instruction<'t>,
+    modifiers: &mut Vec<&'t str>,
+    out: &mut Vec<Statement>,
+) {
     modifiers.clear();
-    modifiers.extend(view.modifiers());
-    let (name, nodes) = (view.opcode(), view.operands());
+    let nodes = view.operands_after(|modifier| modifiers.push(modifier.word()));
+    let (name, span) = view.opcode_node().word_and_span();
 
+    // An instruction is over 200 bytes, so it is filled where it will stay rather than moved there.
+    out.extend(iter::once_with(|| {
+        Statement::Instruction(bare(Opcode::Ret, span))
+    }));
+    let Some(Statement::Instruction(instruction)) = out.last_mut() else {
+        return;
+    };
+    if let Some(guard) = view.guard() {
+        instruction.predicate = Some(Predicate {
+            register: operand::name(guard.predicate),
+            negated: guard.negated,
+        });
+    }
     let with_operands_inside = match (name, modifiers.as_slice()) {
         ("call", [] | [".uni"]) => call(!modifiers.is_empty(), nodes.clone()),
         ("bar", [] | [".sync"]) => bar(!modifiers.is_empty(), nodes.clone()),
         _ => None,
     };
-    let (opcode, operands) = match with_operands_inside {
-        Some(opcode) => (opcode, Vec::new()),
-        None if name == "call" => (
-            opcode::opcode(name, modifiers),
-            nodes.map(operand::of_call).collect(),
-        ),
-        None => (opcode::opcode(name, modifiers), operand::operands(nodes)),
+    if let Some(opcode) = with_operands_inside {
+        instruction.opcode = opcode;
+        return;
+    }
+    instruction.opcode = opcode::opcode(name, modifiers);
+    instruction.operands = match name {
+        "call" => nodes.map(operand::of_call).collect(),
+        _ => operand::operands(nodes),
     };
-    Some(Instruction {
-        predicate: view.guard().map(|guard| Predicate {
-            register: operand::name(guard.predicate),
-            negated: guard.negated,
-        }),
-        opcode,
-        operands,
-        span: view.opcode_node().span(),
-    })
 }
 
-fn call_prototype(node: Node<'_>) -> Option<Instruction> {
+fn bare(opcode: Opcode, span: Span) -> Instruction {
+    Instruction {
+        predicate: None,
+        opcode,
+        operands: Vec::new(),
+        span,
+    }
+}
+
+/// The original counts a `.callprototype` as an instruction.
+pub(super) fn call_prototype(node: Node<'_>) -> Option<Instruction> {
     let prototype = node
         .as_function()
         .filter(|function| function.body().is_none())?;
@@ -45,12 +64,7 @@ fn call_prototype(node: Node<'_>) -> Option<Instruction> {
         .node()
         .children_of_kind(NodeKind::Modifier)
         .next()?;
-    (first.word() == ".callprototype").then(|| Instruction {
-        predicate: None,
-        opcode: Opcode::CallPrototype {},
-        operands: Vec::new(),
-        span: first.span(),
-    })
+    (first.word() == ".callprototype").then(|| bare(Opcode::CallPrototype {}, first.span()))
 }
 
 fn call(is_uniform: bool, mut nodes: Children<'_>) -> Option<Opcode> {

@@ -10,12 +10,13 @@ use crate::ptx_ir::{Opcode, Type};
 
 pub(super) fn opcode(name: &str, modifiers: &[&str]) -> Opcode {
     let mut rest = Modifiers(modifiers);
-    variant(name, &mut rest)
-        .filter(|_| rest.0.is_empty())
-        .unwrap_or_else(|| Opcode::Other {
+    match variant(name, &mut rest) {
+        Some(opcode) if rest.0.is_empty() => opcode,
+        _ => Opcode::Other {
             name: name.to_owned(),
             modifiers: modifiers.iter().map(|&word| word.to_owned()).collect(),
-        })
+        },
+    }
 }
 
 /// The modifiers that have no place yet.

@@ -2,20 +2,32 @@
 
 use super::word;
 use crate::ptx::{self, Children, Node, NodeKind};
-use crate::ptx_ir::{AddressOperand, Constant, Operand, Register, VectorOperand};
+use crate::ptx_ir::{AddressOperand, Constant, Operand, Register, Span, VectorOperand};
 
 pub(super) fn operands(nodes: Children<'_>) -> Vec<Operand> {
     let mut out = Vec::with_capacity(nodes.clone().count());
-    out.extend(nodes.map(operand));
+    for node in nodes {
+        // Most operands are names. Building them in place is measurably faster.
+        if node.kind() == NodeKind::Name {
+            out.push(name_operand(node));
+        } else {
+            out.push(operand(node));
+        }
+    }
     out
+}
+
+#[inline(always)]
+fn name_operand(node: Node<'_>) -> Operand {
+    match node.word_and_span() {
+        ("_", _) => Operand::PlaceHolder,
+        (word, span) => Operand::Register(named(word, span)),
+    }
 }
 
 pub(super) fn operand(node: Node<'_>) -> Operand {
     match node.kind() {
-        NodeKind::Name => match name(node) {
-            Register::Identifier(name, _) if name == "_" => Operand::PlaceHolder,
-            register => Operand::Register(register),
-        },
+        NodeKind::Name => name_operand(node),
         NodeKind::Address => Operand::Address(address(node)),
         NodeKind::Vector => Operand::Vector(VectorOperand {
             elements: operands(node.children()),
@@ -37,10 +49,15 @@ pub(super) fn of_call(node: Node<'_>) -> Operand {
 }
 
 pub(super) fn name(node: Node<'_>) -> Register {
-    let word = node.word();
+    let (word, span) = node.word_and_span();
+    named(word, span)
+}
+
+#[inline(always)]
+fn named(word: &str, span: Span) -> Register {
     match word::special_register(word, "") {
-        Some(special) => Register::Special(special, node.span()),
-        None => Register::Identifier(word.to_owned(), node.span()),
+        Some(special) => Register::Special(special, span),
+        None => Register::Identifier(word.to_owned(), span),
     }
 }
 

@@ -10,6 +10,10 @@ pub(super) fn block(node: Node<'_>, out: &mut Vec<Statement>) -> Result<()> {
     out.reserve_exact(node.children().count());
     let mut modifiers = Vec::new();
     for child in node.children() {
+        if let Some(view) = child.as_instruction() {
+            instruction::push(&view, &mut modifiers, out);
+            continue;
+        }
         match child.kind() {
             NodeKind::Label => out.push(Statement::Label(child.word().to_owned())),
             NodeKind::Block => {
@@ -17,7 +21,7 @@ pub(super) fn block(node: Node<'_>, out: &mut Vec<Statement>) -> Result<()> {
                 block(child, &mut inner)?;
                 out.push(Statement::Block(inner));
             }
-            _ => match instruction::instruction(child, &mut modifiers) {
+            _ => match instruction::call_prototype(child) {
                 Some(instruction) => out.push(Statement::Instruction(instruction)),
                 None => directives(child, &mut |each| out.push(Statement::Directive(each)))?,
             },

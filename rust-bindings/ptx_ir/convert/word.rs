@@ -83,6 +83,7 @@ pub(super) fn matrix_count(word: &str) -> Option<u32> {
 }
 
 /// `member` is empty, or such as `.x`.
+#[inline]
 pub(super) fn special_register(name: &str, member: &str) -> Option<SpecialReg> {
     use SpecialReg::*;
     let [whole, x, y, z] = match name {

@@ -38,11 +38,8 @@ fn real_input() -> Option<Vec<PathBuf>> {
         .or(default);
     if folder.is_none() {
         // `eprintln!` would be captured, and so never seen.
-        writeln!(
-            io::stderr(),
-            "SKIPPED: there is no real input; use `make test`"
-        )
-        .unwrap();
+        let line = b"SKIPPED: there is no real input; use `make test`\n";
+        io::stderr().write_all(line).unwrap();
     }
     folder.map(|folder| ptx_in(&folder))
 }
