@@ -151,10 +151,11 @@ static bool apply_to_integers(evaluator *self, const node *sign, constant *left,
     bool less = is_signed ? (int64_t)a < (int64_t)b : a < b;
     if (compare(op, less, a == b, !less && a != b, left))
         return true;
-    if (b == 0 && (op.data[0] == '/' || op.data[0] == '%'))
+    char first = op.data[0];
+    if (b == 0 && (first == '/' || first == '%'))
         return refuse(self, sign, "this divides by zero");
 
-    switch (op.data[0]) {
+    switch (first) {
     case '+':
         *left = (constant){type, a + b};
         break;
@@ -181,7 +182,7 @@ static bool apply_to_integers(evaluator *self, const node *sign, constant *left,
         *left = op.size == 2 ? from_truth(a || b) : (constant){type, a | b};
         break;
     default:
-        left->bits = shift(*left, op.data[0] == '<', b);
+        left->bits = shift(*left, first == '<', b);
     }
     return true;
 }

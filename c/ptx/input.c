@@ -28,6 +28,9 @@ static const char *foreign_format(span text) {
 /* Why text that does not start with `.version` cannot be PTX, or NULL if a compiler might disagree.
  */
 static const char *missing_version(span text, token first) {
+    if (first.kind == TOKEN_END && contains(text, "\r.version"))
+        return "ends its lines with CR alone, so its first comment never ends; save it with LF or "
+               "CRLF";
     if (first.kind == TOKEN_END)
         return text.size ? "is empty but for spacing and comments" : "is empty";
     if (contains(text, "__global__") || contains(text, "__device__") ||

@@ -9,9 +9,14 @@
 
 #include <stdlib.h>
 
-/* Compilers' output needs a little less than this many bytes of tree for each byte of text. */
+/*
+ * Bytes of tree to reserve for each byte of text. Compilers' code needs under 3. Large text gets
+ * enough for the densest table too: untouched pages cost nothing, and growing would copy.
+ */
 enum {
-    EXPECTED_RATIO = 3
+    USUAL_RATIO = 3,
+    GENEROUS_RATIO = 5,
+    LARGE_TEXT = 1024 * 1024
 };
 
 struct ptxjit_tree {
@@ -32,7 +37,8 @@ static ptxjit_status parse(ptxjit_tree *self, const input_request *request, ptxj
     const named_text *file = &self->input.file;
     self->text = (span){file->text.data - file->skipped, file->text.size + file->skipped};
 
-    size_t reserved = self->text.size / sizeof(node) * EXPECTED_RATIO;
+    bool large = self->text.size >= LARGE_TEXT;
+    size_t reserved = self->text.size / sizeof(node) * (large ? GENEROUS_RATIO : USUAL_RATIO);
     self->nodes.items = ptxjit_memory_alloc_large(reserved * sizeof(node));
     self->nodes.capacity = self->nodes.items ? reserved : 0;
     parse_failure failure;
@@ -41,7 +47,7 @@ static ptxjit_status parse(ptxjit_tree *self, const input_request *request, ptxj
         failure.found.end -= file->skipped;
         return ptxjit_fail_parse(error, file, &failure);
     }
-    if (self->nodes.capacity > reserved || self->nodes.count < reserved / 2)
+    if (large || self->nodes.capacity > reserved || self->nodes.count < reserved / 2)
         trim(&self->nodes);
     return PTXJIT_STATUS_OK;
 }

@@ -55,6 +55,7 @@ TEST(what_is_not_ptx_is_named_for_what_it_is) {
         CASE("\177ELF\2\1", "cubin"),
         CASE("\x50\xED\x55\xBA\1\0", "fatbin"),
         CASE("__global__ void k() {}", "nvcc -ptx"),
+        CASE("// c\r.version 8.0\r", "CR alone"),
         CASE("hello", "`.version`"),
         CASE(".version 8.0\n\0.target sm_80", "NUL byte in the middle"),
     };

@@ -25,6 +25,7 @@
 
 #define FROM_WINDOWS                                                                               \
     "\xef\xbb\xbf// caf\xc3\xa9\r\n.version 7.8\r\n.target sm_75\r\n.address_size 64\r\n"          \
+    ".file 1 \"C:\\caf\xc3\xa9\\k.cu\"\r\n"                                                        \
     PTX_ADDER("other", 1)                                                                          \
     PTX_KERNEL("k", "/* \xc2\xb5s */ add.u32 %r, %r, 3; // \xe2\x86\x92\r")
 /* clang-format on */
