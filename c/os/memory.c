@@ -16,22 +16,22 @@ enum {
 #endif
 
 void *ptxjit_memory_alloc_large(size_t size) {
-    if (size < WORTH_MAPPING || size > SIZE_MAX / 2)
+    if (size < HUGE_PAGE / 2 || size > SIZE_MAX / 2)
         return malloc(size);
     /* A last huge page is used only if that wastes less than half of it. */
     size_t huge_size = (size + HUGE_PAGE / 2) / HUGE_PAGE * HUGE_PAGE;
     void *memory = NULL;
-    if (posix_memalign(&memory, huge_size ? HUGE_PAGE : ANY_PAGE,
-                       size > huge_size ? size : huge_size) != 0)
+    if (posix_memalign(&memory, HUGE_PAGE, size > huge_size ? size : huge_size) != 0)
         return NULL;
-    if (huge_size)
-        madvise(memory, huge_size, MADV_HUGEPAGE);
+    madvise(memory, huge_size, MADV_HUGEPAGE);
     return memory;
 }
 
 void *ptxjit_memory_alloc_mapped(size_t size) {
-    void *memory = ptxjit_memory_alloc_large(size);
-    if (memory && size >= WORTH_MAPPING)
-        madvise(memory, size, MADV_POPULATE_WRITE);
+    char *memory = ptxjit_memory_alloc_large(size);
+    if (memory && size >= WORTH_MAPPING) {
+        size_t unaligned = (ANY_PAGE - (uintptr_t)memory % ANY_PAGE) % ANY_PAGE;
+        madvise(memory + unaligned, size - unaligned, MADV_POPULATE_WRITE);
+    }
     return memory;
 }

@@ -2,6 +2,10 @@
 #include "ptx/declaration.h"
 #include "ptx/parser_state.h"
 
+enum {
+    MAX_QUALIFIER_SLOTS = 256
+};
+
 static bool is_function_word(span word) {
     return span_is(word, ".entry") || span_is(word, ".func") || span_is(word, ".callprototype");
 }
@@ -33,6 +37,7 @@ static void parse_attribute_list(parser *self) {
 /* Returns whether they begin a function. */
 static bool parse_qualifiers(parser *self) {
     bool function = false;
+    size_t first = self->tree.count;
     while (at(self, TOKEN_DOTTED)) {
         bool align = at_word(self, ".align");
         if (align || at_word(self, ".attribute")) {
@@ -44,6 +49,10 @@ static bool parse_qualifiers(parser *self) {
             function = function || is_function_word(current_text(self));
             leaf(self, NODE_MODIFIER);
         }
+        /* Each declarator's description reads them all again. */
+        if (self->tree.count - first > MAX_QUALIFIER_SLOTS)
+            ptxjit_parser_fail(self, PTXJIT_STATUS_LIMIT_EXCEEDED,
+                               "a declaration has too many qualifiers");
     }
     return function;
 }

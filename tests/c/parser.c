@@ -126,6 +126,7 @@ TEST(deep_nesting_is_refused_and_long_runs_are_not) {
     for (size_t i = 0; i < COUNT_OF(nesting); i++)
         assert_int_equal(parse_repeated(".global .u32 x = ", nesting[i], ";"),
                          PTXJIT_STATUS_LIMIT_EXCEEDED);
+    assert_int_equal(parse_repeated(".global", " .u32", " x;"), PTXJIT_STATUS_LIMIT_EXCEEDED);
     assert_int_equal(parse_repeated(".entry k()", "{", ""), PTXJIT_STATUS_LIMIT_EXCEEDED);
     assert_int_equal(parse_repeated(".global .u32 x = ", "1+2*", "3;"), PTXJIT_STATUS_OK);
 }
