@@ -4,7 +4,7 @@
 
 #include "base/span.h"
 
-/* Reads a decimal float, correctly rounded. False if memory ran out. */
+/* Reads a decimal float, correctly rounded. False if it is out of range or memory ran out. */
 bool ptxjit_read_double(span text, double *value);
 
 #endif

@@ -3,8 +3,6 @@
 #include "os/number.h"
 #include "ptx/lexer.h"
 
-#include <math.h>
-
 typedef struct evaluator {
     span text;
     not_constant *failure;
@@ -35,8 +33,14 @@ static double to_double(constant value) {
     return number;
 }
 
-static bool read_integer(evaluator *self, const node *literal, constant *out) {
-    span text = text_of(self->text, literal);
+static void negate(constant *value) {
+    if (is_integer(*value))
+        value->bits = 0 - value->bits;
+    else
+        value->bits ^= UINT64_C(1) << (value->type == PTXJIT_CONSTANT_TYPE_SINGLE ? 31 : 63);
+}
+
+static bool read_integer(evaluator *self, const node *literal, span text, constant *out) {
     if (!ptxjit_integer_value(text, &out->bits))
         return refuse(self, literal, "this is not an integer of at most 64 bits");
     bool is_unsigned = text.data[text.size - 1] == 'U' || out->bits > INT64_MAX;
@@ -44,17 +48,27 @@ static bool read_integer(evaluator *self, const node *literal, constant *out) {
     return true;
 }
 
-static bool read_float(evaluator *self, const node *literal, constant *out) {
-    span text = text_of(self->text, literal);
+static bool read_float(evaluator *self, const node *literal, span text, constant *out) {
     int radix = text.data[0] == '0' ? text.data[1] | 0x20 : 0;
     if (radix == 'f' || radix == 'd') {
         out->type = radix == 'f' ? PTXJIT_CONSTANT_TYPE_SINGLE : PTXJIT_CONSTANT_TYPE_DOUBLE;
         return ptxjit_digits_value(span_skip(text, 2), 16, &out->bits);
     }
     double number = 0;
-    if (!ptxjit_read_double(text, &number) || isinf(number))
+    if (!ptxjit_read_double(text, &number))
         return refuse(self, literal, "this is out of the range of a double");
     *out = from_double(number);
+    return true;
+}
+
+static bool read_literal(evaluator *self, const node *literal, constant *out) {
+    span text = text_of(self->text, literal);
+    bool negative = text.data[0] == '-';
+    if (!(kind_of(literal) == NODE_FLOAT ? read_float : read_integer)(
+            self, literal, span_skip(text, negative), out))
+        return false;
+    if (negative)
+        negate(out);
     return true;
 }
 
@@ -74,10 +88,8 @@ static bool evaluate_unary(evaluator *self, const node *unary, constant *out) {
         *out = from_truth(!out->bits);
     else if (op == '~')
         *out = (constant){PTXJIT_CONSTANT_TYPE_UNSIGNED, ~out->bits};
-    else if (op == '-' && is_integer(*out))
-        out->bits = 0 - out->bits;
     else if (op == '-')
-        out->bits ^= UINT64_C(1) << (out->type == PTXJIT_CONSTANT_TYPE_SINGLE ? 31 : 63);
+        negate(out);
     return true;
 }
 
@@ -208,20 +220,34 @@ static bool evaluate_conditional(evaluator *self, const node *conditional, const
     const node *first = step_over(step_into(conditional));
     constant condition, yes, no;
     if (!evaluate_integer(self, step_into(conditional), &condition) ||
-        !evaluate(self, first, &yes) || !evaluate(self, step_over(first), &no))
+        !evaluate_integer(self, first, &yes) || !evaluate_integer(self, step_over(first), &no))
         return false;
-    if (yes.type != no.type && !(is_integer(yes) && is_integer(no)))
-        return refuse(self, conditional, "the two choices differ in type");
     *out = condition.bits ? yes : no;
     return true;
+}
+
+/* `0xFF00(n)` is the second byte of n. */
+static bool evaluate_mask(evaluator *self, const node *call, constant *out) {
+    const node *callee = step_into(call);
+    constant mask;
+    if (!evaluate_integer(self, callee, &mask) || !evaluate_integer(self, step_over(callee), out))
+        return false;
+    for (int position = 0; position < 64; position += 8) {
+        if (mask.bits == UINT64_C(0xFF) << position) {
+            *out = (constant){PTXJIT_CONSTANT_TYPE_UNSIGNED, out->bits >> position & 0xFF};
+            return true;
+        }
+    }
+    return refuse(self, callee, "a mask must select one whole byte");
 }
 
 static bool evaluate(evaluator *self, const node *operand, constant *out) {
     switch (kind_of(operand)) {
     case NODE_INTEGER:
-        return read_integer(self, operand, out);
     case NODE_FLOAT:
-        return read_float(self, operand, out);
+        return read_literal(self, operand, out);
+    case NODE_CALL:
+        return evaluate_mask(self, operand, out);
     case NODE_UNARY:
         return evaluate_unary(self, operand, out);
     case NODE_CAST:
@@ -237,7 +263,7 @@ static bool evaluate(evaluator *self, const node *operand, constant *out) {
         break;
     case NODE_NAME:
         if (span_is(text_of(self->text, operand), "WARP_SZ"))
-            return read_integer(self, operand, out);
+            return read_literal(self, operand, out);
         break;
     default:
         break;

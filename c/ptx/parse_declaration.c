@@ -137,7 +137,7 @@ static void parse_function(parser *self) {
     /* ptxas lets a prototype leave out its semicolon. */
     if (at(self, '{'))
         ptxjit_parse_block(self);
-    else if (!at(self, TOKEN_DOTTED))
+    else if (!at(self, TOKEN_DOTTED) && !at(self, TOKEN_END))
         expect(self, ';', "`{` or `;`");
 }
 

@@ -106,6 +106,20 @@ static void parse_prefixed(parser *self, node_kind kind) {
     self->nesting--;
 }
 
+/* A sign hard against a number is part of it, which keeps a table of negative numbers small. */
+static bool take_negative_number(parser *self) {
+    token number = peek_token(self);
+    if (number.start != self->current.end ||
+        (number.kind != TOKEN_INTEGER && number.kind != TOKEN_FLOAT))
+        return false;
+    uint64_t after = ptxjit_lex(self->text, number.end).kind;
+    if (after == '(' || after == '[' || (after == TOKEN_DOTTED && !self->in_data))
+        return false;
+    self->current.end = number.end;
+    leaf(self, number.kind == TOKEN_INTEGER ? NODE_INTEGER : NODE_FLOAT);
+    return true;
+}
+
 static void parse_unary(parser *self) {
     size_t mark = self->tree.count;
     switch (self->current.kind) {
@@ -122,6 +136,9 @@ static void parse_unary(parser *self) {
         leaf(self, NODE_STRING);
         break;
     case '-':
+        if (!take_negative_number(self))
+            parse_prefixed(self, NODE_UNARY);
+        return;
     case '+':
     case '!':
     case '~':
@@ -149,10 +166,24 @@ static void parse_unary(parser *self) {
     parse_suffixes(self, mark);
 }
 
+/* `table` or `generic(table)` */
+static bool is_symbol(const parser *self, const node *operand) {
+    if (kind_of(operand) == NODE_CALL)
+        operand = step_into(operand);
+    return kind_of(operand) == NODE_NAME && !span_is(text_of(self->text, operand), "WARP_SZ");
+}
+
 /* A run of one precedence is one flat node, so `1+1+1+...` is neither deep nor slow. */
 static void parse_binary(parser *self, int lowest) {
     size_t mark = self->tree.count;
     parse_unary(self);
+    /* All that follows a symbol's `+` is its offset: ptxas reads `t+1<<2` as `t+(1<<2)`. */
+    if (lowest == 1 && at(self, '+') && is_symbol(self, &self->tree.items[mark])) {
+        ptxjit_parser_wrap(self, mark, NODE_BINARY);
+        leaf(self, NODE_OPERATOR);
+        ptxjit_parse_operand(self);
+        close_branch(self, mark);
+    }
     for (int level = precedence(self->current.kind); level >= lowest;
          level = precedence(self->current.kind)) {
         ptxjit_parser_wrap(self, mark, NODE_BINARY);

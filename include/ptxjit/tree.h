@@ -18,10 +18,9 @@ typedef uint32_t ptxjit_node_kind;
 enum {
     /** A register, variable, function or label that is named: `%r1`. */
     PTXJIT_NODE_KIND_NAME = 0,
-    /** `42`, `0x2A`, `052`, `0b101010U`, or `WARP_SZ` where no other name may stand. A sign is a
-     * UNARY around it. */
+    /** `42`, `-0x2A`, `052`, `0b101010U`, or `WARP_SZ` where no other name may stand. */
     PTXJIT_NODE_KIND_INTEGER = 1,
-    /** `2.5`, `0f40200000`, `0d4004000000000000`. */
+    /** `-2.5`, `0f40200000`, `0d4004000000000000`. */
     PTXJIT_NODE_KIND_FLOAT = 2,
     /** A string with its quotes. */
     PTXJIT_NODE_KIND_STRING = 3,
@@ -74,10 +73,10 @@ enum {
     PTXJIT_NODE_KIND_VECTOR = 47,
     /** `(a, b)`, or parentheses in an expression: operands. In `.attribute(...)`, DIRECTIVEs. */
     PTXJIT_NODE_KIND_LIST = 48,
-    /** `-1` or `!p`: OPERATOR, operand. */
+    /** `-(1)` or `!p`: OPERATOR, operand. A `-` hard against a number is part of that. */
     PTXJIT_NODE_KIND_UNARY = 49,
     /** `a + b - c` or `p|q`: operand, then OPERATOR and operand pairs of one precedence, left to
-     * right. */
+     * right. After a symbol and its `+` comes one operand, the whole offset. */
     PTXJIT_NODE_KIND_BINARY = 50,
     /** `a ? b : c`: three operands. */
     PTXJIT_NODE_KIND_CONDITIONAL = 51,
@@ -219,8 +218,9 @@ PTXJIT_API const ptxjit_constant_type *ptxjit_constant_type_values(size_t *count
 
 /**
  * Works out a literal or a constant expression as ptxas does. `bits` gets a 64-bit integer, or the
- * bits of a float or a double. Fails with INVALID_ARGUMENT, cheaply if `error` is NULL, on anything
- * else: a name other than WARP_SZ, a division by zero, or a literal that is out of range.
+ * bits of a float or a double. Fails with INVALID_ARGUMENT on anything
+ * else: a name other than WARP_SZ, a division by zero, or a literal that is out of range. Making
+ * the error counts the lines up to the operand, so pass NULL for it when trying many.
  */
 PTXJIT_API ptxjit_status ptxjit_tree_evaluate(const ptxjit_tree *tree, const ptxjit_node *operand,
                                               ptxjit_constant_type *type, uint64_t *bits,

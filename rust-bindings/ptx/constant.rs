@@ -22,7 +22,8 @@ pub enum Constant {
 impl Node<'_> {
     /// Works out a literal or a constant expression as ptxas does. Anything else fails with
     /// [`Status::InvalidArgument`](crate::Status::InvalidArgument): a name other than `WARP_SZ`, a
-    /// division by zero, or a literal that is out of range.
+    /// division by zero, or a literal that is out of range. Making that error counts the lines up to
+    /// the node, so use [`Node::constant`] to try many.
     #[doc(alias = "ptxjit_tree_evaluate")]
     pub fn evaluate(self) -> Result<Constant> {
         let mut value = Constant::Signed(0);

@@ -13,7 +13,7 @@ c_enum! {
     pub enum NodeKind {
         /// A register, variable, function or label that is named: `%r1`.
         Name = PTXJIT_NODE_KIND_NAME,
-        /// `42`, `0x2A`, `052`, `0b101010U`. A sign is a `Unary` around it.
+        /// `42`, `-0x2A`, `052`, `0b101010U`.
         Integer = PTXJIT_NODE_KIND_INTEGER,
         /// `2.5`, `0f40200000`, `0d4004000000000000`.
         Float = PTXJIT_NODE_KIND_FLOAT,
@@ -64,7 +64,7 @@ c_enum! {
         Vector = PTXJIT_NODE_KIND_VECTOR,
         /// `(a, b)`, or parentheses in an expression: operands. In `.attribute(...)`, `Directive`s.
         List = PTXJIT_NODE_KIND_LIST,
-        /// `-1` or `!p`: `Operator`, operand.
+        /// `-(1)` or `!p`: `Operator`, operand. A `-` hard against a number is part of that.
         Unary = PTXJIT_NODE_KIND_UNARY,
         /// `a + b - c` or `p|q`: operand, then `Operator` and operand pairs of one precedence.
         Binary = PTXJIT_NODE_KIND_BINARY,

@@ -129,6 +129,12 @@ TEST(double_expressions_agree_with_ptxas) {
     hold_against_ptxas(".f64", write_double);
 }
 
+TEST(a_mask_selects_a_byte) {
+    uint64_t bits = 0;
+    EXPECT_OK(evaluate("0xFF00(0x1230 + 4)", &(ptxjit_constant_type){0}, &bits));
+    assert_int_equal(bits, 0x12);
+}
+
 TEST(a_single_keeps_its_bits) {
     ptxjit_constant_type type = 0;
     uint64_t bits = 0;
@@ -143,6 +149,8 @@ TEST(what_has_no_value_is_refused_with_its_place) {
         {"1 / (2 - 2)", "divides by zero"},
         {"18446744073709551616", "at most 64 bits"},
         {"089", "not an integer"},
+        {"1e-400", "range of a double"},
+        {"0xF0(1)", "one whole byte"},
         {"1e999", "range of a double"},
         {"1 + 1.0", "two integers or two doubles"},
         {"(.u32)1", ".s64 or .u64"},
@@ -156,5 +164,6 @@ TEST(what_has_no_value_is_refused_with_its_place) {
     }
 }
 
-RUN_TESTS(T(integer_expressions_agree_with_ptxas), T(double_expressions_agree_with_ptxas),
-          T(a_single_keeps_its_bits), T(what_has_no_value_is_refused_with_its_place))
+RUN_TESTS(T(a_mask_selects_a_byte), T(integer_expressions_agree_with_ptxas),
+          T(double_expressions_agree_with_ptxas), T(a_single_keeps_its_bits),
+          T(what_has_no_value_is_refused_with_its_place))

@@ -50,7 +50,7 @@ static void expect_tree(const char *statement, const char *expected) {
 TEST(statements_have_the_documented_shapes) {
     expect_tree("@!p ld .global.v2.u32 {a, v.x}, [b+-8];",
                 "Instruction(Guard(Unary(! p)) ld .global .v2 .u32 Vector(a Member(v .x)) "
-                "Address(Binary(b + Unary(- 8))))");
+                "Address(Binary(b + -8)))");
     expect_tree("nextyear.L9::new.5d p|q, t[3], [m, {x}].unified;",
                 "Instruction(nextyear .L9::new .5d Binary(p | q) Index(t Address(3)) "
                 "Member(Address(m Vector(x)) .unified))");
@@ -71,6 +71,8 @@ TEST(statements_have_the_documented_shapes) {
                 "Function(.func f Parameters() Directive(.maxntid WARP_SZ))");
     expect_tree(".metadata_section { .metadata 0 {\"k\", 1} }",
                 "Directive(.metadata_section Block(Directive(.metadata 0 Vector(\"k\" 1))))");
+    expect_tree("ld a, [t+1<<2], - 1;",
+                "Instruction(ld a Address(Binary(t + Binary(1 << 2))) Unary(- 1))");
     expect_tree("ret: ret;", "ret");
 }
 
@@ -157,6 +159,27 @@ TEST(a_syntax_error_says_what_was_expected_and_where) {
     }
 }
 
+TEST(a_last_prototype_needs_no_semicolon) {
+    ptxjit_tree *tree = parse(VERSION ".extern .func f()");
+    assert_int_equal(ptxjit_node_get_kind(second_statement(tree)), PTXJIT_NODE_KIND_FUNCTION);
+    ptxjit_tree_free(tree);
+}
+
+TEST(a_table_takes_at_most_five_times_its_text) {
+    static const char *const elements[] = {"0,", "-1,", "{-1, 2}, "};
+    for (size_t i = 0; i < COUNT_OF(elements); i++) {
+        text_buffer text = {0};
+        text_puts(&text, VERSION ".global .s32 t[] = {");
+        for (int count = 0; count < 10000; count++)
+            text_puts(&text, elements[i]);
+        text_puts(&text, "0};");
+        ptxjit_tree *tree = parse(ptxjit_text_view(&text));
+        assert_in_range(ptxjit_tree_memory_size(tree), text.size, 5 * text.size);
+        ptxjit_tree_free(tree);
+        ptxjit_text_free(&text);
+    }
+}
+
 TEST(text_over_the_size_limit_is_refused_unread) {
     size_t size = (size_t)INT32_MAX + 1;
     void *unreadable =
@@ -168,7 +191,8 @@ TEST(text_over_the_size_limit_is_refused_unread) {
     munmap(unreadable, size);
 }
 
-RUN_TESTS(T(statements_have_the_documented_shapes), T(printing_gives_a_standard_layout),
+RUN_TESTS(T(a_last_prototype_needs_no_semicolon), T(a_table_takes_at_most_five_times_its_text),
+          T(statements_have_the_documented_shapes), T(printing_gives_a_standard_layout),
           T(a_declaration_has_every_part_and_offsets_count_the_byte_order_mark),
           T(a_syntax_error_says_what_was_expected_and_where),
           T(text_over_the_size_limit_is_refused_unread))

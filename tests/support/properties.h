@@ -1,4 +1,4 @@
-/* What must hold of parsing, printing and slicing for any bytes at all. The fuzzer checks it too. */
+/* What must hold of parsing, printing and slicing, for any bytes at all. */
 #ifndef TEST_SUPPORT_PROPERTIES_H
 #define TEST_SUPPORT_PROPERTIES_H
 

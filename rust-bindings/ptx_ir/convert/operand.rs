@@ -4,6 +4,9 @@ use super::word;
 use crate::ptx::{self, Children, Node, NodeKind};
 use crate::ptx_ir::{AddressOperand, Constant, Operand, Register, Span, VectorOperand};
 
+/// The one name that is a constant.
+const WARP_SIZE: &str = "WARP_SZ";
+
 pub(super) fn operands(nodes: Children<'_>) -> Vec<Operand> {
     let mut out = Vec::with_capacity(nodes.clone().count());
     for node in nodes {
@@ -21,6 +24,7 @@ pub(super) fn operands(nodes: Children<'_>) -> Vec<Operand> {
 fn name_operand(node: Node<'_>) -> Operand {
     match node.word_and_span() {
         ("_", _) => Operand::PlaceHolder,
+        (WARP_SIZE, _) => computed(node),
         (word, span) => Operand::Register(named(word, span)),
     }
 }
@@ -33,11 +37,15 @@ pub(super) fn operand(node: Node<'_>) -> Operand {
             elements: operands(node.children()),
         }),
         NodeKind::String => Operand::String(node.text().into()),
-        _ => constant(node)
-            .map(Operand::Constant)
-            .or_else(|| compound(node))
-            .unwrap_or_else(|| Operand::Expression(printed(node))),
+        _ => computed(node),
     }
+}
+
+fn computed(node: Node<'_>) -> Operand {
+    constant(node)
+        .map(Operand::Constant)
+        .or_else(|| compound(node))
+        .unwrap_or_else(|| Operand::Expression(printed(node)))
 }
 
 /// In a call, `(1)` is a list and not a constant.
@@ -91,7 +99,7 @@ fn constant(node: Node<'_>) -> Option<Constant> {
 }
 
 fn as_name(node: Node<'_>) -> Option<Node<'_>> {
-    (node.kind() == NodeKind::Name).then_some(node)
+    (node.kind() == NodeKind::Name && node.word() != WARP_SIZE).then_some(node)
 }
 
 fn identifier(node: Node<'_>) -> Option<String> {

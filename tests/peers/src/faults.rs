@@ -78,7 +78,8 @@ pub const FAULTS: &[Fault] = &[
             "mov.f64 a, -0d3FF0000000000000;",
         ],
         strikes: |node| {
-            node.kind() == NodeKind::Unary && node.text().strip_prefix('-').is_some_and(is_prefixed)
+            matches!(node.kind(), NodeKind::Integer | NodeKind::Float)
+                && node.text().strip_prefix('-').is_some_and(is_prefixed)
         },
     },
     Fault {

@@ -37,7 +37,7 @@ fn nodes_point_into_the_callers_text() {
 #[test]
 fn descendants_come_before_their_children() {
     use NodeKind::*;
-    let text = format!("{HEADER}.global .u32 a[2] = {{-1}};");
+    let text = format!("{HEADER}.global .u32 a[2] = {{~1}};");
     let tree = Tree::parse(&text, "order.ptx").unwrap();
     let variable = tree.root().find_child(Variable).unwrap();
     let kinds: Vec<_> = variable.descendants().map(|node| node.kind()).collect();

@@ -63,6 +63,7 @@ fn every_literal_is_one_constant() {
         ("1U", "Integer(1)"),
         ("-0x10", "Integer(-16)"),
         ("8-4", "Integer(4)"),
+        ("WARP_SZ", "Integer(32)"),
         ("1e5", "Float(100000.0)"),
         ("-0d3FF0000000000000", "Float(-1.0)"),
     ] {
