@@ -12,6 +12,10 @@ bool ptxjit_is_linkage(span word) {
            span_is(word, ".common");
 }
 
+bool ptxjit_is_function_word(span word) {
+    return span_is(word, ".entry") || span_is(word, ".func") || span_is(word, ".callprototype");
+}
+
 static inline bool is_space(span word, const char *space) {
     size_t size = strlen(space);
     return span_starts_with(word, space) && (word.size == size || word.data[size] == ':');
@@ -55,8 +59,7 @@ static uint32_t take_number(span *word) {
 static void read_modifier(qualifiers *out, span word) {
     if (ptxjit_is_linkage(word)) {
         out->linkage = word;
-    } else if (ptxjit_is_state_space(word) || span_is(word, ".entry") || span_is(word, ".func") ||
-               span_is(word, ".callprototype")) {
+    } else if (ptxjit_is_state_space(word) || ptxjit_is_function_word(word)) {
         if (!out->space.size)
             out->space = before_colons(word);
     } else if (word.size > 2 && word.data[1] == 'v' && is_digit(word.data[2])) {

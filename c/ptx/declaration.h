@@ -27,6 +27,7 @@ typedef struct instruction_parts {
 } instruction_parts;
 
 bool ptxjit_is_linkage(span word);
+bool ptxjit_is_function_word(span word);
 bool ptxjit_is_state_space(span word);
 qualifiers ptxjit_read_qualifiers(span text, const node *declaration);
 instruction_parts ptxjit_read_instruction(span text, const node *instruction);

@@ -6,13 +6,9 @@ enum {
     MAX_QUALIFIER_SLOTS = 256
 };
 
-static bool is_function_word(span word) {
-    return span_is(word, ".entry") || span_is(word, ".func") || span_is(word, ".callprototype");
-}
-
 bool ptxjit_starts_declaration(span word) {
-    return ptxjit_is_state_space(word) || ptxjit_is_linkage(word) || is_function_word(word) ||
-           span_is(word, ".align") || span_is(word, ".attribute");
+    return ptxjit_is_state_space(word) || ptxjit_is_linkage(word) ||
+           ptxjit_is_function_word(word) || span_is(word, ".align") || span_is(word, ".attribute");
 }
 
 /* `.managed` or `.unified(1, 2)` */
@@ -46,7 +42,7 @@ static bool parse_qualifiers(parser *self) {
             (align ? parse_integer : parse_attribute_list)(self);
             close_branch(self, mark);
         } else {
-            function = function || is_function_word(current_text(self));
+            function = function || ptxjit_is_function_word(current_text(self));
             leaf(self, NODE_MODIFIER);
         }
         /* Each declarator's description reads them all again. */

@@ -26,7 +26,8 @@ static size_t line_end(span text, size_t offset) {
     return newline ? (size_t)(newline - text.data) : text.size;
 }
 
-size_t ptxjit_line_start(span text, uint32_t line) {
+/* Where a line starts, or the text's end if there is no such line. */
+static size_t line_start(span text, uint32_t line) {
     size_t offset = 0;
     for (; line > 1 && offset < text.size; line--)
         offset = line_end(text, offset) + 1;
@@ -86,7 +87,7 @@ static bool is_blank(char c) {
 
 void ptxjit_point_at_line(text_buffer *message, error_detail *detail, const named_text *file,
                           uint32_t line) {
-    size_t start = ptxjit_line_start(file->text, line), end = line_end(file->text, start);
+    size_t start = line_start(file->text, line), end = line_end(file->text, start);
     while (start < end && is_blank(file->text.data[start]))
         start++;
     while (start < end && is_blank(file->text.data[end - 1]))

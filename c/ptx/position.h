@@ -20,8 +20,6 @@ typedef struct line_counter {
 
 /* The line, from 1, that holds `offset`. */
 uint32_t ptxjit_line_at(line_counter *counter, span text, size_t offset);
-/* Where a line starts, or the text's end if there is no such line. */
-size_t ptxjit_line_start(span text, uint32_t line);
 
 /* Appends the source line with carets under `start` to `end`, and puts the position in `detail`. */
 void ptxjit_point_at(text_buffer *message, error_detail *detail, const named_text *file,
