@@ -12,6 +12,8 @@ fn main() -> io::Result<()> {
     build
         .files(sources)
         .includes(["include", "c"])
+        .includes(include_folders("DEP_ZSTD_INCLUDE"))
+        .includes(include_folders("DEP_LZ4_INCLUDE"))
         .std("c11")
         .define("_GNU_SOURCE", None)
         .flag("-fvisibility=hidden")
@@ -30,6 +32,12 @@ fn main() -> io::Result<()> {
     let include = env::current_dir()?.join("include");
     println!("cargo::metadata=include={}", include.display());
     Ok(())
+}
+
+/// The header folders that a dependency exports. zstd-sys has none when it takes the system's library.
+fn include_folders(variable: &str) -> Vec<PathBuf> {
+    let folders = env::var(variable).unwrap_or_default();
+    folders.split_terminator(';').map(PathBuf::from).collect()
 }
 
 fn find_sources(folder: &Path, sources: &mut Vec<PathBuf>) -> io::Result<()> {

@@ -46,6 +46,9 @@ mod stream;
 pub mod sys;
 mod version;
 
+// Only the C core calls these, and a crate that Rust never names is not linked.
+use {lz4_sys as _, zstd_sys as _};
+
 pub use {bytemuck, half, num_enum};
 
 pub use arch::Arch;
