@@ -23,6 +23,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Flags.cmake)
+include(cmake/Compression.cmake)
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
@@ -30,6 +31,7 @@ find_package(Threads REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS c/*.c)
 add_library(ptxjit_objects OBJECT ${sources})
 target_include_directories(ptxjit_objects PRIVATE include c)
+target_include_directories(ptxjit_objects SYSTEM PRIVATE ${compression_includes})
 target_link_libraries(ptxjit_objects PRIVATE Threads::Threads)
 set_target_properties(ptxjit_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
@@ -39,7 +41,8 @@ add_library(ptxjit_shared SHARED $<TARGET_OBJECTS:ptxjit_objects>)
 foreach(kind static shared)
     add_library(ptxjit::${kind} ALIAS ptxjit_${kind})
     set_target_properties(ptxjit_${kind} PROPERTIES OUTPUT_NAME ptxjit EXPORT_NAME ${kind})
-    target_link_libraries(ptxjit_${kind} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+    target_link_libraries(ptxjit_${kind} PRIVATE
+        ${compression_libraries} Threads::Threads ${CMAKE_DL_LIBS})
     target_include_directories(ptxjit_${kind} INTERFACE
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
