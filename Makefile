@@ -7,6 +7,7 @@ CANDLE := affine binary cast conv fill indexing mmvq_gguf quantized reduce sort 
 real = $(patsubst %,build/real/%.ptx,$(1))
 REAL := $(call real,$(CANDLE) cub)
 EXAMPLE := build/example/kernels.ptx
+IMAGES := build/images/built
 
 # Our own sources as build/corpus/COMPILER/SOURCE.VARIANT.ptx, with each variant's flags.
 NVCC_debug := -arch=sm_80 -G
@@ -22,11 +23,13 @@ CLANG_CORPUS := $(call variants,clang,debug optimized)
 CORPUS := $(NVCC_CORPUS) $(CLANG_CORPUS) build/corpus/curand/fetched
 
 export PTXJIT_PTXAS := $(CUDA)/bin/ptxas
+export PTXJIT_NEWER_PTXAS := $(CURDIR)/.tools/cuda-newer/bin/ptxas
+export PTXJIT_IMAGES := $(CURDIR)/build/images
 export PTXJIT_REAL_INPUT := $(CURDIR)/build/real
 
 .PHONY: help run test test-c test-sanitized test-rust test-install test-oracle test-round-trip \
-	test-gpu oracle round-trip fuzz bench bench-parsers parser-bench gpu-bundle real corpus lint \
-	format clean
+	test-gpu oracle round-trip fuzz bench bench-parsers parser-bench gpu-bundle real corpus images \
+	lint format clean
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -41,6 +44,7 @@ test: test-c test-sanitized test-rust test-install test-oracle ## Run all tests 
 test: test-round-trip
 
 test-c test-sanitized test-rust test-oracle: $(call real,affine fill indexing sort unary)
+test-c test-sanitized test-rust test-oracle gpu-bundle: images
 test-round-trip: $(call real,affine fill sort)
 test-rust: $(call real,binary)
 test-c test-rust: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/cmake/tests/libcuda-test.so
@@ -99,6 +103,8 @@ real: $(REAL) ## Build the real input: candle's kernels, and CUB
 
 corpus: $(CORPUS) ## Build more input for the parser: cuRAND, and what nvcc and clang write
 
+images: $(IMAGES) | setup-images ## Build the cubins, fatbins and host files that the tests read
+
 lint: build-cmake | setup-lint ## Run the formatters' checks and the linters
 	scripts/lint
 
@@ -135,6 +141,9 @@ $(call real,$(CANDLE)): build/real/%.ptx: build/candle/fetched | setup-cuda
 
 build/candle/fetched: scripts/fetch-candle | setup-cuda
 	scripts/fetch-candle $(@D) && touch $@
+
+$(IMAGES): $(wildcard tests/images/*) | setup-cuda setup-images
+	tests/images/build $(@D) && touch $@
 
 CORPUS_SOURCE = tests/real/$(basename $*).cu
 VARIANT = $(subst .,,$(suffix $*))

@@ -1,0 +1,12 @@
+__device__ unsigned counter = 7;
+
+extern "C" __global__ void saxpy(float a, const float *x, float *y, unsigned n) {
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) {
+        y[i] = a * x[i] + y[i];
+    }
+}
+
+extern "C" __global__ void add_counter(unsigned *out) {
+    *out += counter;
+}
