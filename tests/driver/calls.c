@@ -32,6 +32,14 @@ char *copy_text(const char *text, size_t length) {
     return copy;
 }
 
+void touch(const volatile void *memory, size_t size) {
+    const volatile char *bytes = memory;
+    if (size > 0) {
+        (void)bytes[0];
+        (void)bytes[size - 1];
+    }
+}
+
 bool state_is(const char *name) {
     const char *state = getenv("FAKE_CUDA_STATE");
     return state && strcmp(state, name) == 0;
@@ -99,6 +107,7 @@ CUresult cuInit(unsigned Flags) {
 
 void fake_cuda_reset(void) {
     compiles_reset();
+    fake_cuda_refuse_cubins(CUDA_SUCCESS);
     pthread_mutex_lock(&lock);
     call_count = 0;
     failing_result = CUDA_SUCCESS;

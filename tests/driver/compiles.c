@@ -82,7 +82,7 @@ void compiles_reset(void) {
 }
 
 static bool holds_kernel(const char *text, const char *kernel) {
-    program parsed = program_read(text);
+    program parsed = program_read(text, DEVICE_ARCH);
     bool found = program_find(&parsed, SYMBOL_KERNEL, kernel) != NULL;
     program_free(&parsed);
     return found;

@@ -2,7 +2,8 @@
  * Steers and observes libcuda-test.so, a stand-in for the NVIDIA driver. It has one sm_90 device
  * and checks call order and faults. It generates no code, and a launch is only recorded.
  *
- * Its compiler knows every instruction but `foo`, and warns about `.pragma "foo"`.
+ * Its compiler knows every instruction but `foo`, and warns about `.pragma "foo"`. Of a cubin it
+ * reads the symbols, and its linker matches their names. A fatbin must be one uncompressed entry.
  *
  * FAKE_CUDA_STATE makes it a broken installation: stub, no-device, old, no-jit or jit-disabled.
  */
@@ -35,6 +36,7 @@ typedef enum fake_cuda_object {
     FAKE_CUDA_LIBRARY,
     FAKE_CUDA_KERNEL,
     FAKE_CUDA_VARIABLE,
+    FAKE_CUDA_LINK,
 } fake_cuda_object;
 
 /** How many objects of a kind exist. For contexts, the references to the primary one. */
@@ -49,7 +51,19 @@ const char *fake_cuda_last_text(void);
 /** Whether the latest compile had an option, and the value it came with. */
 bool fake_cuda_last_option(CUjit_option option, uintptr_t *value);
 
-/** Holds every compile from now on inside cuLibraryLoadData. */
+typedef struct fake_cuda_image {
+    bool is_ptx;
+    bool in_fatbin;
+    /** 0 for PTX outside a fatbin. */
+    unsigned arch;
+} fake_cuda_image;
+
+/** What cuLibraryLoadData or cuLinkAddData was last given. */
+fake_cuda_image fake_cuda_last_image(void);
+/** Makes every cubin fail as bad PTX does, until the next reset. */
+void fake_cuda_refuse_cubins(CUresult result);
+
+/** Holds every compile from now on inside the call that began it. */
 void fake_cuda_close_gate(void);
 /** Waits until `count` compiles are held. */
 void fake_cuda_await_gate(size_t count);

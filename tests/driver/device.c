@@ -22,6 +22,7 @@ static const result_text result_texts[] = {
     RESULT(CUDA_ERROR_INVALID_DEVICE, "invalid device ordinal"),
     RESULT(CUDA_ERROR_INVALID_IMAGE, "device kernel image is invalid"),
     RESULT(CUDA_ERROR_INVALID_CONTEXT, "invalid device context"),
+    RESULT(CUDA_ERROR_NO_BINARY_FOR_GPU, "no kernel image is available for execution"),
     RESULT(CUDA_ERROR_INVALID_PTX, "a PTX JIT compilation failed"),
     RESULT(CUDA_ERROR_JIT_COMPILER_NOT_FOUND, "PTX JIT compiler library not found"),
     RESULT(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, "the PTX is from an unsupported toolchain"),

@@ -25,6 +25,8 @@ bool state_is(const char *name);
 /** Resizes memory. The test driver does not outlive a lack of it. */
 void *resize(void *memory, size_t size);
 char *copy_text(const char *text, size_t length);
+/** Reads both ends of some memory, so that a sanitizer sees if it is not there. */
+void touch(const volatile void *memory, size_t size);
 
 /* objects.c */
 

@@ -1,5 +1,7 @@
 #include "jit_options.h"
 
+#include "internal.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -30,6 +32,22 @@ static void set_scalar(const jit_options *self, CUjit_option key, uintptr_t scal
     }
 }
 
+jit_options jit_options_of(CUjit_option *keys, void **values, unsigned count) {
+    jit_options self = {keys, values, count, 0, 0};
+    self.info_room = scalar(&self, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES);
+    self.error_room = scalar(&self, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+    return self;
+}
+
+bool jit_options_has(const jit_options *self, CUjit_option key) {
+    return slot(self, key) != NULL;
+}
+
+unsigned jit_options_arch(const jit_options *self) {
+    uintptr_t target = scalar(self, CU_JIT_TARGET);
+    return target ? (unsigned)(target % CU_COMPUTE_ACCELERATED_TARGET_BASE) : DEVICE_ARCH;
+}
+
 CUresult jit_options_check(const jit_options *self) {
     for (unsigned i = 0; i < self->count; i++) {
         if ((unsigned)self->keys[i] >= CU_JIT_NUM_OPTIONS) {
@@ -46,16 +64,13 @@ bool jit_options_target_is_foreign(const jit_options *self) {
     return target && target != CU_TARGET_COMPUTE_90 && target != CU_TARGET_COMPUTE_90A;
 }
 
-/* Returns the room that the log had. */
-static size_t write_log(const jit_options *self, CUjit_option buffer_key, CUjit_option size_key,
-                        const char *text) {
+static void write_log(const jit_options *self, CUjit_option buffer_key, CUjit_option size_key,
+                      size_t room, const char *text) {
     void **buffer = slot(self, buffer_key);
-    size_t room = buffer ? scalar(self, size_key) : 0;
-    if (room > 0) {
+    if (buffer && room > 0) {
         (void)snprintf(*buffer, room, "%s", text);
         set_scalar(self, size_key, strlen(*buffer));
     }
-    return room;
 }
 
 static void describe_kernels(const program *compiled, char *log, size_t room) {
@@ -69,30 +84,22 @@ static void describe_kernels(const program *compiled, char *log, size_t room) {
     }
 }
 
-void jit_options_write_results(jit_options *self, const program *compiled) {
+void jit_options_write_results(const jit_options *self, const program *compiled) {
     char info[2 * PROGRAM_LOG_SIZE];
     memcpy(info, compiled->warnings, sizeof compiled->warnings);
     if (scalar(self, CU_JIT_LOG_VERBOSE) && compiled->result == CUDA_SUCCESS) {
         describe_kernels(compiled, info, sizeof info);
     }
-    self->info_room =
-        write_log(self, CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, info);
-    self->error_room = write_log(self, CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
-                                 compiled->errors);
+    write_log(self, CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, self->info_room,
+              info);
+    write_log(self, CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, self->error_room,
+              compiled->errors);
 
     uint32_t time_bits = 0;
     memcpy(&time_bits, &wall_time_ms, sizeof time_bits);
     set_scalar(self, CU_JIT_WALL_TIME, time_bits);
     if (scalar(self, CU_JIT_THREADS_PER_BLOCK) > MAX_THREADS) {
         set_scalar(self, CU_JIT_THREADS_PER_BLOCK, MAX_THREADS);
-    }
-}
-
-static void touch(const volatile void *memory, size_t size) {
-    const volatile char *bytes = memory;
-    if (size > 0) {
-        (void)bytes[0];
-        (void)bytes[size - 1];
     }
 }
 

@@ -1,6 +1,6 @@
 /* Libraries, and the kernels and variables in them. */
+#include "image.h"
 #include "internal.h"
-#include "jit_options.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,30 +8,32 @@
 struct CUlib_st {
     program program;
     jit_options options;
+    bool is_ptx;
 };
-
-static program compile(const char *text) {
-    if (state_is("no-jit")) {
-        return (program){.result = CUDA_ERROR_JIT_COMPILER_NOT_FOUND};
-    }
-    if (state_is("jit-disabled")) {
-        return (program){.result = CUDA_ERROR_JIT_COMPILATION_DISABLED};
-    }
-    return program_read(text);
-}
 
 static bool loads_eagerly(void) {
     const char *loading = getenv("CUDA_MODULE_LOADING");
     return loading && strcmp(loading, "EAGER") == 0;
 }
 
+/* What loading its code into a context comes to. */
+static CUresult load_result(CUlibrary library) {
+    for (const symbol *each = library->program.symbols; each; each = each->next) {
+        if (!library->is_ptx && program_lacks(&library->program, each)) {
+            return CUDA_ERROR_NOT_FOUND;
+        }
+    }
+    return jit_options_target_is_foreign(&library->options) ? CUDA_ERROR_INVALID_SOURCE
+                                                            : CUDA_SUCCESS;
+}
+
 static void add_library(CUlibrary library) {
-    bool foreign = jit_options_target_is_foreign(&library->options);
+    CUresult result = load_result(library);
     for (symbol *each = library->program.symbols; each; each = each->next) {
         if (each->kind == SYMBOL_KERNEL) {
-            each->load_result = foreign ? CUDA_ERROR_INVALID_SOURCE : CUDA_SUCCESS;
+            each->load_result = result;
             object_add(FAKE_CUDA_KERNEL, each, 1);
-        } else {
+        } else if (each->bytes) {
             object_add(FAKE_CUDA_VARIABLE, each->bytes, each->size);
         }
     }
@@ -43,15 +45,18 @@ CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *j
                            CUlibraryOption *libraryOptions, void **libraryOptionValues,
                            unsigned numLibraryOptions) {
     BEGIN_CALL(NEEDS_INIT);
-    jit_options options = {jitOptions, jitOptionsValues, numJitOptions, 0, 0};
+    jit_options options = jit_options_of(jitOptions, jitOptionsValues, numJitOptions);
     if (jit_options_check(&options) != CUDA_SUCCESS ||
         (numLibraryOptions && !(libraryOptions && libraryOptionValues))) {
         return misuse(__func__, "invalid options", CUDA_ERROR_INVALID_VALUE);
     }
-    compile_begin(code, jitOptions, jitOptionsValues, numJitOptions);
-    program compiled = compile(code);
+    image given;
+    const char *fault = image_open(code, SIZE_MAX, &given);
+    if (fault) {
+        return misuse(__func__, fault, CUDA_ERROR_INVALID_IMAGE);
+    }
+    program compiled = image_build(&given, DEVICE_ARCH, &options);
     jit_options_write_results(&options, &compiled);
-    compile_end();
 
     /* Otherwise bad PTX loads, and the error waits until something is looked up. */
     if (compiled.result != CUDA_SUCCESS && loads_eagerly()) {
@@ -59,7 +64,7 @@ CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *j
         return compiled.result;
     }
     *library = resize(NULL, sizeof **library);
-    **library = (struct CUlib_st){compiled, options};
+    **library = (struct CUlib_st){compiled, options, given.facts.is_ptx};
     add_library(*library);
     return CUDA_SUCCESS;
 }
@@ -94,11 +99,8 @@ static CUresult use_library(const char *function, CUlibrary library) {
 CUresult cuLibraryGetModule(CUmodule *pMod, CUlibrary library) {
     BEGIN_CALL(NEEDS_CONTEXT);
     CUresult result = use_library(__func__, library);
-    if (result == CUDA_SUCCESS && jit_options_target_is_foreign(&library->options)) {
-        return CUDA_ERROR_INVALID_SOURCE;
-    }
     *pMod = (CUmodule)library;
-    return result;
+    return result ? result : load_result(library);
 }
 
 CUresult cuLibraryGetKernel(CUkernel *pKernel, CUlibrary library, const char *name) {

@@ -8,8 +8,7 @@
 #include <string.h>
 
 enum {
-    MAX_PTX_VERSION = 90,
-    DEVICE_ARCH = 90
+    MAX_PTX_VERSION = 90
 };
 
 /* Stands on one token, which is empty at the end of the text. */
@@ -18,6 +17,7 @@ typedef struct reader {
     size_t length;
     unsigned line;
     program *program;
+    unsigned arch;
 } reader;
 
 static bool is_word_byte(char byte) {
@@ -91,14 +91,6 @@ static void refuse(reader *self, CUresult result, const char *severity, const ch
     self->program->result = result;
 }
 
-static symbol *add_symbol(reader *self, symbol_kind kind, const char *name, size_t length) {
-    symbol *added = resize(NULL, sizeof *added);
-    *added = (symbol){.next = self->program->symbols, .kind = kind};
-    added->name = copy_text(name, length);
-    self->program->symbols = added;
-    return added;
-}
-
 /* Reads up to a declaration's name, and returns the size of one element. */
 static size_t read_type(reader *self, bool *managed) {
     size_t size = 1;
@@ -126,16 +118,14 @@ static size_t read_dimensions(reader *self) {
 }
 
 static void read_kernel(reader *self) {
-    symbol *kernel = add_symbol(self, SYMBOL_KERNEL, self->token, self->length);
+    symbol *kernel = program_add(self->program, SYMBOL_KERNEL, self->token, self->length);
     advance(self);
     for (bool more = accept(self, "("); more && is(self, ".param"); more = accept(self, ",")) {
         bool managed = false;
         size_t size = read_type(self, &managed);
         advance(self);
         size *= read_dimensions(self);
-        kernel->param_sizes =
-            resize(kernel->param_sizes, (kernel->param_count + 1) * sizeof(size_t));
-        kernel->param_sizes[kernel->param_count++] = size;
+        symbol_set_param(kernel, kernel->param_count, size);
     }
 }
 
@@ -153,13 +143,6 @@ static void read_initializer(reader *self, symbol *variable, size_t element) {
     }
 }
 
-static symbol *add_variable(reader *self, symbol_kind kind, const char *name, size_t size) {
-    symbol *variable = add_symbol(self, kind, name, strlen(name));
-    variable->bytes = memset(resize(NULL, size), 0, size);
-    variable->size = size;
-    return variable;
-}
-
 static void read_declarator(reader *self, symbol_kind kind, size_t element) {
     char *name = copy_text(self->token, self->length);
     advance(self);
@@ -167,12 +150,13 @@ static void read_declarator(reader *self, symbol_kind kind, size_t element) {
         for (size_t i = 0; i < number(self); i++) {
             char numbered[256];
             (void)snprintf(numbered, sizeof numbered, "%s%zu", name, i);
-            add_variable(self, kind, numbered, element);
+            program_add_variable(self->program, kind, numbered, element);
         }
         advance(self);
         accept(self, ">");
     } else {
-        symbol *variable = add_variable(self, kind, name, element * read_dimensions(self));
+        symbol *variable =
+            program_add_variable(self->program, kind, name, element * read_dimensions(self));
         if (accept(self, "=")) {
             read_initializer(self, variable, element);
         }
@@ -180,11 +164,12 @@ static void read_declarator(reader *self, symbol_kind kind, size_t element) {
     free(name);
 }
 
-static void read_variables(reader *self) {
+static void read_variables(reader *self, bool external) {
     bool managed = false;
     size_t element = read_type(self, &managed);
+    symbol_kind kind = managed ? SYMBOL_MANAGED : SYMBOL_VARIABLE;
     do {
-        read_declarator(self, managed ? SYMBOL_MANAGED : SYMBOL_VARIABLE, element);
+        read_declarator(self, external ? SYMBOL_UNDEFINED : kind, element);
     } while (accept(self, ","));
 }
 
@@ -201,21 +186,46 @@ static void read_version(reader *self) {
 }
 
 static void read_target(reader *self) {
-    if (strncmp(self->token, "sm_", 3) == 0 && strtoul(self->token + 3, NULL, 10) > DEVICE_ARCH) {
+    if (strncmp(self->token, "sm_", 3) == 0 && strtoul(self->token + 3, NULL, 10) > self->arch) {
         refuse(self, CUDA_ERROR_INVALID_PTX, "fatal",
                "SM version specified by .target is higher than default SM version assumed");
     }
+}
+
+static void read_function(reader *self, symbol_kind kind) {
+    if (accept(self, "(")) {
+        while (self->length && !accept(self, ")")) {
+            advance(self);
+        }
+    }
+    program_add(self->program, kind, self->token, self->length);
+}
+
+/* Says whether it read anything. */
+static bool read_declaration(reader *self) {
+    bool external = accept(self, ".extern");
+    bool visible = accept(self, ".visible");
+    const symbol *older = self->program->symbols;
+    if (accept(self, ".entry")) {
+        read_kernel(self);
+    } else if (accept(self, ".func")) {
+        read_function(self, external ? SYMBOL_UNDEFINED : SYMBOL_FUNCTION);
+    } else if (accept(self, ".global") || accept(self, ".const")) {
+        read_variables(self, external);
+    } else {
+        return external || visible;
+    }
+    for (symbol *each = self->program->symbols; each != older; each = each->next) {
+        each->exported = visible;
+    }
+    return true;
 }
 
 static void read_statements(reader *self) {
     for (int depth = 0; self->length;) {
         if (depth == 0 && accept(self, ".target")) {
             read_target(self);
-        } else if (depth == 0 && accept(self, ".entry")) {
-            read_kernel(self);
-        } else if (depth == 0 && (accept(self, ".global") || accept(self, ".const"))) {
-            read_variables(self);
-        } else {
+        } else if (depth != 0 || !read_declaration(self)) {
             if (is(self, "foo")) {
                 refuse(self, CUDA_ERROR_INVALID_PTX, "error",
                        "Not a name of any known instruction: 'foo'");
@@ -230,7 +240,7 @@ static void read_statements(reader *self) {
 
 /* The real compiler takes only ASCII, even in comments. */
 static void check_bytes(program *self, const char *text) {
-    reader at = {text, 0, 1, self};
+    reader at = {text, 0, 1, self, 0};
     for (; *text && (unsigned char)*text < 0x80; text++) {
         at.line += *text == '\n';
     }
@@ -239,9 +249,9 @@ static void check_bytes(program *self, const char *text) {
     }
 }
 
-program program_read(const char *text) {
+program program_read(const char *text, unsigned arch) {
     program self = {CUDA_SUCCESS, NULL, "", ""};
-    reader at = {text, 0, 1, &self};
+    reader at = {text, 0, 1, &self, arch};
     advance(&at);
     if (!accept(&at, ".version")) {
         self.result = CUDA_ERROR_INVALID_IMAGE;
@@ -260,23 +270,4 @@ program program_read(const char *text) {
                        "\nptxas fatal   : Ptx assembly aborted due to errors");
     }
     return self;
-}
-
-symbol *program_find(const program *self, symbol_kind kind, const char *name) {
-    symbol *each = self->symbols;
-    while (each && (each->kind != kind || strcmp(each->name, name) != 0)) {
-        each = each->next;
-    }
-    return each;
-}
-
-void program_free(program *self) {
-    while (self->symbols) {
-        symbol *each = self->symbols;
-        self->symbols = each->next;
-        free(each->name);
-        free(each->param_sizes);
-        free(each->bytes);
-        free(each);
-    }
 }

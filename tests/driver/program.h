@@ -5,19 +5,26 @@
 #include "control.h"
 
 enum {
+    DEVICE_ARCH = 90,
     PROGRAM_LOG_SIZE = 2048
 };
 
 typedef enum symbol_kind {
     SYMBOL_KERNEL,
     SYMBOL_VARIABLE,
-    SYMBOL_MANAGED
+    SYMBOL_MANAGED,
+    SYMBOL_FUNCTION,
+    SYMBOL_UNDEFINED
 } symbol_kind;
 
 typedef struct symbol {
     struct symbol *next;
     symbol_kind kind;
     char *name;
+    /** Whether a second definition in a link is an error. */
+    bool exported;
+    /** The name of the link's input that it came from. */
+    char *input;
     /** A kernel's parameters. */
     size_t *param_sizes;
     size_t param_count;
@@ -35,7 +42,18 @@ typedef struct program {
     char errors[PROGRAM_LOG_SIZE];
 } program;
 
-program program_read(const char *text);
+/* program.c */
+
+program program_read(const char *text, unsigned arch);
+
+/* symbols.c */
+
+symbol *program_add(program *self, symbol_kind kind, const char *name, size_t length);
+/** Adds a variable full of zeros. */
+symbol *program_add_variable(program *self, symbol_kind kind, const char *name, size_t size);
+void symbol_set_param(symbol *kernel, size_t index, size_t size);
+/** Whether a symbol is a reference that neither the program nor the driver satisfies. */
+bool program_lacks(const program *self, const symbol *reference);
 symbol *program_find(const program *self, symbol_kind kind, const char *name);
 void program_free(program *self);
 
