@@ -1,6 +1,7 @@
 # Every target installs what it needs first; scripts/setup says what that is.
 
 CUDA := $(CURDIR)/.tools/cuda
+CUDA12 := $(CURDIR)/.tools/cuda12
 JOBS := $(shell nproc)
 
 CANDLE := affine binary cast conv fill indexing mmvq_gguf quantized reduce sort ternary unary
@@ -22,14 +23,19 @@ NVCC_CORPUS := $(call variants,nvcc,debug lineinfo rdc sm_100a)
 CLANG_CORPUS := $(call variants,clang,debug optimized)
 CORPUS := $(NVCC_CORPUS) $(CLANG_CORPUS) build/corpus/curand/fetched
 
+# NVIDIA's libraries as build/libraries/NAME, with the wheel of each.
+WHEEL_curand := nvidia-curand==10.4.0.35
+WHEEL_cusparse := nvidia-cusparse==12.6.3.3
+WHEEL_curand-cu12 := nvidia-curand-cu12==10.3.2.106
+
 export PTXJIT_PTXAS := $(CUDA)/bin/ptxas
 export PTXJIT_NEWER_PTXAS := $(CURDIR)/.tools/cuda-newer/bin/ptxas
 export PTXJIT_IMAGES := $(CURDIR)/build/images
 export PTXJIT_REAL_INPUT := $(CURDIR)/build/real
 
 .PHONY: help run test test-c test-sanitized test-rust test-install test-oracle test-round-trip \
-	test-gpu oracle round-trip fuzz bench bench-parsers parser-bench gpu-bundle real corpus images \
-	lint format clean
+	test-images test-gpu oracle oracle-images round-trip fuzz fuzz-ptx fuzz-image bench \
+	bench-parsers parser-bench gpu-bundle real corpus images lint format clean
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -41,10 +47,10 @@ run: build-release $(EXAMPLE) ## Take one kernel of the example module through C
 	cargo run --quiet --example saxpy -- $(EXAMPLE)
 
 test: test-c test-sanitized test-rust test-install test-oracle ## Run all tests that need no GPU
-test: test-round-trip
+test: test-round-trip test-images
 
 test-c test-sanitized test-rust test-oracle: $(call real,affine fill indexing sort unary)
-test-c test-sanitized test-rust test-oracle gpu-bundle: images
+test-c test-sanitized test-rust test-images oracle-images fuzz-image gpu-bundle: images
 test-round-trip: $(call real,affine fill sort)
 test-rust: $(call real,binary)
 test-c test-rust: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/cmake/tests/libcuda-test.so
@@ -73,17 +79,35 @@ test-round-trip: build-cmake $(NVCC_CORPUS) $(CLANG_CORPUS) ## The quick part of
 	tests/oracle/round_trip_test.py build/cmake/libptxjit.so $(CUDA)/bin
 	$(call round_trip,build/cmake) $(call real,affine fill sort) $(NVCC_CORPUS) $(CLANG_CORPUS)
 
+check_images = tests/oracle/images.py --library $(1)/libptxjit.so --tools $(2)/bin
+
+test-images: build-cmake | setup-oracle ## Compare the images of our own files with cuobjdump's
+	$(call check_images,build/cmake,$(CUDA)) build/images
+
 test-gpu: gpu-bundle ## Run the tests that need a GPU
 	gpu-bundle/run-tests
 
 oracle: build-release $(REAL) | setup-oracle ## Compare all real units' SASS with their modules'
 	tests/oracle/compare.py --library build/release/libptxjit.so --tools $(CUDA)/bin $(REAL)
 
+# CUDA 13's cuobjdump gives up part of the way through cuRAND 12, so that takes CUDA 12's.
+oracle-images: $(patsubst %,build/libraries/%/fetched,curand cusparse curand-cu12)
+oracle-images: build-release | setup-oracle ## Compare cuRAND's and cuSPARSE's images with cuobjdump's
+	$(call check_images,build/release,$(CUDA)) build/images build/libraries/curand \
+		build/libraries/cusparse
+	if [ -x $(CUDA12)/bin/cuobjdump ]; then \
+		$(call check_images,build/release,$(CUDA12)) build/libraries/curand-cu12; \
+	else echo "SKIPPED cuRAND 12, since only micromamba can install CUDA 12's cuobjdump" >&2; fi
+
 round-trip: build-release $(REAL) $(CORPUS) ## Check that printing any module keeps its cubin
 	$(call round_trip,build/release) build/real build/corpus
 
-fuzz: | setup-fuzz ## Fuzz the parser, printer and slicer for 20 minutes
-	scripts/fuzz 1200
+FUZZ_SECONDS := 1200
+
+fuzz: fuzz-ptx fuzz-image ## Fuzz the PTX and image readers, each for 20 minutes or FUZZ_SECONDS
+
+fuzz-ptx fuzz-image: fuzz-%: | setup-build setup-fuzz
+	scripts/fuzz $* $(FUZZ_SECONDS)
 
 bench: build-release $(call real,unary binary quantized) ## Time loading; takes BENCH_FLAGS
 	build/release/benches/load-bench build/real $(BENCH_FLAGS)
@@ -156,5 +180,10 @@ $(CLANG_CORPUS): build/corpus/%.ptx: $$(CORPUS_SOURCE) | setup-clang
 	mkdir -p $(@D) && clang -S --cuda-device-only --cuda-gpu-arch=sm_80 --cuda-path=$(@D) \
 		-nocudainc -nocudalib -Xclang -target-feature -Xclang +ptx70 $(CLANG_$(VARIANT)) -o $@ $<
 
-build/corpus/curand/fetched: scripts/fetch-curand | setup-oracle
-	scripts/fetch-curand $(@D) && touch $@
+build/libraries/%/fetched: scripts/fetch-library | setup-cuda
+	scripts/fetch-library $(WHEEL_$*) $(@D) && touch $@
+
+build/corpus/curand/fetched: build/libraries/curand/fetched | setup-oracle
+	mkdir -p $(@D) && cd $(@D) && \
+		$(CUDA)/bin/cuobjdump --extract-ptx all $(CURDIR)/$(<D)/libcurand.so.* >/dev/null
+	touch $@
