@@ -16,6 +16,7 @@ static const enum_functions enums[] = {
     ENUM(ptxjit_input_type, "JitInputType"), ENUM(ptxjit_array_format, "hipArray_Format"),
     ENUM(ptxjit_load_mode, "LoadMode"),      ENUM(ptxjit_origin, "Origin"),
     ENUM(ptxjit_node_kind, "NodeKind"),      ENUM(ptxjit_constant_type, "ConstantType"),
+    ENUM(ptxjit_image_kind, "ImageKind"),    ENUM(ptxjit_compression, "Compression"),
 };
 
 TEST(every_value_survives_its_number_and_its_name) {
@@ -50,6 +51,15 @@ TEST(unknown_numbers_and_names_are_refused_distinctly) {
                      PTXJIT_STATUS_UNKNOWN_NAME);
     assert_int_equal(ptxjit_fallback_from_name("preferptx", &out, NULL),
                      PTXJIT_STATUS_UNKNOWN_NAME);
+}
+
+TEST(the_values_that_images_and_linking_need_are_listed) {
+    assert_string_equal(ptxjit_status_name(PTXJIT_STATUS_NO_IMAGE), "NoImage");
+    assert_string_equal(ptxjit_status_name(PTXJIT_STATUS_LINK_FAILED), "LinkFailed");
+    assert_string_equal(ptxjit_origin_name(PTXJIT_ORIGIN_PTXAS), "Ptxas");
+    assert_string_equal(ptxjit_origin_name(PTXJIT_ORIGIN_CUBIN), "Cubin");
+    assert_string_equal(ptxjit_image_kind_name(PTXJIT_IMAGE_KIND_OTHER), "Other");
+    assert_string_equal(ptxjit_compression_name(PTXJIT_COMPRESSION_LZ4), "Lz4");
 }
 
 TEST(openj9_ordinals_are_the_reverse_of_the_values) {
@@ -101,5 +111,6 @@ TEST(malformed_architectures_are_refused) {
 
 RUN_TESTS(T(every_value_survives_its_number_and_its_name),
           T(unknown_numbers_and_names_are_refused_distinctly),
+          T(the_values_that_images_and_linking_need_are_listed),
           T(openj9_ordinals_are_the_reverse_of_the_values),
           T(every_target_is_an_arch_but_not_the_reverse), T(malformed_architectures_are_refused))
