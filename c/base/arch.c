@@ -34,10 +34,35 @@ bool ptxjit_arch_read(span text, ptxjit_arch *out) {
     return true;
 }
 
-bool ptxjit_arch_cubin_runs_on(ptxjit_arch code, ptxjit_arch device) {
-    if (code.suffix == 'a')
-        return code.number == device.number;
-    return code.number / 10 == device.number / 10 && code.number <= device.number;
+static bool is_tegra(uint32_t number) {
+    return number == 32 || number == 53 || number == 62 || number == 72 || number == 87 ||
+           number == 88;
+}
+
+static const char *family_obstacle(ptxjit_arch code, ptxjit_arch device, const char *other_family) {
+    uint32_t built = arch_current_number(code), wanted = arch_current_number(device);
+    if (built > wanted)
+        return "it is for a newer GPU";
+    if (built != wanted && code.suffix == 'a')
+        return "an `a` image serves only the GPU that it names";
+    return built / 10 == wanted / 10 ? NULL : other_family;
+}
+
+const char *ptxjit_arch_cubin_obstacle(ptxjit_arch code, ptxjit_arch device) {
+    const char *why = family_obstacle(code, device, "a cubin runs only within its major version");
+    if (!why && code.number != device.number && (is_tegra(code.number) || is_tegra(device.number)))
+        return "a Tegra GPU shares no cubins with another";
+    return why;
+}
+
+const char *ptxjit_arch_ptx_obstacle(ptxjit_arch code, ptxjit_arch device) {
+    if (code.suffix == 'a' || code.suffix == 'f')
+        return family_obstacle(code, device, "`f` PTX compiles only within its family");
+    return code.number > arch_current_number(device) ? "it is for a newer GPU" : NULL;
+}
+
+ptxjit_arch ptxjit_arch_to_compile(ptxjit_arch code, ptxjit_arch device) {
+    return (ptxjit_arch){device.number, device.suffix ? device.suffix : code.suffix};
 }
 
 ptxjit_status ptxjit_arch_parse(const char *text, ptxjit_arch *out, ptxjit_error **error) {

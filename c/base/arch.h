@@ -6,8 +6,16 @@
 #include "ptxjit/arch.h"
 
 bool ptxjit_arch_read(span text, ptxjit_arch *out);
-/* Whether machine code built for `code` runs on `device`. */
-bool ptxjit_arch_cubin_runs_on(ptxjit_arch code, ptxjit_arch device);
+/* Why a cubin or PTX built for `code` cannot serve `device`, or NULL if it can. */
+const char *ptxjit_arch_cubin_obstacle(ptxjit_arch code, ptxjit_arch device);
+const char *ptxjit_arch_ptx_obstacle(ptxjit_arch code, ptxjit_arch device);
+/* What to tell ptxas for PTX written for `code`, whose suffix it wants to see again. */
+ptxjit_arch ptxjit_arch_to_compile(ptxjit_arch code, ptxjit_arch device);
+
+/* CUDA 13 renamed sm_101 to sm_110. */
+static inline uint32_t arch_current_number(ptxjit_arch arch) {
+    return arch.number == 101 ? 110 : arch.number;
+}
 
 /* The name, valid to the end of the enclosing block. */
 #define ARCH_NAME(arch) ptxjit_arch_name(arch, (char[PTXJIT_ARCH_NAME_SIZE]){0})

@@ -23,7 +23,9 @@
     X(PTXJIT_STATUS_NO_JIT_COMPILER, "NoJitCompiler", NULL)                                        \
     X(PTXJIT_STATUS_FORKED, "Forked", NULL)                                                        \
     X(PTXJIT_STATUS_INVALID_LAUNCH, "InvalidLaunch", NULL)                                         \
-    X(PTXJIT_STATUS_DRIVER, "Driver", NULL)
+    X(PTXJIT_STATUS_DRIVER, "Driver", NULL)                                                        \
+    X(PTXJIT_STATUS_NO_IMAGE, "NoImage", NULL)                                                     \
+    X(PTXJIT_STATUS_LINK_FAILED, "LinkFailed", NULL)
 DEFINE_ENUM(ptxjit_status, "Status", STATUS_ROWS)
 
 #define TARGET_ROWS(X)                                                                             \
@@ -102,8 +104,24 @@ DEFINE_ENUM(ptxjit_load_mode, "LoadMode", LOAD_MODE_ROWS)
 
 #define ORIGIN_ROWS(X)                                                                             \
     X(PTXJIT_ORIGIN_FAILED, "Failed", NULL)                                                        \
-    X(PTXJIT_ORIGIN_DRIVER, "Driver", NULL)
+    X(PTXJIT_ORIGIN_DRIVER, "Driver", NULL)                                                        \
+    X(PTXJIT_ORIGIN_PTXAS, "Ptxas", NULL)                                                          \
+    X(PTXJIT_ORIGIN_CUBIN, "Cubin", NULL)
 DEFINE_ENUM(ptxjit_origin, "Origin", ORIGIN_ROWS)
+
+#define IMAGE_KIND_ROWS(X)                                                                         \
+    X(PTXJIT_IMAGE_KIND_PTX, "Ptx", NULL)                                                          \
+    X(PTXJIT_IMAGE_KIND_CUBIN, "Cubin", NULL)                                                      \
+    X(PTXJIT_IMAGE_KIND_NVVM, "Nvvm", NULL)                                                        \
+    X(PTXJIT_IMAGE_KIND_OTHER, "Other", NULL)
+DEFINE_ENUM(ptxjit_image_kind, "ImageKind", IMAGE_KIND_ROWS)
+
+#define COMPRESSION_ROWS(X)                                                                        \
+    X(PTXJIT_COMPRESSION_NONE, "None", NULL)                                                       \
+    X(PTXJIT_COMPRESSION_LZ4, "Lz4", NULL)                                                         \
+    X(PTXJIT_COMPRESSION_ZSTD, "Zstd", NULL)                                                       \
+    X(PTXJIT_COMPRESSION_OTHER, "Other", NULL)
+DEFINE_ENUM(ptxjit_compression, "Compression", COMPRESSION_ROWS)
 
 #define NODE_KIND_ROWS(X)                                                                          \
     X(PTXJIT_NODE_KIND_NAME, "Name", NULL)                                                         \

@@ -75,6 +75,16 @@ static const ptxjit_error *or_none(const ptxjit_error *error) {
     return error ? error : &no_error;
 }
 
+const error_detail *ptxjit_error_detail(const ptxjit_error *error) {
+    return &or_none(error)->detail;
+}
+
+ptxjit_status ptxjit_fail_as(ptxjit_error **error, ptxjit_error *caught) {
+    ptxjit_status status = ptxjit_fail_again(error, caught);
+    ptxjit_error_free(caught);
+    return status;
+}
+
 ptxjit_status ptxjit_error_status(const ptxjit_error *error) {
     return or_none(error)->detail.status;
 }

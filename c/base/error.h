@@ -23,6 +23,10 @@ void ptxjit_error_printf(ptxjit_error **error, ptxjit_status status, const char 
     PRINTF_LIKE(3);
 /* Shares an error that is kept for later callers too. */
 ptxjit_status ptxjit_fail_again(ptxjit_error **error, ptxjit_error *kept);
+/* Passes on, or frees, an error that was caught to be looked at. */
+ptxjit_status ptxjit_fail_as(ptxjit_error **error, ptxjit_error *caught);
+/* All absent for NULL. */
+const error_detail *ptxjit_error_detail(const ptxjit_error *error);
 ptxjit_error *ptxjit_error_out_of_memory(void);
 
 /* A macro, so that static analysis sees which status comes back. */

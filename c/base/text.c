@@ -34,6 +34,14 @@ void ptxjit_text_printf(text_buffer *self, const char *format, ...) {
     va_end(args);
 }
 
+void ptxjit_text_indent(text_buffer *self, const char *indent, const char *lines) {
+    while (*lines) {
+        span line = {lines, strcspn(lines, "\n")};
+        ptxjit_text_printf(self, "%s%.*s\n", indent, SPAN_FORMAT(line));
+        lines += line.size + (lines[line.size] == '\n');
+    }
+}
+
 const char *ptxjit_text_view(text_buffer *self) {
     if (!self->data)
         return "";

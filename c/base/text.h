@@ -20,6 +20,8 @@ bool ptxjit_text_reserve(text_buffer *self, size_t extra);
 void ptxjit_text_printf(text_buffer *self, const char *format, ...) PRINTF_LIKE(2);
 void ptxjit_text_vprintf(text_buffer *self, const char *format, va_list args)
     __attribute__((format(printf, 2, 0)));
+/* Appends each line with an indent before it and a newline after. */
+void ptxjit_text_indent(text_buffer *self, const char *indent, const char *lines);
 /* The text so far, NUL-terminated. */
 const char *ptxjit_text_view(text_buffer *self);
 /* Hands over the NUL-terminated text for free(), or NULL if memory ran out. Empties the buffer. */

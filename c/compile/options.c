@@ -60,7 +60,24 @@ void ptxjit_options_free(ptxjit_options *options) {
     free(options);
 }
 
+ptxjit_options *ptxjit_options_copy(const ptxjit_options *options) {
+    ptxjit_options *copy = malloc(sizeof *copy);
+    if (!copy)
+        return NULL;
+    *copy = *options;
+    copy->name = options->name ? strdup(options->name) : NULL;
+    copy->ptxas_path = options->ptxas_path ? strdup(options->ptxas_path) : NULL;
+    if (!copy->name == !options->name && !copy->ptxas_path == !options->ptxas_path)
+        return copy;
+    ptxjit_options_free(copy);
+    return NULL;
+}
+
 ptxjit_status ptxjit_options_check(const ptxjit_options *options, ptxjit_error **error) {
+    return ptxjit_jit_check(&ptxjit_options_or_default(options)->jit, error);
+}
+
+ptxjit_status ptxjit_jit_check(const jit_settings *jit, ptxjit_error **error) {
     static const char *const ignored = "the compiler would ignore the second";
     const struct {
         jit_option first;
@@ -74,7 +91,6 @@ ptxjit_status ptxjit_options_check(const ptxjit_options *options, ptxjit_error *
         {JIT_THREADS_PER_BLOCK, JIT_MIN_CTA_PER_SM, ignored},
         {JIT_THREADS_PER_BLOCK, JIT_MAX_THREADS_PER_BLOCK, ignored},
     };
-    const jit_settings *jit = &ptxjit_options_or_default(options)->jit;
     for (size_t i = 0; i < COUNT_OF(conflicts); i++)
         if (jit->is_set[conflicts[i].first] && jit->is_set[conflicts[i].second])
             return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
@@ -98,13 +114,18 @@ static ptxjit_status check_range(const char *name, uint32_t value, uint32_t lowe
     return PTXJIT_STATUS_OK;
 }
 
+ptxjit_status ptxjit_jit_set(jit_settings *jit, jit_option option, uint32_t value,
+                             ptxjit_error **error) {
+    TRY(check_range(rules[option].name, value, rules[option].lowest, rules[option].highest, error));
+    jit->is_set[option] = true;
+    jit->value[option] = value;
+    return PTXJIT_STATUS_OK;
+}
+
 static ptxjit_status set_jit_option(ptxjit_options *options, jit_option option, uint32_t value,
                                     ptxjit_error **error) {
     REQUIRE(options);
-    TRY(check_range(rules[option].name, value, rules[option].lowest, rules[option].highest, error));
-    options->jit.is_set[option] = true;
-    options->jit.value[option] = value;
-    return PTXJIT_STATUS_OK;
+    return ptxjit_jit_set(&options->jit, option, value, error);
 }
 
 static ptxjit_status set_string(char **field, const char *value, ptxjit_error **error) {
@@ -140,6 +161,35 @@ ptxjit_status ptxjit_options_set_worker_threads(ptxjit_options *options, uint32_
                                                 ptxjit_error **error) {
     REQUIRE(options);
     options->worker_threads = count;
+    return PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_options_set_allow_ptxas(ptxjit_options *options, bool allow,
+                                             ptxjit_error **error) {
+    REQUIRE(options);
+    options->allow_ptxas = allow;
+    return PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_options_set_allow_version_lowering(ptxjit_options *options, bool allow,
+                                                        ptxjit_error **error) {
+    REQUIRE(options);
+    options->forbid_lowering = !allow;
+    return PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_options_set_ptx_only(ptxjit_options *options, bool enable,
+                                          ptxjit_error **error) {
+    REQUIRE(options);
+    options->ptx_only = enable;
+    return PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_options_set_fatbin(ptxjit_options *options, size_t index,
+                                        ptxjit_error **error) {
+    REQUIRE(options);
+    options->has_fatbin = true;
+    options->fatbin = index;
     return PTXJIT_STATUS_OK;
 }
 

@@ -43,9 +43,21 @@ struct ptxjit_options {
     uint32_t worker_threads;
     char *name;
     char *ptxas_path;
+    bool allow_ptxas;
+    bool forbid_lowering;
+    bool ptx_only;
+    bool has_fatbin;
+    size_t fatbin;
 };
 
 const ptxjit_options *ptxjit_options_or_default(const ptxjit_options *options);
+/* For ptxjit_options_free. NULL if memory ran out. */
+ptxjit_options *ptxjit_options_copy(const ptxjit_options *options);
+/* Refuses a value out of range. */
+ptxjit_status ptxjit_jit_set(jit_settings *jit, jit_option option, uint32_t value,
+                             ptxjit_error **error);
+/* Refuses options that contradict each other. */
+ptxjit_status ptxjit_jit_check(const jit_settings *jit, ptxjit_error **error);
 /* The setter's name without ptxjit_options_set_, or NULL if there is none. */
 const char *ptxjit_jit_option_name(jit_option option);
 

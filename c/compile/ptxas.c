@@ -34,9 +34,7 @@ static bool search(text_buffer *path) {
     return false;
 }
 
-ptxjit_status ptxjit_ptxas_locate(const ptxjit_options *options, char **path,
-                                  ptxjit_error **error) {
-    const char *chosen = ptxjit_options_or_default(options)->ptxas_path;
+ptxjit_status ptxjit_ptxas_locate(const char *chosen, char **path, ptxjit_error **error) {
     const char *chooser = chosen ? "the ptxas_path option" : "PTXJIT_PTXAS";
     if (!chosen)
         chosen = ptxjit_environment_get("PTXJIT_PTXAS");
@@ -81,7 +79,8 @@ ptxjit_status ptxjit_ptxas_find(const ptxjit_options *options, ptxjit_ptxas **ou
     ptxjit_ptxas *self = calloc(1, sizeof *self);
     if (!self)
         return fail_memory(error);
-    ptxjit_status status = ptxjit_ptxas_locate(options, &self->path, error);
+    ptxjit_status status =
+        ptxjit_ptxas_locate(ptxjit_options_or_default(options)->ptxas_path, &self->path, error);
     if (status == PTXJIT_STATUS_OK)
         status = ask_version(self, error);
     if (status == PTXJIT_STATUS_OK)

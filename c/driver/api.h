@@ -12,6 +12,7 @@ typedef struct CUlib_st *cu_library;
 typedef struct CUmod_st *cu_module;
 typedef struct CUkern_st *cu_kernel;
 typedef struct CUfunc_st *cu_function;
+typedef struct CUlinkState_st *cu_link;
 
 /* X(our name, cuda.h's name, value) */
 #define DRIVER_CONSTANTS(X)                                                                        \
@@ -70,6 +71,11 @@ typedef struct CUfunc_st *cu_function;
     X(library_global, cuLibraryGetGlobal, (cu_address *, size_t *, cu_library, const char *))      \
     X(library_managed, cuLibraryGetManaged, (cu_address *, size_t *, cu_library, const char *))    \
     X(kernel_function, cuKernelGetFunction, (cu_function *, cu_kernel))                            \
+    X(link_create, cuLinkCreate_v2, (unsigned, unsigned *, void **, cu_link *))                    \
+    X(link_add, cuLinkAddData_v2,                                                                  \
+      (cu_link, unsigned, void *, size_t, const char *, unsigned, unsigned *, void **))            \
+    X(link_complete, cuLinkComplete, (cu_link, void **, size_t *))                                 \
+    X(link_destroy, cuLinkDestroy, (cu_link))                                                      \
     X(launch, cuLaunchKernel,                                                                      \
       (cu_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,          \
        cu_stream, void **, void **))

@@ -18,6 +18,8 @@ static const char *foreign_format(span text) {
         return "is an ELF file such as a cubin, not PTX text";
     if (span_starts_with(text, "\x50\xED\x55\xBA"))
         return "is a fatbin, not PTX text";
+    if (span_starts_with(text, "!<arch>\n") || span_starts_with(text, "!<thin>\n"))
+        return "is an archive, not PTX text";
     bool wide = text.size >= 4 && !text.data[0] != !text.data[1] &&
                 !text.data[0] == !text.data[2] && !text.data[1] == !text.data[3];
     if (wide || span_starts_with(text, "\xFF\xFE") || span_starts_with(text, "\xFE\xFF"))
@@ -99,7 +101,7 @@ static ptxjit_status take_memory(ptx_input *self, const input_request *request,
     if (request->size > MAX_PTX_SIZE)
         return FAIL(error, PTXJIT_STATUS_LIMIT_EXCEEDED,
                     "`%s` is larger than the limit of %zu bytes", self->name, MAX_PTX_SIZE);
-    if (request->borrowed)
+    if (request->borrowed || request->owned)
         return PTXJIT_STATUS_OK;
     self->copy = ptxjit_memory_alloc_mapped(request->size + 1);
     if (!self->copy)
@@ -111,9 +113,8 @@ static ptxjit_status take_memory(ptx_input *self, const input_request *request,
 
 ptxjit_status ptxjit_input_open(ptx_input *self, const input_request *request,
                                 ptxjit_error **error) {
-    self->file.name = self->name = strdup(request->name   ? request->name
-                                          : request->path ? request->path
-                                                          : "<memory>");
+    self->copy = request->owned;
+    self->file.name = self->name = strdup(request_name(request));
     if (!self->name)
         return fail_memory(error);
     TRY(request->path ? read_file(self, request->path, error) : take_memory(self, request, error));

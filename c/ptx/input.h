@@ -11,7 +11,13 @@ typedef struct input_request {
     const void *data;
     size_t size;
     bool borrowed;
+    /* `data` again, if it came from malloc and a NUL follows it. Whoever opens it takes it over. */
+    char *owned;
 } input_request;
+
+static inline const char *request_name(const input_request *self) {
+    return self->name ? self->name : self->path ? self->path : "<memory>";
+}
 
 typedef struct ptx_input {
     named_text file;

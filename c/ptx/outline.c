@@ -180,14 +180,6 @@ static bool add_function(outline *self, const node *statement) {
     return add_code(self, statement, kernel ? ITEM_KERNEL : ITEM_FUNCTION);
 }
 
-uint32_t ptxjit_read_version(span number) {
-    uint32_t version = 0;
-    for (size_t i = 0; i < number.size && i < strlen("99.9"); i++)
-        if (is_digit(number.data[i]))
-            version = version * 10 + (uint32_t)(number.data[i] - '0');
-    return version;
-}
-
 static bool add_directive(outline *self, const node *statement) {
     span word = text_of(self->text, step_into(statement));
     const node *operand = step_into(statement) + 1;

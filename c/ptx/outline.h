@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/name_map.h"
+#include "ptx/header.h"
 #include "ptx/parser.h"
 #include "ptxjit/source.h"
 
@@ -62,6 +63,8 @@ struct ptxjit_signature {
     const char *name;
     ptxjit_symbol *params;
     size_t param_count;
+    /* A cubin may describe them in a way that cannot be read. */
+    bool params_unknown;
     uint32_t name_offset;
     uint32_t item;
 };
@@ -103,11 +106,10 @@ const module_name *ptxjit_outline_next_range(const outline *self, span name, siz
 const ptxjit_symbol *ptxjit_outline_variable(const outline *self, span name);
 /* The item that holds a byte, or NO_INDEX if that lies between items. */
 uint32_t ptxjit_outline_item_at(const outline *self, size_t offset);
-/* Whether the driver supplies the function. */
+/* Whether the driver supplies a function of this name, and whether the module leaves it to. */
+bool ptxjit_is_builtin_name(span name);
 bool ptxjit_outline_is_builtin(const outline *self, span name);
 
-/* Reads "8.7" as 87. */
-uint32_t ptxjit_read_version(span number);
 /* "line N: " and the formatted text, for free(). NULL if memory ran out. */
 char *ptxjit_reason_at(span text, size_t offset, const char *format, ...) PRINTF_LIKE(3);
 

@@ -51,9 +51,13 @@ uint32_t ptxjit_outline_item_at(const outline *self, size_t offset) {
                                                                              : NO_INDEX;
 }
 
-bool ptxjit_outline_is_builtin(const outline *self, span name) {
+bool ptxjit_is_builtin_name(span name) {
     static const char *const builtins[] = {"vprintf", "__assertfail", "malloc", "free", NULL};
-    if (!span_is_one_of(name, builtins))
+    return span_is_one_of(name, builtins);
+}
+
+bool ptxjit_outline_is_builtin(const outline *self, span name) {
+    if (!ptxjit_is_builtin_name(name))
         return false;
     const module_name *found = ptxjit_outline_find(self, name);
     return found && found->is_code && !found->is_defined;

@@ -6,14 +6,16 @@
 ptxjit_status ptxjit_source_open(const input_request *request, ptxjit_source **out,
                                  ptxjit_error **error) {
     ptxjit_source *self = calloc(1, sizeof *self);
-    if (!self)
+    slicer *cutter = self ? malloc(sizeof *cutter) : NULL;
+    if (!cutter) {
+        free(self);
+        free(request->owned);
         return fail_memory(error);
-    self->slicer = malloc(sizeof *self->slicer);
-    if (self->slicer)
-        ptxjit_slicer_init(self->slicer, &self->outline);
+    }
+    self->slicer = cutter;
+    ptxjit_slicer_init(cutter, &self->outline);
 
-    ptxjit_status status =
-        self->slicer ? ptxjit_input_open(&self->input, request, error) : fail_memory(error);
+    ptxjit_status status = ptxjit_input_open(&self->input, request, error);
     if (status == PTXJIT_STATUS_OK && !ptxjit_outline_build(&self->outline, self->input.file.text))
         status = fail_memory(error);
     if (status == PTXJIT_STATUS_OK)
@@ -48,8 +50,7 @@ ptxjit_status ptxjit_source_read_file(const char *path, ptxjit_source **out, ptx
 void ptxjit_source_free(ptxjit_source *source) {
     if (!source)
         return;
-    if (source->slicer)
-        ptxjit_slicer_free(source->slicer);
+    ptxjit_slicer_free(source->slicer);
     free(source->slicer);
     ptxjit_outline_free(&source->outline);
     ptxjit_input_free(&source->input);

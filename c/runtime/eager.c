@@ -20,14 +20,14 @@ static int largest_first(const void *left, const void *right) {
 
 /* A large unit that started last would keep one core busy long after the others. */
 static bool order_jobs(const ptxjit_module *self, const plan *units, index_list *jobs) {
-    const outline *module = &self->source->outline;
+    const outline *module = &self->code.source->outline;
     size_t count = units->units.count;
     sized_unit *sized = calloc(count + 1, sizeof *sized);
     bool ok = sized != NULL;
     for (size_t u = 0; ok && u < count; u++) {
         unit_items unit;
         sized[u].key = plan_key(units, module, u);
-        ok = ptxjit_slicer_collect(self->source->slicer, sized[u].key, &unit);
+        ok = ptxjit_slicer_collect(self->code.source->slicer, sized[u].key, &unit);
         for (size_t i = 0; i < unit.items.count; i++)
             sized[u].size += module->items.items[unit.items.items[i]].end -
                              module->items.items[unit.items.items[i]].start;
@@ -45,9 +45,9 @@ static ptxjit_status put_on_gpu(ptxjit_module *self, unit_key key, ptxjit_error 
     const loaded_unit *unit = NULL;
     TRY(ptxjit_module_unit(self, key, &unit, error));
     for (size_t i = 0; i < unit->kernels.count; i++)
-        TRY(ptxjit_module_find_kernel(
-            self, self->source->outline.kernels.items[unit->kernels.items[i]].name,
-            &(ptxjit_kernel *){NULL}, error));
+        TRY(ptxjit_module_find_kernel(self,
+                                      program_kernel(&self->code, unit->kernels.items[i])->name,
+                                      &(ptxjit_kernel *){NULL}, error));
     return PTXJIT_STATUS_OK;
 }
 
@@ -76,10 +76,8 @@ static ptxjit_status report_failures(const ptxjit_module *self, ptxjit_error **e
     if (count > FAILURES_SHOWN)
         ptxjit_text_printf(&message, "\n\n%zu more units failed", count - FAILURES_SHOWN);
     message.failed |= log.failed;
-    error_detail detail = {ptxjit_error_status(first), ptxjit_error_cuda_result(first),
-                           ptxjit_text_view(&log),     ptxjit_error_file(first),
-                           ptxjit_error_line(first),   ptxjit_error_column(first),
-                           ptxjit_error_start(first),  ptxjit_error_end(first)};
+    error_detail detail = *ptxjit_error_detail(first);
+    detail.log = ptxjit_text_view(&log);
     ptxjit_status status = fail_with(error, &detail, &message);
     ptxjit_text_free(&log);
     return status;
@@ -87,13 +85,13 @@ static ptxjit_status report_failures(const ptxjit_module *self, ptxjit_error **e
 
 ptxjit_status ptxjit_module_load_eagerly(ptxjit_module *self, uint32_t threads,
                                          ptxjit_error **error) {
-    const outline *module = &self->source->outline;
     if (!self->whole_reason)
-        TRY(ptxjit_source_whole_reason(self->source, &self->whole_reason, error));
+        TRY(ptxjit_source_whole_reason(self->code.source, &self->whole_reason, error));
     if (self->whole_reason)
-        return put_on_gpu(self, whole_key(module), error);
+        return put_on_gpu(self, program_whole_key(&self->code), error);
 
-    const plan *units = &self->source->slicer->plan;
+    const outline *module = &self->code.source->outline;
+    const plan *units = &self->code.source->slicer->plan;
     index_list jobs = {0};
     workers compilers;
     ptxjit_workers_init(&compilers, threads, run_job, self);

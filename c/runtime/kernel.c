@@ -33,6 +33,20 @@ static cu_result get_function(cu_library library, const char *name, cu_function 
     return result == CU_OK ? ptxjit_cuda.kernel_function(function, kernel) : result;
 }
 
+/* The driver loads relocatable code with undefined symbols, and then denies that it has kernels. */
+static ptxjit_status fail_unlinked(const program *code, const char *name, ptxjit_error **error) {
+    text_buffer undefined = {0}, message = {0};
+    ptxjit_program_list_undefined(&undefined, code);
+    ptxjit_text_printf(&message,
+                       "cannot get kernel `%s` of `%s`: it needs %s from another file, so link the "
+                       "files first",
+                       name, code->name, undefined.size ? ptxjit_text_view(&undefined) : "symbols");
+    ptxjit_text_free(&undefined);
+    error_detail detail = {
+        .status = PTXJIT_STATUS_LINK_FAILED, .cuda_result = CU_NOT_FOUND, .file = code->name};
+    return fail_with(error, &detail, &message);
+}
+
 ptxjit_status ptxjit_module_find_kernel(ptxjit_module *self, const char *name, ptxjit_kernel **out,
                                         ptxjit_error **error) {
     mutex_lock(&self->lock);
@@ -41,21 +55,24 @@ ptxjit_status ptxjit_module_find_kernel(ptxjit_module *self, const char *name, p
     if (*out)
         return PTXJIT_STATUS_OK;
 
-    const outline *module = &self->source->outline;
+    const program *code = &self->code;
     const ptxjit_signature *signature = NULL;
     const loaded_unit *unit = NULL;
-    if (outline_is_complete(module)) {
+    if (program_knows_kernels(code)) {
         uint32_t kernel = 0;
-        TRY(ptxjit_source_find_kernel(self->source, name, &kernel, error));
+        TRY(ptxjit_program_find_kernel(code, name, &kernel, error));
         TRY(ptxjit_module_kernel_unit(self, kernel, &unit, error));
-        signature = &module->kernels.items[kernel];
+        signature = program_kernel(code, kernel);
     } else {
-        TRY(ptxjit_module_unit(self, whole_key(module), &unit, error));
+        TRY(ptxjit_module_unit(self, program_whole_key(code), &unit, error));
     }
     cu_function function = NULL;
     cu_result result = CU_OK;
     IN_RELAXED_CONTEXT(self->context, result, get_function(unit->library, name, &function));
-    TRY(DRIVER_STATUS(error, result, "get kernel `%s` of `%s`", name, self->source->input.name));
+    if (result == CU_NOT_FOUND && signature &&
+        (code->binary.cubin.relocatable || code->unmapped_flag))
+        return fail_unlinked(code, name, error);
+    TRY(DRIVER_STATUS(error, result, "get kernel `%s` of `%s`", name, code->name));
 
     mutex_lock(&self->lock);
     *out = recall(self, name);
@@ -90,5 +107,6 @@ void *ptxjit_kernel_raw(const ptxjit_kernel *kernel) {
 }
 
 const ptxjit_signature *ptxjit_kernel_signature(const ptxjit_kernel *kernel) {
-    return kernel ? kernel->signature : NULL;
+    return kernel && kernel->signature && !kernel->signature->params_unknown ? kernel->signature
+                                                                             : NULL;
 }

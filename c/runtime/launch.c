@@ -20,14 +20,15 @@ void ptxjit_launch_config_for_elements(ptxjit_launch_config *config, uint32_t co
 static ptxjit_status refuse_at(const ptxjit_kernel *kernel, uint32_t offset, const char *name,
                                text_buffer *message, ptxjit_error **error) {
     error_detail detail = {.status = PTXJIT_STATUS_INVALID_LAUNCH};
-    ptxjit_point_at(message, &detail, &kernel->module->source->input.file, offset,
-                    offset + strlen(name));
+    const ptxjit_source *source = kernel->module->code.source;
+    if (source)
+        ptxjit_point_at(message, &detail, &source->input.file, offset, offset + strlen(name));
     return fail_with(error, &detail, message);
 }
 
 static ptxjit_status check_arguments(const ptxjit_kernel *kernel, const ptxjit_arg *args,
                                      size_t count, ptxjit_error **error) {
-    const ptxjit_signature *signature = kernel->signature;
+    const ptxjit_signature *signature = ptxjit_kernel_signature(kernel);
     text_buffer message = {0};
     if (signature && count != signature->param_count) {
         ptxjit_text_printf(&message, "kernel `%s` takes %zu argument%s, but was given %zu",
@@ -43,10 +44,10 @@ static ptxjit_status check_arguments(const ptxjit_kernel *kernel, const ptxjit_a
         const ptxjit_symbol *param = signature ? &signature->params[i] : NULL;
         if (param && param->size && param->size != args[i].size) {
             ptxjit_text_printf(&message,
-                               "kernel `%s`, argument %zu of %zu: the kernel takes .%s (%llu "
+                               "kernel `%s`, argument %zu of %zu: the kernel takes %s%s (%llu "
                                "bytes), but %zu bytes were given",
-                               kernel->name, i + 1, count, param->type,
-                               (unsigned long long)param->size, args[i].size);
+                               kernel->name, i + 1, count, *param->type ? "." : "a value",
+                               param->type, (unsigned long long)param->size, args[i].size);
             return refuse_at(kernel, param->name_offset, param->name, &message, error);
         }
     }

@@ -1,9 +1,6 @@
 /* A module's life, and compiling each of its units once. */
 #include "runtime/module.h"
 
-#include "base/arch.h"
-#include "os/clock.h"
-
 #include <stdlib.h>
 
 ptxjit_status ptxjit_refuse_forked(ptxjit_error **error) {
@@ -22,8 +19,7 @@ ptxjit_status ptxjit_module_unit(ptxjit_module *self, unit_key key, const loaded
     mutex_unlock(&self->lock);
 
     if (!unit) {
-        ptxjit_status status =
-            ptxjit_unit_load(self->context, self->source, &self->jit, key, &unit, error);
+        ptxjit_status status = ptxjit_unit_load(self->context, &self->code, key, &unit, error);
         mutex_lock(&self->lock);
         *slot = (unit_slot){unit, false};
         condition_wake_all(&self->compiled);
@@ -36,13 +32,14 @@ ptxjit_status ptxjit_module_unit(ptxjit_module *self, unit_key key, const loaded
 
 ptxjit_status ptxjit_module_kernel_unit(ptxjit_module *self, uint32_t kernel,
                                         const loaded_unit **out, ptxjit_error **error) {
-    unit_key key = whole_key(&self->source->outline);
+    unit_key key = program_whole_key(&self->code);
+    if (self->whole_reason)
+        return ptxjit_module_unit(self, key, out, error);
     mutex_lock(&self->lock);
     bool have_whole =
         self->slots[key].unit && self->slots[key].unit->library && !self->slots[kernel].unit;
     mutex_unlock(&self->lock);
-    if (!self->whole_reason && !have_whole &&
-        !ptxjit_slicer_locate_kernel(self->source->slicer, kernel, &key))
+    if (!have_whole && !ptxjit_slicer_locate_kernel(self->code.source->slicer, kernel, &key))
         return fail_memory(error);
     return ptxjit_module_unit(self, key, out, error);
 }
@@ -52,96 +49,62 @@ static void prefetch_kernel(void *module, uint32_t kernel) {
     ptxjit_module_kernel_unit(module, kernel, &(const loaded_unit *){NULL}, NULL);
 }
 
-static ptxjit_status check_options(const ptxjit_context *context, const ptxjit_options *options,
-                                   ptxjit_error **error) {
-    TRY(ptxjit_refuse_forked(error));
-    TRY(ptxjit_options_check(options, error));
-    ptxjit_arch target = context->arch;
-    if (options->jit.is_set[JIT_TARGET])
-        TRY(ptxjit_arch_from_target(options->jit.value[JIT_TARGET], &target, error));
-    if (!ptxjit_arch_cubin_runs_on(target, context->arch))
-        return FAIL(
-            error, PTXJIT_STATUS_OPTION_CONFLICT,
-            "code for the target %s cannot run on %s, which is %s; leave the target option unset",
-            ARCH_NAME(target), context->device_name, ARCH_NAME(context->arch));
-    return PTXJIT_STATUS_OK;
+/* Sets the reason, if there is one that needs no body read. False if memory ran out. */
+static bool find_whole_reason(ptxjit_module *self) {
+    const program *code = &self->code;
+    if (!code->source) {
+        self->whole_reason = "a cubin is loaded in one piece";
+    } else if (code->unmapped_flag) {
+        ptxjit_text_printf(&self->own_reason,
+                           "the PTX is stored with the ptxas flag `%s`, which no JIT option can "
+                           "stand for, so the driver gets the fatbin's entry itself",
+                           code->unmapped_flag);
+        self->whole_reason = ptxjit_text_view(&self->own_reason);
+    } else if (self->asked_mode == PTXJIT_LOAD_MODE_WHOLE) {
+        self->whole_reason = "it was asked for";
+    } else if (code->jit.value[JIT_GENERATE_DEBUG_INFO]) {
+        self->whole_reason = "debug info describes the whole module";
+    } else {
+        self->whole_reason = code->source->outline.whole_reason;
+    }
+    return !self->own_reason.failed;
 }
 
 static ptxjit_status compile_at_load(ptxjit_module *self, const ptxjit_options *options,
                                      ptxjit_error **error) {
     self->slots = calloc(slot_count(self), sizeof *self->slots);
-    if (!self->slots)
+    if (!self->slots || !self->selection || !find_whole_reason(self))
         return fail_memory(error);
-    if (options->mode == PTXJIT_LOAD_MODE_WHOLE)
-        self->whole_reason = "it was asked for";
-    else if (options->jit.value[JIT_GENERATE_DEBUG_INFO])
-        self->whole_reason = "debug info describes the whole module";
-    else
-        self->whole_reason = self->source->outline.whole_reason;
-
     if (options->mode == PTXJIT_LOAD_MODE_EAGER)
         return ptxjit_module_load_eagerly(self, options->worker_threads, error);
     if (self->whole_reason)
-        return ptxjit_module_unit(self, whole_key(&self->source->outline),
+        return ptxjit_module_unit(self, program_whole_key(&self->code),
                                   &(const loaded_unit *){NULL}, error);
     return PTXJIT_STATUS_OK;
 }
 
-static ptxjit_status load(ptxjit_context *context, input_request input,
-                          const ptxjit_options *options, ptxjit_module **out,
-                          ptxjit_error **error) {
-    options = ptxjit_options_or_default(options);
-    TRY(check_options(context, options, error));
+ptxjit_status ptxjit_module_new(ptxjit_context *context, program *code, text_buffer *selection,
+                                const ptxjit_options *options, double outline_ms,
+                                ptxjit_module **out, ptxjit_error **error) {
     ptxjit_module *self = malloc(sizeof *self);
     if (!self)
         return fail_memory(error);
     *self = (ptxjit_module){.owners = 1,
                             .context = context_retain(context),
-                            .jit = options->jit,
+                            .code = *code,
+                            .selection = ptxjit_text_take(selection),
                             .asked_mode = options->mode,
+                            .outline_ms = outline_ms,
                             .lock = OS_MUTEX_INIT,
                             .compiled = OS_CONDITION_INIT};
+    *code = (program){0};
     ptxjit_workers_init(&self->prefetchers, options->worker_threads, prefetch_kernel, self);
-
-    double start = ptxjit_clock_ms();
-    input.name = options->name;
-    ptxjit_status status = ptxjit_source_open(&input, &self->source, error);
-    self->outline_ms = ptxjit_clock_ms() - start;
-    if (status == PTXJIT_STATUS_OK)
-        status = compile_at_load(self, options, error);
+    ptxjit_status status = compile_at_load(self, options, error);
     if (status == PTXJIT_STATUS_OK)
         *out = self;
     else
         ptxjit_module_free(self);
     return status;
-}
-
-ptxjit_status ptxjit_module_load(ptxjit_context *context, const void *data, size_t size,
-                                 const ptxjit_options *options, ptxjit_module **out,
-                                 ptxjit_error **error) {
-    REQUIRE_OUT(out);
-    REQUIRE(context);
-    REQUIRE(data);
-    return load(context, (input_request){.data = data, .size = size}, options, out, error);
-}
-
-ptxjit_status ptxjit_module_load_borrowed(ptxjit_context *context, const void *data, size_t size,
-                                          const ptxjit_options *options, ptxjit_module **out,
-                                          ptxjit_error **error) {
-    REQUIRE_OUT(out);
-    REQUIRE(context);
-    REQUIRE(data);
-    return load(context, (input_request){.data = data, .size = size, .borrowed = true}, options,
-                out, error);
-}
-
-ptxjit_status ptxjit_module_load_file(ptxjit_context *context, const char *path,
-                                      const ptxjit_options *options, ptxjit_module **out,
-                                      ptxjit_error **error) {
-    REQUIRE_OUT(out);
-    REQUIRE(context);
-    REQUIRE(path);
-    return load(context, (input_request){.path = path}, options, out, error);
 }
 
 /* A forked child frees nothing: a thread that it lacks may have been halfway through a change. */
@@ -155,7 +118,9 @@ void ptxjit_module_release(ptxjit_module *self) {
     free(self->slots);
     free(self->kernels.items);
     ptxjit_name_map_free(&self->kernel_places);
-    ptxjit_source_free(self->source);
+    ptxjit_program_free(&self->code);
+    ptxjit_text_free(&self->own_reason);
+    free(self->selection);
     ptxjit_context_free(self->context);
     free(self);
 }
@@ -167,7 +132,16 @@ void ptxjit_module_free(ptxjit_module *module) {
 }
 
 const ptxjit_source *ptxjit_module_source(const ptxjit_module *module) {
-    return module ? module->source : NULL;
+    return module ? module->code.source : NULL;
+}
+
+size_t ptxjit_module_signature_count(const ptxjit_module *module) {
+    return module ? program_kernel_count(&module->code) : 0;
+}
+
+const ptxjit_signature *ptxjit_module_signature(const ptxjit_module *module, size_t index) {
+    return index < ptxjit_module_signature_count(module) ? program_kernel(&module->code, index)
+                                                         : NULL;
 }
 
 static ptxjit_status list_jobs(ptxjit_module *self, const char *const *kernels, size_t count,
@@ -177,11 +151,11 @@ static ptxjit_status list_jobs(ptxjit_module *self, const char *const *kernels, 
         if (!kernels[i])
             return FAIL(error, PTXJIT_STATUS_NULL_ARGUMENT,
                         "name %zu of the kernels to prefetch is NULL", i);
-        if (!outline_is_complete(&self->source->outline)) {
+        if (!program_knows_kernels(&self->code)) {
             TRY(ptxjit_module_find_kernel(self, kernels[i], &(ptxjit_kernel *){NULL}, error));
             continue;
         }
-        TRY(ptxjit_source_find_kernel(self->source, kernels[i], &kernel, error));
+        TRY(ptxjit_program_find_kernel(&self->code, kernels[i], &kernel, error));
         if (!self->whole_reason && !VECTOR_PUSH(jobs, kernel))
             return fail_memory(error);
     }

@@ -23,11 +23,13 @@ typedef struct unit_slot {
 struct ptxjit_module {
     refcount owners;
     ptxjit_context *context;
-    ptxjit_source *source;
-    jit_settings jit;
+    program code;
+    /* The images that the code was chosen from, a line each. */
+    char *selection;
     ptxjit_load_mode asked_mode;
     /* Why the module was loaded whole from the start, or NULL. */
     const char *whole_reason;
+    text_buffer own_reason;
     double outline_ms;
     workers prefetchers;
 
@@ -39,12 +41,16 @@ struct ptxjit_module {
     VECTOR(ptxjit_kernel *) kernels;
 };
 
+/* Compiles what the mode asks for. Takes over `code` and `selection`, unless it fails first. */
+ptxjit_status ptxjit_module_new(ptxjit_context *context, program *code, text_buffer *selection,
+                                const ptxjit_options *options, double outline_ms,
+                                ptxjit_module **out, ptxjit_error **error);
 /* Drops a child's count. Takes NULL. */
 void ptxjit_module_release(ptxjit_module *self);
 /* A unit that compiled, compiling it here unless another thread already is. */
 ptxjit_status ptxjit_module_unit(ptxjit_module *self, unit_key key, const loaded_unit **out,
                                  ptxjit_error **error);
-/* The unit of a kernel, by its place in the outline. */
+/* The unit of a kernel, by its place in the program. */
 ptxjit_status ptxjit_module_kernel_unit(ptxjit_module *self, uint32_t kernel,
                                         const loaded_unit **out, ptxjit_error **error);
 /* Like ptxjit_module_get_kernel, but takes no count. */
@@ -57,7 +63,7 @@ ptxjit_status ptxjit_module_load_eagerly(ptxjit_module *self, uint32_t threads,
 ptxjit_status ptxjit_refuse_forked(ptxjit_error **error);
 
 static inline size_t slot_count(const ptxjit_module *self) {
-    return (size_t)whole_key(&self->source->outline) + 1;
+    return (size_t)program_whole_key(&self->code) + 1;
 }
 
 #endif

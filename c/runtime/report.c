@@ -1,4 +1,5 @@
-#include "ptxjit/report.h"
+/* Making a report. */
+#include "runtime/report.h"
 
 #include "base/arch.h"
 #include "runtime/module.h"
@@ -7,32 +8,6 @@
 
 enum {
     KERNELS_SHOWN = 3
-};
-
-struct ptxjit_unit_report {
-    const char **kernels;
-    size_t kernel_count;
-    size_t ptx_size;
-    ptxjit_origin origin;
-    double elapsed_ms;
-    double wall_time_ms;
-    uint32_t threads_per_block;
-    const char *info_log;
-    const char *error_log;
-};
-
-struct ptxjit_report {
-    arena memory;
-    bool out_of_memory;
-    ptxjit_arch image_arch;
-    ptxjit_load_mode mode;
-    const char *mode_reason;
-    double outline_ms;
-    ptxjit_unit_report *units;
-    size_t unit_count;
-    /* What the units add up to. */
-    ptxjit_unit_report total;
-    const char *text;
 };
 
 static const char *keep(ptxjit_report *self, const char *string) {
@@ -48,37 +23,51 @@ static const char *keep_text(ptxjit_report *self, text_buffer *text) {
     return copy;
 }
 
-static void add_unit(ptxjit_report *self, const outline *module, const loaded_unit *unit) {
+static void add_unit(ptxjit_report *self, const program *code, const loaded_unit *unit) {
     const char **kernels = ptxjit_arena_alloc(&self->memory, unit->kernels.count, sizeof *kernels);
     self->out_of_memory |= !kernels;
     if (!kernels)
         return;
     for (size_t i = 0; i < unit->kernels.count; i++)
-        kernels[i] = keep(self, module->kernels.items[unit->kernels.items[i]].name);
+        kernels[i] = keep(self, program_kernel(code, unit->kernels.items[i])->name);
     self->units[self->unit_count++] = (ptxjit_unit_report){
         .kernels = kernels,
         .kernel_count = unit->kernels.count,
         .ptx_size = unit->ptx_size,
-        .origin = unit->library ? PTXJIT_ORIGIN_DRIVER : PTXJIT_ORIGIN_FAILED,
+        .origin = unit->origin,
+        .lowered_version = unit->lowered_version,
         .elapsed_ms = unit->elapsed_ms,
         .wall_time_ms = unit->wall_time_ms,
         .threads_per_block = unit->threads_per_block,
+        .notes = keep(self, unit->notes),
         .info_log = keep(self, unit->info_log),
         .error_log = keep(self, unit->error_log),
     };
 }
 
+static void copy_image(ptxjit_report *self, const ptxjit_module *module) {
+    const program *code = &module->code;
+    self->image_kind = code->source ? PTXJIT_IMAGE_KIND_PTX : PTXJIT_IMAGE_KIND_CUBIN;
+    self->image_arch = code->arch;
+    self->selection = keep(self, module->selection);
+    for (jit_option option = 0; !code->source && option < JIT_OPTION_COUNT; option++) {
+        bool chooses = option == JIT_TARGET || option == JIT_TARGET_FROM_CUCONTEXT ||
+                       option == JIT_FALLBACK_STRATEGY;
+        if (code->jit.is_set[option] && !chooses)
+            self->inapplicable[self->inapplicable_count++] = ptxjit_jit_option_name(option);
+    }
+}
+
 static void copy_state(ptxjit_report *self, const ptxjit_module *module) {
-    const ptxjit_source *source = module->source;
+    const program *code = &module->code;
     const char *whole_reason = module->whole_reason;
     /* Only the plan sends a lazy module's kernel to the whole unit. */
-    if (!whole_reason && module->slots[whole_key(&source->outline)].unit)
-        whole_reason = source->slicer->plan.whole_reason;
+    if (!whole_reason && module->slots[program_whole_key(code)].unit)
+        whole_reason = code->source->slicer->plan.whole_reason;
     self->mode = whole_reason ? PTXJIT_LOAD_MODE_WHOLE : module->asked_mode;
     self->mode_reason = keep(self, whole_reason                          ? whole_reason
                                    : self->mode == PTXJIT_LOAD_MODE_LAZY ? "it is the default"
                                                                          : "it was asked for");
-    self->image_arch = source->outline.target;
     self->outline_ms = module->outline_ms;
 
     size_t count = 0;
@@ -88,15 +77,7 @@ static void copy_state(ptxjit_report *self, const ptxjit_module *module) {
     self->out_of_memory |= !self->units;
     for (size_t key = 0; self->units && key < slot_count(module); key++)
         if (module->slots[key].unit)
-            add_unit(self, &source->outline, module->slots[key].unit);
-}
-
-static void append_lines(text_buffer *out, const char *indent, const char *log) {
-    while (*log) {
-        span line = {log, strcspn(log, "\n")};
-        ptxjit_text_printf(out, "%s%.*s\n", indent, SPAN_FORMAT(line));
-        log += line.size + (log[line.size] == '\n');
-    }
+            add_unit(self, code, module->slots[key].unit);
 }
 
 static void add_up(ptxjit_report *self) {
@@ -108,39 +89,48 @@ static void add_up(ptxjit_report *self) {
         if (unit->threads_per_block &&
             (!total->threads_per_block || unit->threads_per_block < total->threads_per_block))
             total->threads_per_block = unit->threads_per_block;
-        append_lines(&info, "", unit->info_log);
-        append_lines(&errors, "", unit->error_log);
+        ptxjit_text_indent(&info, "", unit->info_log);
+        ptxjit_text_indent(&errors, "", unit->error_log);
     }
     total->info_log = keep_text(self, &info);
     total->error_log = keep_text(self, &errors);
 }
 
 static void describe_unit(text_buffer *out, const ptxjit_unit_report *unit) {
+    static const char *const origins[] = {[PTXJIT_ORIGIN_FAILED] = "failed",
+                                          [PTXJIT_ORIGIN_DRIVER] = "from the driver",
+                                          [PTXJIT_ORIGIN_PTXAS] = "from ptxas",
+                                          [PTXJIT_ORIGIN_CUBIN] = "from the cubin"};
     text_puts(out, unit->kernel_count ? "  " : "  (no named kernels)");
     for (size_t i = 0; i < unit->kernel_count && i < KERNELS_SHOWN; i++)
         ptxjit_text_printf(out, "%s%s", i ? ", " : "", unit->kernels[i]);
     if (unit->kernel_count > KERNELS_SHOWN)
         ptxjit_text_printf(out, " and %zu more", unit->kernel_count - KERNELS_SHOWN);
-    ptxjit_text_printf(out, ": %zu bytes of PTX, %s in %.2f ms\n", unit->ptx_size,
-                       unit->origin == PTXJIT_ORIGIN_DRIVER ? "from the driver" : "failed",
-                       unit->elapsed_ms);
-    append_lines(out, "    ", unit->info_log);
-    append_lines(out, "    ", unit->error_log);
+    text_puts(out, ": ");
+    if (unit->ptx_size)
+        ptxjit_text_printf(out, "%zu bytes of PTX, ", unit->ptx_size);
+    ptxjit_text_printf(out, "%s in %.2f ms\n", origins[unit->origin], unit->elapsed_ms);
+    ptxjit_text_indent(out, "    ", unit->notes);
+    ptxjit_text_indent(out, "    ", unit->info_log);
+    ptxjit_text_indent(out, "    ", unit->error_log);
 }
 
-static void describe(ptxjit_report *self, const ptxjit_source *source) {
+static void describe(ptxjit_report *self, const program *code) {
     static const char *const modes[] = {[PTXJIT_LOAD_MODE_LAZY] = "lazy",
                                         [PTXJIT_LOAD_MODE_EAGER] = "eager",
                                         [PTXJIT_LOAD_MODE_WHOLE] = "whole"};
     text_buffer out = {0};
-    ptxjit_text_printf(&out, "image: %s, PTX", source->input.name);
+    ptxjit_text_printf(&out, "image: %s, %s", code->name, code->source ? "PTX" : "cubin");
     if (self->image_arch.number)
         ptxjit_text_printf(&out, " for %s", ARCH_NAME(self->image_arch));
-    size_t kernel_count = source->outline.kernels.count;
-    if (outline_is_complete(&source->outline))
+    size_t kernel_count = program_kernel_count(code);
+    if (program_knows_kernels(code))
         ptxjit_text_printf(&out, ", %zu kernel%s, outlined in %.2f ms", kernel_count,
                            kernel_count == 1 ? "" : "s", self->outline_ms);
-    ptxjit_text_printf(&out, "\nmode: %s (%s)\nunits compiled: %zu\n", modes[self->mode],
+    ptxjit_text_printf(&out, "\n%s", self->selection);
+    for (size_t i = 0; i < self->inapplicable_count; i++)
+        ptxjit_text_printf(&out, "option %s: not applicable to a cubin\n", self->inapplicable[i]);
+    ptxjit_text_printf(&out, "mode: %s (%s)\nunits compiled: %zu\n", modes[self->mode],
                        self->mode_reason, self->unit_count);
     for (size_t i = 0; i < self->unit_count; i++)
         describe_unit(&out, &self->units[i]);
@@ -159,8 +149,9 @@ ptxjit_status ptxjit_module_report(const ptxjit_module *module, ptxjit_report **
     mutex_lock(lock);
     copy_state(self, module);
     mutex_unlock(lock);
+    copy_image(self, module);
     add_up(self);
-    describe(self, module->source);
+    describe(self, &module->code);
     if (self->out_of_memory) {
         ptxjit_report_free(self);
         return fail_memory(error);
@@ -173,89 +164,4 @@ void ptxjit_report_free(ptxjit_report *report) {
     if (report)
         ptxjit_arena_free(&report->memory);
     free(report);
-}
-
-ptxjit_input_type ptxjit_report_image_type(const ptxjit_report *report) {
-    (void)report;
-    return PTXJIT_INPUT_TYPE_PTX;
-}
-
-const ptxjit_unit_report *ptxjit_report_unit(const ptxjit_report *report, size_t index) {
-    return index < ptxjit_report_unit_count(report) ? &report->units[index] : NULL;
-}
-
-const char *ptxjit_unit_report_kernel(const ptxjit_unit_report *unit, size_t index) {
-    return index < ptxjit_unit_report_kernel_count(unit) ? unit->kernels[index] : NULL;
-}
-
-const char *ptxjit_report_text(const ptxjit_report *report) {
-    return report ? report->text : "";
-}
-
-ptxjit_arch ptxjit_report_image_arch(const ptxjit_report *report) {
-    return report ? report->image_arch : (ptxjit_arch){0};
-}
-
-ptxjit_load_mode ptxjit_report_mode(const ptxjit_report *report) {
-    return report ? report->mode : PTXJIT_LOAD_MODE_LAZY;
-}
-
-const char *ptxjit_report_mode_reason(const ptxjit_report *report) {
-    return report ? report->mode_reason : "";
-}
-
-double ptxjit_report_outline_ms(const ptxjit_report *report) {
-    return report ? report->outline_ms : 0;
-}
-
-double ptxjit_report_wall_time_ms(const ptxjit_report *report) {
-    return report ? report->total.wall_time_ms : 0;
-}
-
-uint32_t ptxjit_report_threads_per_block(const ptxjit_report *report) {
-    return report ? report->total.threads_per_block : 0;
-}
-
-const char *ptxjit_report_info_log(const ptxjit_report *report) {
-    return report ? report->total.info_log : "";
-}
-
-const char *ptxjit_report_error_log(const ptxjit_report *report) {
-    return report ? report->total.error_log : "";
-}
-
-size_t ptxjit_report_unit_count(const ptxjit_report *report) {
-    return report ? report->unit_count : 0;
-}
-
-size_t ptxjit_unit_report_kernel_count(const ptxjit_unit_report *unit) {
-    return unit ? unit->kernel_count : 0;
-}
-
-size_t ptxjit_unit_report_ptx_size(const ptxjit_unit_report *unit) {
-    return unit ? unit->ptx_size : 0;
-}
-
-ptxjit_origin ptxjit_unit_report_origin(const ptxjit_unit_report *unit) {
-    return unit ? unit->origin : PTXJIT_ORIGIN_FAILED;
-}
-
-double ptxjit_unit_report_elapsed_ms(const ptxjit_unit_report *unit) {
-    return unit ? unit->elapsed_ms : 0;
-}
-
-double ptxjit_unit_report_wall_time_ms(const ptxjit_unit_report *unit) {
-    return unit ? unit->wall_time_ms : 0;
-}
-
-uint32_t ptxjit_unit_report_threads_per_block(const ptxjit_unit_report *unit) {
-    return unit ? unit->threads_per_block : 0;
-}
-
-const char *ptxjit_unit_report_info_log(const ptxjit_unit_report *unit) {
-    return unit ? unit->info_log : "";
-}
-
-const char *ptxjit_unit_report_error_log(const ptxjit_unit_report *unit) {
-    return unit ? unit->error_log : "";
 }

@@ -2,141 +2,161 @@
 
 #include "compile/log.h"
 #include "os/clock.h"
+#include "runtime/delivery.h"
 
 #include <stdlib.h>
 
-/* The places of the options that every compile has. The user's follow. */
-enum {
-    INFO_LOG,
-    INFO_LOG_SIZE,
-    ERROR_LOG,
-    ERROR_LOG_SIZE,
-    WALL_TIME,
-    FIRST_USER_OPTION
-};
-
-static void set_pointer(loaded_unit *self, unsigned place, jit_option option, void *value) {
-    self->option_names[place] = option;
-    self->option_values[place] = value;
-}
-
-static void set_number(loaded_unit *self, unsigned place, jit_option option, uint32_t value) {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes a number in the pointer's place
-     */
-    set_pointer(self, place, option, (void *)(uintptr_t)value);
-}
-
-static uint32_t number_at(const loaded_unit *self, unsigned place) {
-    return (uint32_t)(uintptr_t)self->option_values[place];
-}
-
-static unsigned fill_options(loaded_unit *self, const jit_settings *jit) {
-    self->raw_logs[0] = self->raw_logs[jit->log_size] = '\0';
-    set_pointer(self, INFO_LOG, JIT_INFO_LOG_BUFFER, self->raw_logs);
-    set_number(self, INFO_LOG_SIZE, JIT_INFO_LOG_BUFFER_SIZE_BYTES, jit->log_size);
-    set_pointer(self, ERROR_LOG, JIT_ERROR_LOG_BUFFER, self->raw_logs + jit->log_size);
-    set_number(self, ERROR_LOG_SIZE, JIT_ERROR_LOG_BUFFER_SIZE_BYTES, jit->log_size);
-    set_number(self, WALL_TIME, JIT_WALL_TIME, 0);
-    unsigned count = FIRST_USER_OPTION;
-    for (jit_option option = 0; option < JIT_OPTION_COUNT; option++)
-        if (jit->is_set[option])
-            set_number(self, count++, option, jit->value[option]);
-    return count;
-}
+typedef struct unit_loader {
+    loaded_unit *unit;
+    const ptxjit_context *context;
+    /* A kernel to ask the library for, or NULL. */
+    const char *first_kernel;
+} unit_loader;
 
 /* Loading a library reports no compile error. Asking it for something does. */
-static cu_result compile(loaded_unit *self, const compiled_unit *compiled, unsigned option_count) {
+static cu_result load_library(const unit_loader *self, const char *bytes) {
+    driver_options *options = self->unit->options;
     cu_library library = NULL;
-    cu_result result =
-        ptxjit_cuda.library_load(&library, compiled->unit->text.data, self->option_names,
-                                 self->option_values, option_count, NULL, NULL, 0);
+    cu_result result = ptxjit_cuda.library_load(&library, bytes, options->names, options->values,
+                                                options->count, NULL, NULL, 0);
     if (result != CU_OK)
         return result;
-    const index_list *kernels = &compiled->unit->kernels;
-    if (kernels->count)
-        result = ptxjit_cuda.library_kernel(
-            &(cu_kernel){NULL}, library,
-            compiled->source->outline.kernels.items[kernels->items[0]].name);
+    if (self->first_kernel)
+        result = ptxjit_cuda.library_kernel(&(cu_kernel){NULL}, library, self->first_kernel);
     else
         result = ptxjit_cuda.library_module(&(cu_module){NULL}, library);
     if (result == CU_OK)
-        self->library = library;
+        self->unit->library = library;
     else
         ptxjit_cuda.library_unload(library);
     return result;
 }
 
-static bool read_results(loaded_unit *self, const compiled_unit *compiled, const jit_settings *jit,
-                         unsigned option_count) {
-    uint32_t bits = number_at(self, WALL_TIME);
-    float wall_time = 0;
-    memcpy(&wall_time, &bits, sizeof wall_time);
-    self->wall_time_ms = wall_time;
-    for (unsigned place = FIRST_USER_OPTION; place < option_count; place++)
-        if (self->option_names[place] == JIT_THREADS_PER_BLOCK)
-            self->threads_per_block = number_at(self, place);
-
-    const char *info = self->raw_logs, *errors = self->raw_logs + jit->log_size;
-    self->info_log = ptxjit_log_translate(compiled, (span){info, strnlen(info, jit->log_size)});
-    self->error_log =
-        ptxjit_log_translate(compiled, (span){errors, strnlen(errors, jit->log_size)});
-    return self->info_log && self->error_log;
+static bool keep_log(char **kept, const compiled_unit *compiled, span log) {
+    free(*kept);
+    *kept = compiled->source ? ptxjit_log_translate(compiled, log) : strndup(log.data, log.size);
+    return *kept != NULL;
 }
 
-static ptxjit_status explain(const loaded_unit *self, const compiled_unit *compiled,
-                             const jit_settings *jit, cu_result result, ptxjit_error **error) {
-    text_buffer cause = {0};
-    ptxjit_driver_explain(&cause, result);
-    if (result == CU_INVALID_VALUE)
-        for (jit_option option = JIT_POSITION_INDEPENDENT_CODE; option < JIT_OPTION_COUNT; option++)
-            if (jit->is_set[option])
-                ptxjit_text_printf(&cause, "; the driver may be too old for the option %s",
-                                   ptxjit_jit_option_name(option));
+static ptxjit_status explain_cubin(const loaded_unit *self, const program *code, cu_result result,
+                                   const char *cause, ptxjit_error **error) {
+    error_detail detail = {.status = ptxjit_driver_status(result),
+                           .cuda_result = result,
+                           .log = self->error_log,
+                           .file = code->name};
+    text_buffer message = {0};
+    ptxjit_text_printf(&message, "cannot load the cubin of `%s`: %s", code->name, cause);
+    if (detail.status == PTXJIT_STATUS_COMPILE_FAILED) {
+        detail.status = PTXJIT_STATUS_NO_IMAGE;
+        text_puts(&message, "; it may be damaged, or from a toolkit that is newer than the driver");
+    }
+    if (*self->error_log)
+        ptxjit_text_printf(&message, "\ndriver log:\n%s", self->error_log);
+    return fail_with(error, &detail, &message);
+}
 
+static ptxjit_status explain_ptx(const loaded_unit *self, const compiled_unit *compiled,
+                                 cu_result result, const char *cause, ptxjit_error **error) {
     error_detail detail = {
         .status = ptxjit_driver_status(result), .cuda_result = result, .log = self->error_log};
-    const char *words = ptxjit_text_view(&cause);
     bool log_says_all = detail.status == PTXJIT_STATUS_COMPILE_FAILED || !*self->error_log;
-    ptxjit_status status =
-        ptxjit_fail_compile(error, compiled, detail, words, log_says_all ? NULL : words);
-    ptxjit_text_free(&cause);
-    return status;
+    return ptxjit_fail_compile(error, compiled, detail, cause, log_says_all ? NULL : cause);
 }
 
-static ptxjit_status load(loaded_unit *self, const ptxjit_context *context,
-                          const compiled_unit *compiled, const jit_settings *jit,
+static ptxjit_status give(delivery *route, ptxjit_input_type type, span bytes,
                           ptxjit_error **error) {
-    unsigned option_count = fill_options(self, jit);
+    (void)type;
+    const unit_loader *loader = route->receiver;
+    const program *code = route->code;
+    loaded_unit *self = loader->unit;
+    bool compiles = route->origin == PTXJIT_ORIGIN_DRIVER;
+    free(self->options);
+    self->options = ptxjit_driver_options_new(
+        compiles ? &code->jit : &(jit_settings){.log_size = code->jit.log_size});
+    if (!self->options)
+        return fail_memory(error);
+
     cu_result result = CU_OK;
-    IN_RELAXED_CONTEXT(context, result, compile(self, compiled, option_count));
-    if (!read_results(self, compiled, jit, option_count))
+    IN_RELAXED_CONTEXT(loader->context, result, load_library(loader, bytes.data));
+    self->wall_time_ms = ptxjit_driver_wall_time_ms(self->options);
+    self->threads_per_block = ptxjit_driver_threads_per_block(self->options);
+    compiled_unit compiled = {code->source, route->unit, DRIVER_INPUT_NAME};
+    if (!keep_log(&self->info_log, &compiled, ptxjit_driver_info_log(self->options)) ||
+        !keep_log(&self->error_log, &compiled, ptxjit_driver_error_log(self->options)))
         return fail_memory(error);
     if (result == CU_OK)
         return PTXJIT_STATUS_OK;
 
-    bool final = result == CU_UNSUPPORTED_PTX_VERSION ||
-                 ptxjit_driver_status(result) == PTXJIT_STATUS_COMPILE_FAILED;
-    ptxjit_status status = explain(self, compiled, jit, result, final ? &self->failure : error);
-    if (!final)
-        return status;
-    return self->failure == ptxjit_error_out_of_memory() ? fail_memory(error) : PTXJIT_STATUS_OK;
+    text_buffer cause = {0};
+    ptxjit_driver_options_explain(&cause, self->options, result);
+    ptxjit_status status =
+        compiles ? explain_ptx(self, &compiled, result, ptxjit_text_view(&cause), error)
+                 : explain_cubin(self, code, result, ptxjit_text_view(&cause), error);
+    ptxjit_text_free(&cause);
+    return status;
 }
 
-ptxjit_status ptxjit_unit_load(const ptxjit_context *context, const ptxjit_source *source,
-                               const jit_settings *jit, unit_key key, loaded_unit **out,
-                               ptxjit_error **error) {
+/* False if memory ran out. */
+static bool record_route(loaded_unit *self, delivery *route) {
+    self->origin = self->library ? route->origin : PTXJIT_ORIGIN_FAILED;
+    self->lowered_version = route->lowered_version;
+    self->notes = ptxjit_text_take(&route->notes);
+    if (route->ptxas_log) {
+        free(self->info_log);
+        self->info_log = route->ptxas_log;
+        route->ptxas_log = NULL;
+    }
+    if (!self->info_log)
+        self->info_log = strdup("");
+    if (self->failure) {
+        free(self->error_log);
+        self->error_log = strdup(ptxjit_error_log(self->failure));
+    }
+    return self->notes && self->info_log && self->error_log;
+}
+
+static ptxjit_status load(loaded_unit *self, const ptxjit_context *context, const program *code,
+                          const unit_text *text, ptxjit_error **error) {
+    unit_loader loader = {self, context, NULL};
+    if (text->kernels.count)
+        loader.first_kernel = program_kernel(code, text->kernels.items[0])->name;
+    delivery route = {.code = code, .unit = text, .give = give, .receiver = &loader};
+    ptxjit_error *failure = NULL;
+    ptxjit_status status = PTXJIT_STATUS_OK;
+    if (ptxjit_deliver(&route, &failure) != PTXJIT_STATUS_OK) {
+        ptxjit_status cause = ptxjit_error_status(failure);
+        if (cause == PTXJIT_STATUS_COMPILE_FAILED || cause == PTXJIT_STATUS_DRIVER_TOO_OLD)
+            self->failure = failure;
+        else
+            status = ptxjit_fail_as(error, failure);
+    }
+    if (status == PTXJIT_STATUS_OK && !record_route(self, &route))
+        status = fail_memory(error);
+    ptxjit_delivery_free(&route);
+    return status;
+}
+
+static ptxjit_status write_unit(const program *code, unit_key key, unit_text *text,
+                                ptxjit_error **error) {
+    if (code->source)
+        return ptxjit_source_write_unit(code->source, key, text, error);
+    for (uint32_t i = 0; i < program_kernel_count(code); i++)
+        if (!VECTOR_PUSH(&text->kernels, i))
+            return fail_memory(error);
+    return PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_unit_load(const ptxjit_context *context, const program *code, unit_key key,
+                               loaded_unit **out, ptxjit_error **error) {
     double start = ptxjit_clock_ms();
-    /* Not calloc: the logs' pages cost nothing until they are written to. */
-    loaded_unit *self = malloc(sizeof *self + 2 * (size_t)jit->log_size);
+    loaded_unit *self = calloc(1, sizeof *self);
     if (!self)
         return fail_memory(error);
-    memset(self, 0, sizeof *self);
 
     unit_text text = {0};
-    ptxjit_status status = ptxjit_source_write_unit(source, key, &text, error);
+    ptxjit_status status = write_unit(code, key, &text, error);
     if (status == PTXJIT_STATUS_OK)
-        status = load(self, context, &(compiled_unit){source, &text, "application ptx input"}, jit,
-                      error);
+        status = load(self, context, code, &text, error);
     self->ptx_size = text.text.size;
     self->kernels = text.kernels;
     text.kernels = (index_list){0};
@@ -157,7 +177,9 @@ void ptxjit_unit_free(const ptxjit_context *context, loaded_unit *self) {
     if (self->library)
         CLEAN_UP_IN_CONTEXT(context, ptxjit_cuda.library_unload(self->library));
     ptxjit_error_free(self->failure);
+    free(self->options);
     free(self->kernels.items);
+    free(self->notes);
     free(self->info_log);
     free(self->error_log);
     free(self);

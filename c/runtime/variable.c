@@ -4,7 +4,7 @@
 
 static ptxjit_status locate(ptxjit_module *module, const char *name, const ptxjit_symbol *variable,
                             unit_key *key, ptxjit_error **error) {
-    const ptxjit_source *source = module->source;
+    const ptxjit_source *source = module->code.source;
     if (!variable)
         return FAIL(error, PTXJIT_STATUS_NOT_FOUND, "`%s` has no variable named `%s`",
                     source->input.name, name);
@@ -42,11 +42,13 @@ ptxjit_status ptxjit_module_get_variable(ptxjit_module *module, const char *name
     REQUIRE(module);
     REQUIRE(name);
     TRY(ptxjit_refuse_forked(error));
-    const outline *declared = &module->source->outline;
-    const ptxjit_symbol *variable = ptxjit_outline_variable(declared, span_of(name));
-    unit_key key = whole_key(declared);
-    if (outline_is_complete(declared))
+    const program *code = &module->code;
+    const ptxjit_symbol *variable = NULL;
+    unit_key key = program_whole_key(code);
+    if (code->source && outline_is_complete(&code->source->outline)) {
+        variable = ptxjit_outline_variable(&code->source->outline, span_of(name));
         TRY(locate(module, name, variable, &key, error));
+    }
     const loaded_unit *unit = NULL;
     TRY(ptxjit_module_unit(module, key, &unit, error));
 
@@ -55,8 +57,7 @@ ptxjit_status ptxjit_module_get_variable(ptxjit_module *module, const char *name
     cu_result result = CU_OK;
     IN_RELAXED_CONTEXT(module->context, result,
                        get_address(unit->library, name, variable, &address, &size));
-    TRY(DRIVER_STATUS(error, result, "get variable `%s` of `%s`", name,
-                      module->source->input.name));
+    TRY(DRIVER_STATUS(error, result, "get variable `%s` of `%s`", name, code->name));
     TRY(ptxjit_buffer_adopt(module->context, address, size, out, error));
     refcount_retain(&module->owners);
     (*out)->module = module;

@@ -27,7 +27,7 @@ enum {
     PTXJIT_STATUS_OPTION_CONFLICT = 6,
     /** A file could not be read or written, or a thread or process could not be started. */
     PTXJIT_STATUS_IO = 7,
-    /** The input is not PTX text at all. */
+    /** The input is not device code of a kind that the call takes, or is damaged. */
     PTXJIT_STATUS_INVALID_INPUT = 8,
     /** The PTX could not be parsed. */
     PTXJIT_STATUS_SYNTAX = 9,
@@ -55,6 +55,10 @@ enum {
     PTXJIT_STATUS_INVALID_LAUNCH = 20,
     /** Any other failure of the driver. The error holds its CUresult. */
     PTXJIT_STATUS_DRIVER = 21,
+    /** None of the input's images can run on the target. */
+    PTXJIT_STATUS_NO_IMAGE = 22,
+    /** A symbol is undefined or defined twice. */
+    PTXJIT_STATUS_LINK_FAILED = 23,
 };
 
 /**

@@ -1,4 +1,4 @@
-/* Loading PTX onto a GPU. */
+/* Loading device code onto a GPU. */
 #ifndef PTXJIT_MODULE_H
 #define PTXJIT_MODULE_H
 
@@ -7,15 +7,18 @@
 
 PTXJIT_BEGIN_DECLS
 
-/** PTX loaded into one context, compiled unit by unit. */
+/** One image loaded into one context. PTX is compiled unit by unit. */
 typedef struct ptxjit_module ptxjit_module;
 
-/** Copies and loads PTX text, with or without a final NUL. */
+/**
+ * Copies and loads PTX text, with or without a final NUL, or a cubin, or the image that
+ * ptxjit_bundle_select chooses from a fatbin, also one inside a host file.
+ */
 PTXJIT_API ptxjit_status ptxjit_module_load(ptxjit_context *context, const void *data, size_t size,
                                             const ptxjit_options *options, ptxjit_module **out,
                                             ptxjit_error **error);
 /**
- * Like ptxjit_module_load, but the text is not copied. It must outlive the module, its kernels and
+ * Like ptxjit_module_load, but PTX text is not copied. It must outlive the module, its kernels and
  * its variables, unchanged.
  */
 PTXJIT_API ptxjit_status ptxjit_module_load_borrowed(ptxjit_context *context, const void *data,
@@ -31,8 +34,16 @@ PTXJIT_API ptxjit_status ptxjit_module_load_file(ptxjit_context *context, const 
  */
 PTXJIT_API void ptxjit_module_free(ptxjit_module *module);
 
-/** The module's PTX, which lists its kernels and variables. */
+/** The module's PTX, or NULL if a cubin was loaded. */
 PTXJIT_API const ptxjit_source *ptxjit_module_source(const ptxjit_module *module);
+/** How many kernels the module has. 0 for PTX that has no outline. */
+PTXJIT_API size_t ptxjit_module_signature_count(const ptxjit_module *module);
+/**
+ * A kernel's name and parameters, or NULL past the end. A cubin records only the size of each
+ * parameter, so its name and type are "" and its alignment is 0.
+ */
+PTXJIT_API const ptxjit_signature *ptxjit_module_signature(const ptxjit_module *module,
+                                                           size_t index);
 
 /**
  * Starts compiling kernels in the background, and returns at once. An unknown name fails the call

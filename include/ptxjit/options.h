@@ -54,6 +54,19 @@ PTXJIT_API ptxjit_status ptxjit_options_set_worker_threads(ptxjit_options *optio
 /** The ptxas to run, instead of searching for one. */
 PTXJIT_API ptxjit_status ptxjit_options_set_ptxas_path(ptxjit_options *options, const char *path,
                                                        ptxjit_error **error);
+/** Lets loading and linking run ptxas on PTX that is newer than the driver. Off by default. */
+PTXJIT_API ptxjit_status ptxjit_options_set_allow_ptxas(ptxjit_options *options, bool allow,
+                                                        ptxjit_error **error);
+/** Lets PTX that is newer than the driver be tried with a lower .version. On by default. */
+PTXJIT_API ptxjit_status ptxjit_options_set_allow_version_lowering(ptxjit_options *options,
+                                                                   bool allow,
+                                                                   ptxjit_error **error);
+/** Refuses all input but PTX text. The driver trusts the inside of a binary image. */
+PTXJIT_API ptxjit_status ptxjit_options_set_ptx_only(ptxjit_options *options, bool enable,
+                                                     ptxjit_error **error);
+/** Which fatbin to load, from 0, if the input has several with kernels. Not for a linker. */
+PTXJIT_API ptxjit_status ptxjit_options_set_fatbin(ptxjit_options *options, size_t index,
+                                                   ptxjit_error **error);
 /** The room for each of a unit's two driver logs: at least 256 bytes, and 64 KiB by default. */
 PTXJIT_API ptxjit_status ptxjit_options_set_log_size(ptxjit_options *options, uint32_t bytes,
                                                      ptxjit_error **error);
@@ -73,10 +86,10 @@ PTXJIT_API ptxjit_status ptxjit_options_set_optimization_level(ptxjit_options *o
  * and not for ptxas. */
 PTXJIT_API ptxjit_status ptxjit_options_set_target_from_context(ptxjit_options *options,
                                                                 ptxjit_error **error);
-/** CU_JIT_TARGET: compiles for this target, which the GPU must be able to run. */
+/** CU_JIT_TARGET: chooses images and compiles for this target. To load, the GPU must run it. */
 PTXJIT_API ptxjit_status ptxjit_options_set_target(ptxjit_options *options, ptxjit_target target,
                                                    ptxjit_error **error);
-/** CU_JIT_FALLBACK_STRATEGY: what to prefer among several images. PTX alone leaves no choice. */
+/** CU_JIT_FALLBACK_STRATEGY: what to prefer when a fatbin has no cubin for exactly the target. */
 PTXJIT_API ptxjit_status ptxjit_options_set_fallback_strategy(ptxjit_options *options,
                                                               ptxjit_fallback strategy,
                                                               ptxjit_error **error);

@@ -2,6 +2,7 @@
 #ifndef PTXJIT_REPORT_H
 #define PTXJIT_REPORT_H
 
+#include "bundle.h"
 #include "module.h"
 
 PTXJIT_BEGIN_DECLS
@@ -13,6 +14,10 @@ enum {
     PTXJIT_ORIGIN_FAILED = 0,
     /** The driver's compiler, or its cache. */
     PTXJIT_ORIGIN_DRIVER = 1,
+    /** ptxas, since the PTX is newer than the driver. */
+    PTXJIT_ORIGIN_PTXAS = 2,
+    /** The input, which held a cubin. */
+    PTXJIT_ORIGIN_CUBIN = 3,
 };
 
 /** Checks that `number` is a ptxjit_origin. */
@@ -40,9 +45,15 @@ PTXJIT_API void ptxjit_report_free(ptxjit_report *report);
 /** The report, written out for a person. */
 PTXJIT_API const char *ptxjit_report_text(const ptxjit_report *report);
 /** The kind of image that was loaded. */
-PTXJIT_API ptxjit_input_type ptxjit_report_image_type(const ptxjit_report *report);
+PTXJIT_API ptxjit_image_kind ptxjit_report_image_kind(const ptxjit_report *report);
 /** The architecture that image was written for. Its number is 0 if that is not known. */
 PTXJIT_API ptxjit_arch ptxjit_report_image_arch(const ptxjit_report *report);
+/** Each image of the fatbin with why it was or was not chosen, a line each. "" without a fatbin. */
+PTXJIT_API const char *ptxjit_report_selection(const ptxjit_report *report);
+/** How many compiler options were set that do not apply, since a cubin was loaded. */
+PTXJIT_API size_t ptxjit_report_inapplicable_option_count(const ptxjit_report *report);
+/** The name of one, such as "max_registers", or NULL past the end. */
+PTXJIT_API const char *ptxjit_report_inapplicable_option(const ptxjit_report *report, size_t index);
 /** The mode in effect. It is whole, whatever was asked for, once the module proves unsafe to cut.
  */
 PTXJIT_API ptxjit_load_mode ptxjit_report_mode(const ptxjit_report *report);
@@ -67,10 +78,14 @@ PTXJIT_API const ptxjit_unit_report *ptxjit_report_unit(const ptxjit_report *rep
 PTXJIT_API size_t ptxjit_unit_report_kernel_count(const ptxjit_unit_report *unit);
 /** A kernel's name, or NULL past the end. */
 PTXJIT_API const char *ptxjit_unit_report_kernel(const ptxjit_unit_report *unit, size_t index);
-/** The size of the unit's PTX in bytes. */
+/** The size of the unit's PTX in bytes, or 0 for a cubin. */
 PTXJIT_API size_t ptxjit_unit_report_ptx_size(const ptxjit_unit_report *unit);
 /** Where its machine code came from. */
 PTXJIT_API ptxjit_origin ptxjit_unit_report_origin(const ptxjit_unit_report *unit);
+/** The .version that the driver was given in place of a newer one, as 10 * major + minor, or 0. */
+PTXJIT_API uint32_t ptxjit_unit_report_lowered_version(const ptxjit_unit_report *unit);
+/** What was done out of the ordinary for this unit and why, a line each, or "". */
+PTXJIT_API const char *ptxjit_unit_report_notes(const ptxjit_unit_report *unit);
 /** The time taken to write the unit out and compile it. */
 PTXJIT_API double ptxjit_unit_report_elapsed_ms(const ptxjit_unit_report *unit);
 /** CU_JIT_WALL_TIME: the compiler's own time, which is 0 when the driver's cache had the code. */

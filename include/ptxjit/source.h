@@ -9,9 +9,9 @@ PTXJIT_BEGIN_DECLS
 
 /** A PTX module with its outline: the top-level declarations, but not yet the bodies. */
 typedef struct ptxjit_source ptxjit_source;
-/** A kernel's name and parameters. It belongs to its source. */
+/** A kernel's name and parameters. It belongs to its source or module. */
 typedef struct ptxjit_signature ptxjit_signature;
-/** A kernel parameter or a module-level variable. It belongs to its source. */
+/** A kernel parameter or a module-level variable. It belongs to its source or module. */
 typedef struct ptxjit_symbol ptxjit_symbol;
 /** Bytes that the library made, followed by a NUL that their size leaves out. Immutable. */
 typedef struct ptxjit_bytes ptxjit_bytes;

@@ -25,6 +25,8 @@ pub const PTXJIT_STATUS_NO_JIT_COMPILER: _bindgen_ty_1 = 18;
 pub const PTXJIT_STATUS_FORKED: _bindgen_ty_1 = 19;
 pub const PTXJIT_STATUS_INVALID_LAUNCH: _bindgen_ty_1 = 20;
 pub const PTXJIT_STATUS_DRIVER: _bindgen_ty_1 = 21;
+pub const PTXJIT_STATUS_NO_IMAGE: _bindgen_ty_1 = 22;
+pub const PTXJIT_STATUS_LINK_FAILED: _bindgen_ty_1 = 23;
 pub type _bindgen_ty_1 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -140,6 +142,28 @@ pub struct ptxjit_symbol {
 pub struct ptxjit_bytes {
     _unused: [u8; 0],
 }
+pub type ptxjit_image_kind = u32;
+pub const PTXJIT_IMAGE_KIND_PTX: _bindgen_ty_8 = 0;
+pub const PTXJIT_IMAGE_KIND_CUBIN: _bindgen_ty_8 = 1;
+pub const PTXJIT_IMAGE_KIND_NVVM: _bindgen_ty_8 = 2;
+pub const PTXJIT_IMAGE_KIND_OTHER: _bindgen_ty_8 = 3;
+pub type _bindgen_ty_8 = ::core::ffi::c_uint;
+pub type ptxjit_compression = u32;
+pub const PTXJIT_COMPRESSION_NONE: _bindgen_ty_9 = 0;
+pub const PTXJIT_COMPRESSION_LZ4: _bindgen_ty_9 = 1;
+pub const PTXJIT_COMPRESSION_ZSTD: _bindgen_ty_9 = 2;
+pub const PTXJIT_COMPRESSION_OTHER: _bindgen_ty_9 = 3;
+pub type _bindgen_ty_9 = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_bundle {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_image {
+    _unused: [u8; 0],
+}
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_ptxas {
@@ -175,10 +199,22 @@ pub struct ptxjit_arg {
     pub value: *const ::core::ffi::c_void,
     pub size: usize,
 }
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_linker {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_linked {
+    _unused: [u8; 0],
+}
 pub type ptxjit_origin = u32;
-pub const PTXJIT_ORIGIN_FAILED: _bindgen_ty_8 = 0;
-pub const PTXJIT_ORIGIN_DRIVER: _bindgen_ty_8 = 1;
-pub type _bindgen_ty_8 = ::core::ffi::c_uint;
+pub const PTXJIT_ORIGIN_FAILED: _bindgen_ty_10 = 0;
+pub const PTXJIT_ORIGIN_DRIVER: _bindgen_ty_10 = 1;
+pub const PTXJIT_ORIGIN_PTXAS: _bindgen_ty_10 = 2;
+pub const PTXJIT_ORIGIN_CUBIN: _bindgen_ty_10 = 3;
+pub type _bindgen_ty_10 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_report {
@@ -189,42 +225,47 @@ pub struct ptxjit_report {
 pub struct ptxjit_unit_report {
     _unused: [u8; 0],
 }
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_selection {
+    _unused: [u8; 0],
+}
 pub type ptxjit_node_kind = u32;
-pub const PTXJIT_NODE_KIND_NAME: _bindgen_ty_9 = 0;
-pub const PTXJIT_NODE_KIND_INTEGER: _bindgen_ty_9 = 1;
-pub const PTXJIT_NODE_KIND_FLOAT: _bindgen_ty_9 = 2;
-pub const PTXJIT_NODE_KIND_STRING: _bindgen_ty_9 = 3;
-pub const PTXJIT_NODE_KIND_MODIFIER: _bindgen_ty_9 = 4;
-pub const PTXJIT_NODE_KIND_OPERATOR: _bindgen_ty_9 = 5;
-pub const PTXJIT_NODE_KIND_OPCODE: _bindgen_ty_9 = 6;
-pub const PTXJIT_NODE_KIND_LABEL: _bindgen_ty_9 = 7;
-pub const PTXJIT_NODE_KIND_LINE_MARKER: _bindgen_ty_9 = 8;
-pub const PTXJIT_NODE_KIND_MODULE: _bindgen_ty_9 = 32;
-pub const PTXJIT_NODE_KIND_DIRECTIVE: _bindgen_ty_9 = 33;
-pub const PTXJIT_NODE_KIND_SECTION: _bindgen_ty_9 = 34;
-pub const PTXJIT_NODE_KIND_FUNCTION: _bindgen_ty_9 = 35;
-pub const PTXJIT_NODE_KIND_RETURNS: _bindgen_ty_9 = 36;
-pub const PTXJIT_NODE_KIND_PARAMETERS: _bindgen_ty_9 = 37;
-pub const PTXJIT_NODE_KIND_BLOCK: _bindgen_ty_9 = 38;
-pub const PTXJIT_NODE_KIND_VARIABLE: _bindgen_ty_9 = 39;
-pub const PTXJIT_NODE_KIND_DECLARATOR: _bindgen_ty_9 = 40;
-pub const PTXJIT_NODE_KIND_RANGE: _bindgen_ty_9 = 41;
-pub const PTXJIT_NODE_KIND_DIMENSION: _bindgen_ty_9 = 42;
-pub const PTXJIT_NODE_KIND_INITIALIZER: _bindgen_ty_9 = 43;
-pub const PTXJIT_NODE_KIND_INSTRUCTION: _bindgen_ty_9 = 44;
-pub const PTXJIT_NODE_KIND_GUARD: _bindgen_ty_9 = 45;
-pub const PTXJIT_NODE_KIND_ADDRESS: _bindgen_ty_9 = 46;
-pub const PTXJIT_NODE_KIND_VECTOR: _bindgen_ty_9 = 47;
-pub const PTXJIT_NODE_KIND_LIST: _bindgen_ty_9 = 48;
-pub const PTXJIT_NODE_KIND_UNARY: _bindgen_ty_9 = 49;
-pub const PTXJIT_NODE_KIND_BINARY: _bindgen_ty_9 = 50;
-pub const PTXJIT_NODE_KIND_CONDITIONAL: _bindgen_ty_9 = 51;
-pub const PTXJIT_NODE_KIND_CAST: _bindgen_ty_9 = 52;
-pub const PTXJIT_NODE_KIND_CALL: _bindgen_ty_9 = 53;
-pub const PTXJIT_NODE_KIND_INDEX: _bindgen_ty_9 = 54;
-pub const PTXJIT_NODE_KIND_MEMBER: _bindgen_ty_9 = 55;
-pub const PTXJIT_NODE_KIND_FIELD: _bindgen_ty_9 = 56;
-pub type _bindgen_ty_9 = ::core::ffi::c_uint;
+pub const PTXJIT_NODE_KIND_NAME: _bindgen_ty_11 = 0;
+pub const PTXJIT_NODE_KIND_INTEGER: _bindgen_ty_11 = 1;
+pub const PTXJIT_NODE_KIND_FLOAT: _bindgen_ty_11 = 2;
+pub const PTXJIT_NODE_KIND_STRING: _bindgen_ty_11 = 3;
+pub const PTXJIT_NODE_KIND_MODIFIER: _bindgen_ty_11 = 4;
+pub const PTXJIT_NODE_KIND_OPERATOR: _bindgen_ty_11 = 5;
+pub const PTXJIT_NODE_KIND_OPCODE: _bindgen_ty_11 = 6;
+pub const PTXJIT_NODE_KIND_LABEL: _bindgen_ty_11 = 7;
+pub const PTXJIT_NODE_KIND_LINE_MARKER: _bindgen_ty_11 = 8;
+pub const PTXJIT_NODE_KIND_MODULE: _bindgen_ty_11 = 32;
+pub const PTXJIT_NODE_KIND_DIRECTIVE: _bindgen_ty_11 = 33;
+pub const PTXJIT_NODE_KIND_SECTION: _bindgen_ty_11 = 34;
+pub const PTXJIT_NODE_KIND_FUNCTION: _bindgen_ty_11 = 35;
+pub const PTXJIT_NODE_KIND_RETURNS: _bindgen_ty_11 = 36;
+pub const PTXJIT_NODE_KIND_PARAMETERS: _bindgen_ty_11 = 37;
+pub const PTXJIT_NODE_KIND_BLOCK: _bindgen_ty_11 = 38;
+pub const PTXJIT_NODE_KIND_VARIABLE: _bindgen_ty_11 = 39;
+pub const PTXJIT_NODE_KIND_DECLARATOR: _bindgen_ty_11 = 40;
+pub const PTXJIT_NODE_KIND_RANGE: _bindgen_ty_11 = 41;
+pub const PTXJIT_NODE_KIND_DIMENSION: _bindgen_ty_11 = 42;
+pub const PTXJIT_NODE_KIND_INITIALIZER: _bindgen_ty_11 = 43;
+pub const PTXJIT_NODE_KIND_INSTRUCTION: _bindgen_ty_11 = 44;
+pub const PTXJIT_NODE_KIND_GUARD: _bindgen_ty_11 = 45;
+pub const PTXJIT_NODE_KIND_ADDRESS: _bindgen_ty_11 = 46;
+pub const PTXJIT_NODE_KIND_VECTOR: _bindgen_ty_11 = 47;
+pub const PTXJIT_NODE_KIND_LIST: _bindgen_ty_11 = 48;
+pub const PTXJIT_NODE_KIND_UNARY: _bindgen_ty_11 = 49;
+pub const PTXJIT_NODE_KIND_BINARY: _bindgen_ty_11 = 50;
+pub const PTXJIT_NODE_KIND_CONDITIONAL: _bindgen_ty_11 = 51;
+pub const PTXJIT_NODE_KIND_CAST: _bindgen_ty_11 = 52;
+pub const PTXJIT_NODE_KIND_CALL: _bindgen_ty_11 = 53;
+pub const PTXJIT_NODE_KIND_INDEX: _bindgen_ty_11 = 54;
+pub const PTXJIT_NODE_KIND_MEMBER: _bindgen_ty_11 = 55;
+pub const PTXJIT_NODE_KIND_FIELD: _bindgen_ty_11 = 56;
+pub type _bindgen_ty_11 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_tree {
@@ -260,11 +301,11 @@ pub struct ptxjit_variable_decl {
     pub managed: bool,
 }
 pub type ptxjit_constant_type = u32;
-pub const PTXJIT_CONSTANT_TYPE_SIGNED: _bindgen_ty_10 = 0;
-pub const PTXJIT_CONSTANT_TYPE_UNSIGNED: _bindgen_ty_10 = 1;
-pub const PTXJIT_CONSTANT_TYPE_SINGLE: _bindgen_ty_10 = 2;
-pub const PTXJIT_CONSTANT_TYPE_DOUBLE: _bindgen_ty_10 = 3;
-pub type _bindgen_ty_10 = ::core::ffi::c_uint;
+pub const PTXJIT_CONSTANT_TYPE_SIGNED: _bindgen_ty_12 = 0;
+pub const PTXJIT_CONSTANT_TYPE_UNSIGNED: _bindgen_ty_12 = 1;
+pub const PTXJIT_CONSTANT_TYPE_SINGLE: _bindgen_ty_12 = 2;
+pub const PTXJIT_CONSTANT_TYPE_DOUBLE: _bindgen_ty_12 = 3;
+pub type _bindgen_ty_12 = ::core::ffi::c_uint;
 unsafe extern "C" {
     pub fn ptxjit_version() -> *const ::core::ffi::c_char;
     pub fn ptxjit_error_status(error: *const ptxjit_error) -> ptxjit_status;
@@ -516,6 +557,26 @@ unsafe extern "C" {
         path: *const ::core::ffi::c_char,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
+    pub fn ptxjit_options_set_allow_ptxas(
+        options: *mut ptxjit_options,
+        allow: bool,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_options_set_allow_version_lowering(
+        options: *mut ptxjit_options,
+        allow: bool,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_options_set_ptx_only(
+        options: *mut ptxjit_options,
+        enable: bool,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_options_set_fatbin(
+        options: *mut ptxjit_options,
+        index: usize,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
     pub fn ptxjit_options_set_log_size(
         options: *mut ptxjit_options,
         bytes: u32,
@@ -677,6 +738,78 @@ unsafe extern "C" {
         reason: *mut *const ::core::ffi::c_char,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
+    pub fn ptxjit_image_kind_try_from(
+        number: u32,
+        out: *mut ptxjit_image_kind,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_image_kind_name(
+        value: ptxjit_image_kind,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_image_kind_from_name(
+        name: *const ::core::ffi::c_char,
+        out: *mut ptxjit_image_kind,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_image_kind_values(count: *mut usize) -> *const ptxjit_image_kind;
+    pub fn ptxjit_compression_try_from(
+        number: u32,
+        out: *mut ptxjit_compression,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_compression_name(
+        value: ptxjit_compression,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_compression_from_name(
+        name: *const ::core::ffi::c_char,
+        out: *mut ptxjit_compression,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_compression_values(count: *mut usize) -> *const ptxjit_compression;
+    pub fn ptxjit_bundle_new(
+        data: *const ::core::ffi::c_void,
+        size: usize,
+        name: *const ::core::ffi::c_char,
+        out: *mut *mut ptxjit_bundle,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_bundle_new_borrowed(
+        data: *const ::core::ffi::c_void,
+        size: usize,
+        name: *const ::core::ffi::c_char,
+        out: *mut *mut ptxjit_bundle,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_bundle_read_file(
+        path: *const ::core::ffi::c_char,
+        out: *mut *mut ptxjit_bundle,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_bundle_free(bundle: *mut ptxjit_bundle);
+    pub fn ptxjit_bundle_type(bundle: *const ptxjit_bundle) -> ptxjit_input_type;
+    pub fn ptxjit_bundle_fatbin_count(bundle: *const ptxjit_bundle) -> usize;
+    pub fn ptxjit_bundle_image_count(bundle: *const ptxjit_bundle) -> usize;
+    pub fn ptxjit_bundle_image(
+        bundle: *const ptxjit_bundle,
+        index: usize,
+    ) -> *const ptxjit_image;
+    pub fn ptxjit_image_index(image: *const ptxjit_image) -> usize;
+    pub fn ptxjit_image_fatbin(image: *const ptxjit_image) -> usize;
+    pub fn ptxjit_image_get_kind(image: *const ptxjit_image) -> ptxjit_image_kind;
+    pub fn ptxjit_image_arch(image: *const ptxjit_image) -> ptxjit_arch;
+    pub fn ptxjit_image_ptx_version(image: *const ptxjit_image) -> u32;
+    pub fn ptxjit_image_compression(image: *const ptxjit_image) -> ptxjit_compression;
+    pub fn ptxjit_image_stored_size(image: *const ptxjit_image) -> u64;
+    pub fn ptxjit_image_size(image: *const ptxjit_image) -> u64;
+    pub fn ptxjit_image_name(image: *const ptxjit_image) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_image_ptxas_options(
+        image: *const ptxjit_image,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_image_extract(
+        image: *const ptxjit_image,
+        out: *mut *mut ptxjit_bytes,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
     pub fn ptxjit_ptxas_find(
         options: *const ptxjit_options,
         out: *mut *mut ptxjit_ptxas,
@@ -721,6 +854,11 @@ unsafe extern "C" {
     ) -> ptxjit_status;
     pub fn ptxjit_module_free(module: *mut ptxjit_module);
     pub fn ptxjit_module_source(module: *const ptxjit_module) -> *const ptxjit_source;
+    pub fn ptxjit_module_signature_count(module: *const ptxjit_module) -> usize;
+    pub fn ptxjit_module_signature(
+        module: *const ptxjit_module,
+        index: usize,
+    ) -> *const ptxjit_signature;
     pub fn ptxjit_module_prefetch(
         module: *mut ptxjit_module,
         kernels: *const *const ::core::ffi::c_char,
@@ -775,6 +913,42 @@ unsafe extern "C" {
         count: usize,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
+    pub fn ptxjit_linker_new(
+        context: *mut ptxjit_context,
+        options: *const ptxjit_options,
+        out: *mut *mut ptxjit_linker,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_linker_free(linker: *mut ptxjit_linker);
+    pub fn ptxjit_linker_add(
+        linker: *mut ptxjit_linker,
+        data: *const ::core::ffi::c_void,
+        size: usize,
+        name: *const ::core::ffi::c_char,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_linker_add_file(
+        linker: *mut ptxjit_linker,
+        path: *const ::core::ffi::c_char,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_linker_link(
+        linker: *const ptxjit_linker,
+        out: *mut *mut ptxjit_linked,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_linked_cubin(
+        linked: *const ptxjit_linked,
+    ) -> *const ::core::ffi::c_void;
+    pub fn ptxjit_linked_cubin_size(linked: *const ptxjit_linked) -> usize;
+    pub fn ptxjit_linked_info_log(
+        linked: *const ptxjit_linked,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_linked_wall_time_ms(linked: *const ptxjit_linked) -> f64;
+    pub fn ptxjit_linked_text(
+        linked: *const ptxjit_linked,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_linked_free(linked: *mut ptxjit_linked);
     pub fn ptxjit_origin_try_from(
         number: u32,
         out: *mut ptxjit_origin,
@@ -796,8 +970,18 @@ unsafe extern "C" {
     pub fn ptxjit_report_text(
         report: *const ptxjit_report,
     ) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_report_image_type(report: *const ptxjit_report) -> ptxjit_input_type;
+    pub fn ptxjit_report_image_kind(report: *const ptxjit_report) -> ptxjit_image_kind;
     pub fn ptxjit_report_image_arch(report: *const ptxjit_report) -> ptxjit_arch;
+    pub fn ptxjit_report_selection(
+        report: *const ptxjit_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_report_inapplicable_option_count(
+        report: *const ptxjit_report,
+    ) -> usize;
+    pub fn ptxjit_report_inapplicable_option(
+        report: *const ptxjit_report,
+        index: usize,
+    ) -> *const ::core::ffi::c_char;
     pub fn ptxjit_report_mode(report: *const ptxjit_report) -> ptxjit_load_mode;
     pub fn ptxjit_report_mode_reason(
         report: *const ptxjit_report,
@@ -823,6 +1007,10 @@ unsafe extern "C" {
     ) -> *const ::core::ffi::c_char;
     pub fn ptxjit_unit_report_ptx_size(unit: *const ptxjit_unit_report) -> usize;
     pub fn ptxjit_unit_report_origin(unit: *const ptxjit_unit_report) -> ptxjit_origin;
+    pub fn ptxjit_unit_report_lowered_version(unit: *const ptxjit_unit_report) -> u32;
+    pub fn ptxjit_unit_report_notes(
+        unit: *const ptxjit_unit_report,
+    ) -> *const ::core::ffi::c_char;
     pub fn ptxjit_unit_report_elapsed_ms(unit: *const ptxjit_unit_report) -> f64;
     pub fn ptxjit_unit_report_wall_time_ms(unit: *const ptxjit_unit_report) -> f64;
     pub fn ptxjit_unit_report_threads_per_block(unit: *const ptxjit_unit_report) -> u32;
@@ -831,6 +1019,38 @@ unsafe extern "C" {
     ) -> *const ::core::ffi::c_char;
     pub fn ptxjit_unit_report_error_log(
         unit: *const ptxjit_unit_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_bundle_select(
+        bundle: *const ptxjit_bundle,
+        fatbin: usize,
+        target: ptxjit_arch,
+        strategy: *const ptxjit_fallback,
+        out: *mut *mut ptxjit_selection,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_selection_free(selection: *mut ptxjit_selection);
+    pub fn ptxjit_selection_chosen(
+        selection: *const ptxjit_selection,
+    ) -> *const ptxjit_image;
+    pub fn ptxjit_selection_check(
+        selection: *const ptxjit_selection,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_selection_text(
+        selection: *const ptxjit_selection,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_selection_count(selection: *const ptxjit_selection) -> usize;
+    pub fn ptxjit_selection_image(
+        selection: *const ptxjit_selection,
+        index: usize,
+    ) -> *const ptxjit_image;
+    pub fn ptxjit_selection_usable(
+        selection: *const ptxjit_selection,
+        index: usize,
+    ) -> bool;
+    pub fn ptxjit_selection_reason(
+        selection: *const ptxjit_selection,
+        index: usize,
     ) -> *const ::core::ffi::c_char;
     pub fn ptxjit_node_kind_try_from(
         number: u32,

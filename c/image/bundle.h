@@ -1,0 +1,70 @@
+/* The inside of a bundle and of its images. */
+#ifndef PTXJIT_IMAGE_BUNDLE_H
+#define PTXJIT_IMAGE_BUNDLE_H
+
+#include "base/arena.h"
+#include "base/refcount.h"
+#include "base/vector.h"
+#include "image/read.h"
+#include "ptx/input.h"
+#include "ptxjit/bundle.h"
+
+struct ptxjit_image {
+    const ptxjit_bundle *bundle;
+    size_t fatbin;
+    ptxjit_image_kind kind;
+    ptxjit_arch arch;
+    uint32_t ptx_version;
+    ptxjit_compression compression;
+    /* Its header in a fatbin. Empty for PTX or a cubin by itself. */
+    span entry;
+    span stored;
+    uint64_t size;
+    const char *name;
+    const char *ptxas_options;
+};
+
+/* The images of one fatbin. */
+typedef struct image_range {
+    size_t first;
+    size_t count;
+    /* The archive member that holds it, or "". */
+    const char *member;
+} image_range;
+
+struct ptxjit_bundle {
+    refcount owners;
+    ptxjit_input_type type;
+    const char *name;
+    span bytes;
+    /* The bytes, unless they are borrowed. */
+    char *copy;
+    VECTOR(ptxjit_image) images;
+    VECTOR(image_range) fatbins;
+    arena strings;
+};
+
+/* A host file can hold its code twice: as linked, and as relocatable. */
+typedef enum bundle_use {
+    FOR_LOADING,
+    FOR_LINKING
+} bundle_use;
+
+/* What bytes are, going by their first few. Anything unknown is PTX, whose reader refuses it. */
+ptxjit_input_type ptxjit_input_type_of(span bytes);
+/* Reads a request's file, if it names one, and leaves it with bytes that it has to be freed of. */
+ptxjit_status ptxjit_request_read(input_request *request, ptxjit_error **error);
+
+/* Takes over the request's own bytes, whatever the result. */
+ptxjit_status ptxjit_bundle_open(input_request request, bundle_use use, ptxjit_bundle **out,
+                                 ptxjit_error **error);
+/* Appends a fatbin, which gets the images that are added next. */
+bool ptxjit_bundle_add_fatbin(ptxjit_bundle *self, const char *member);
+bool ptxjit_bundle_add_image(ptxjit_bundle *self, ptxjit_image image);
+
+/* Appends what to call a fatbin in a message, such as "libm.a(sine.o)". */
+void ptxjit_fatbin_label(text_buffer *out, const ptxjit_bundle *bundle, size_t fatbin);
+/* Appends words like "cubin for sm_90". */
+void ptxjit_image_describe(text_buffer *out, const ptxjit_image *image);
+
+#endif

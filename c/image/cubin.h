@@ -1,0 +1,27 @@
+/* What a cubin says of itself. */
+#ifndef PTXJIT_IMAGE_CUBIN_H
+#define PTXJIT_IMAGE_CUBIN_H
+
+#include "image/elf_file.h"
+#include "ptx/outline.h"
+
+/* Its names point into the cubin's bytes. */
+typedef struct cubin_outline {
+    ptxjit_arch arch;
+    bool relocatable;
+    VECTOR(ptxjit_signature) kernels;
+    name_map kernel_places;
+    /* The functions and variables that a linker has yet to supply. */
+    VECTOR(const char *) undefined;
+    arena memory;
+} cubin_outline;
+
+/*
+ * Checks every range that the driver would read, since it is given no length. Fills a zeroed
+ * outline, which is to be freed whatever the result.
+ */
+ptxjit_status ptxjit_cubin_read(cubin_outline *self, span bytes, const char *name,
+                                ptxjit_error **error);
+void ptxjit_cubin_free(cubin_outline *self);
+
+#endif

@@ -1,0 +1,18 @@
+/* NVIDIA's container of images. docs/architecture.md has its layout. */
+#ifndef PTXJIT_IMAGE_FATBIN_H
+#define PTXJIT_IMAGE_FATBIN_H
+
+#include "image/bundle.h"
+
+#define FATBIN_MAGIC "\x50\xED\x55\xBA"
+
+/* Adds a run of fatbins, between which there may be zeros, to a bundle. */
+ptxjit_status ptxjit_fatbins_read(ptxjit_bundle *bundle, span bytes, const char *member,
+                                  ptxjit_error **error);
+/*
+ * Writes a fatbin with one uncompressed image. `entry` is that image's header from another fatbin,
+ * which tells the driver what the image cannot: ptxas options, or the GPUs that a cubin suits.
+ */
+bool ptxjit_fatbin_wrap(text_buffer *out, span entry, span contents);
+
+#endif

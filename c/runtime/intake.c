@@ -1,0 +1,54 @@
+#include "runtime/intake.h"
+
+#include "base/arch.h"
+#include "os/environment.h"
+#include "runtime/program.h"
+#include "runtime/ptx_version.h"
+
+ptxjit_status ptxjit_intake_check_type(ptxjit_input_type type, const char *name,
+                                       const ptxjit_options *options, ptxjit_error **error) {
+    static const char *const words[] = {[PTXJIT_INPUT_TYPE_CUBIN] = "a cubin",
+                                        [PTXJIT_INPUT_TYPE_FATBINARY] = "a fatbin",
+                                        [PTXJIT_INPUT_TYPE_OBJECT] = "a host ELF file",
+                                        [PTXJIT_INPUT_TYPE_LIBRARY] = "an archive"};
+    if (options->ptx_only && type != PTXJIT_INPUT_TYPE_PTX)
+        return REFUSE_INPUT(error, name, "is %s, not PTX text, and only PTX is allowed here",
+                            words[type]);
+    return PTXJIT_STATUS_OK;
+}
+
+static bool is_switched_on(const char *variable) {
+    const char *value = ptxjit_environment_get(variable);
+    return value && strcmp(value, "1") == 0;
+}
+
+/* What the target alone does not show: a load's target may be older than its GPU. */
+static const char *veto(const ptxjit_image *image, bundle_use use, ptxjit_arch device) {
+    bool cubin = image->kind == PTXJIT_IMAGE_KIND_CUBIN;
+    if (cubin && image->entry.size && is_switched_on("CUDA_FORCE_PTX_JIT"))
+        return "CUDA_FORCE_PTX_JIT is set";
+    if (use == FOR_LINKING)
+        return NULL;
+    return (cubin ? ptxjit_arch_cubin_obstacle : ptxjit_arch_ptx_obstacle)(image->arch, device);
+}
+
+ptxjit_status ptxjit_intake_choose(image_choice *choice, const ptxjit_bundle *bundle, size_t fatbin,
+                                   bundle_use use, const ptxjit_context *context,
+                                   const ptxjit_options *options, ptxjit_error **error) {
+    choice_rules rules = {.target = ptxjit_target_of(options, context->arch),
+                          .prefer = use == FOR_LINKING ? PREFER_CLOSER : PREFER_BINARY};
+    if (options->jit.is_set[JIT_FALLBACK_STRATEGY])
+        rules.prefer = preference_of(options->jit.value[JIT_FALLBACK_STRATEGY]);
+    TRY(ptxjit_choice_make(choice, bundle, fatbin, rules, error));
+    for (size_t i = 0; i < choice->count; i++)
+        choice->vetoes[i] = veto(&choice->images[i], use, context->arch);
+    ptxjit_choice_redo(choice);
+    return PTXJIT_STATUS_OK;
+}
+
+void ptxjit_intake_avoid_newer(image_choice *choice, const ptxjit_context *context) {
+    if (!ptxjit_choice_has_older(choice))
+        return;
+    choice->rules.max_ptx_version = ptxjit_ptx_limit_ask(context);
+    ptxjit_choice_redo(choice);
+}

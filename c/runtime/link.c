@@ -1,0 +1,236 @@
+/* One run of the driver's linker, and what it made. */
+#include "base/arch.h"
+#include "compile/log.h"
+#include "runtime/delivery.h"
+#include "runtime/driver_options.h"
+#include "runtime/linker.h"
+#include "runtime/ptx_version.h"
+
+#include <stdlib.h>
+
+struct ptxjit_linked {
+    text_buffer cubin;
+    char *info_log;
+    char *text;
+    double wall_time_ms;
+};
+
+typedef struct link_run {
+    const ptxjit_linker *linker;
+    bool without_ptxas;
+    bool ptxas_cubin_refused;
+    driver_options *options;
+    cu_link state;
+    /* How much of the driver's info log is in `info_log`. */
+    size_t info_read;
+    text_buffer info_log;
+    text_buffer text;
+    text_buffer cubin;
+} link_run;
+
+static bool is_about_symbols(const char *log) {
+    return strstr(log, "Undefined reference") || strstr(log, "Multiple definition");
+}
+
+/* Appends the lines without their "error   : ". */
+static void summarize(text_buffer *out, const char *log) {
+    for (const char *separator = ""; *log; separator = "\n") {
+        span line = {log, strcspn(log, "\n")};
+        log += line.size + (log[line.size] == '\n');
+        if (span_starts_with(line, "error   : "))
+            line = span_skip(line, strlen("error   : "));
+        ptxjit_text_printf(out, "%s%.*s", separator, SPAN_FORMAT(line));
+    }
+}
+
+/* `route` is the input that was being added, or NULL. */
+static ptxjit_status explain(link_run *self, const delivery *route, cu_result result,
+                             ptxjit_error **error) {
+    span raw = ptxjit_driver_error_log(self->options);
+    bool compiled_ptx = route && route->origin == PTXJIT_ORIGIN_DRIVER;
+    compiled_unit compiled = {compiled_ptx ? route->code->source : NULL,
+                              compiled_ptx ? route->unit : NULL, DRIVER_INPUT_NAME};
+    char *log = compiled_ptx ? ptxjit_log_translate(&compiled, raw) : strndup(raw.data, raw.size);
+    if (!log)
+        return fail_memory(error);
+    error_detail detail = {
+        .status = ptxjit_driver_status(result), .cuda_result = result, .log = log};
+    text_buffer cause = {0}, message = {0};
+    ptxjit_driver_options_explain(&cause, self->options, result);
+
+    ptxjit_status status = PTXJIT_STATUS_OK;
+    if (compiled_ptx && *log && !is_about_symbols(log)) {
+        status = ptxjit_fail_compile(error, &compiled, detail, ptxjit_text_view(&cause), NULL);
+    } else {
+        if (is_about_symbols(log) || detail.status == PTXJIT_STATUS_COMPILE_FAILED)
+            detail.status = PTXJIT_STATUS_LINK_FAILED;
+        self->ptxas_cubin_refused =
+            route && route->origin == PTXJIT_ORIGIN_PTXAS && !is_about_symbols(log);
+        text_puts(&message, "cannot link");
+        if (route)
+            ptxjit_text_printf(&message, " `%s`", route->code->name);
+        ptxjit_text_printf(
+            &message, " for %s: ",
+            ARCH_NAME(ptxjit_target_of(self->linker->options, self->linker->context->arch)));
+        summarize(&message, *log ? log : ptxjit_text_view(&cause));
+        status = fail_with(error, &detail, &message);
+    }
+    ptxjit_text_free(&cause);
+    free(log);
+    return status;
+}
+
+/* The log grows with each input, and speaks of the lines of the last one. */
+static void read_info_log(link_run *self, const delivery *route) {
+    span log = ptxjit_driver_info_log(self->options);
+    span added = span_skip(log, self->info_read < log.size ? self->info_read : log.size);
+    self->info_read = log.size;
+    if (!route || route->origin != PTXJIT_ORIGIN_DRIVER) {
+        text_append(&self->info_log, added);
+        return;
+    }
+    char *translated = ptxjit_log_translate(
+        &(compiled_unit){route->code->source, route->unit, DRIVER_INPUT_NAME}, added);
+    self->info_log.failed |= !translated;
+    text_puts(&self->info_log, translated ? translated : "");
+    free(translated);
+}
+
+static ptxjit_status give(delivery *route, ptxjit_input_type type, span bytes,
+                          ptxjit_error **error) {
+    link_run *self = route->receiver;
+    size_t size = bytes.size + (type == PTXJIT_INPUT_TYPE_PTX);
+    cu_result result = CU_OK;
+    IN_RELAXED_CONTEXT(self->linker->context, result,
+                       ptxjit_cuda.link_add(self->state, type, (void *)bytes.data, size,
+                                            route->code->name, 0, NULL, NULL));
+    read_info_log(self, route);
+    return result == CU_OK ? PTXJIT_STATUS_OK : explain(self, route, result, error);
+}
+
+static ptxjit_status add_input(link_run *self, const link_input *input, ptxjit_error **error) {
+    program code = input->code;
+    code.allow_ptxas &= !self->without_ptxas;
+    unit_text text = {0};
+    delivery route = {.code = &code, .unit = &text, .give = give, .receiver = self};
+    ptxjit_status status = PTXJIT_STATUS_OK;
+    if (code.source) {
+        /* Better learned from a probe than from a refusal, which would stay in this link's log. */
+        ptxjit_ptx_limit_ask(self->linker->context);
+        status = ptxjit_source_write_unit(code.source, program_whole_key(&code), &text, error);
+    }
+    if (status == PTXJIT_STATUS_OK)
+        status = ptxjit_deliver(&route, error);
+    ptxjit_text_printf(&self->text, "%s:\n%s", code.name, input->selection);
+    ptxjit_text_indent(&self->text, "  ", ptxjit_text_view(&route.notes));
+    self->text.failed |= route.notes.failed;
+    text_puts(&self->info_log, route.ptxas_log ? route.ptxas_log : "");
+    ptxjit_delivery_free(&route);
+    ptxjit_unit_text_free(&text);
+    return status;
+}
+
+static ptxjit_status link_inputs(link_run *self, ptxjit_error **error) {
+    const ptxjit_linker *linker = self->linker;
+    jit_settings jit = linker->options->jit;
+    /* The driver refuses it here. It has been honoured in choosing the images. */
+    jit.is_set[JIT_FALLBACK_STRATEGY] = false;
+    driver_options *options = self->options = ptxjit_driver_options_new(&jit);
+    if (!options)
+        return fail_memory(error);
+    cu_result result = CU_OK;
+    IN_RELAXED_CONTEXT(
+        linker->context, result,
+        ptxjit_cuda.link_create(options->count, options->names, options->values, &self->state));
+    if (result != CU_OK) {
+        self->state = NULL;
+        return explain(self, NULL, result, error);
+    }
+    for (size_t i = 0; i < linker->inputs.count; i++)
+        TRY(add_input(self, &linker->inputs.items[i], error));
+
+    void *cubin = NULL;
+    size_t size = 0;
+    IN_RELAXED_CONTEXT(linker->context, result,
+                       ptxjit_cuda.link_complete(self->state, &cubin, &size));
+    if (result != CU_OK)
+        return explain(self, NULL, result, error);
+    read_info_log(self, NULL);
+    text_append(&self->cubin, (span){cubin, size});
+    return PTXJIT_STATUS_OK;
+}
+
+static ptxjit_status hand_over(link_run *self, ptxjit_linked **out, ptxjit_error **error) {
+    ptxjit_linked *linked = malloc(sizeof *linked);
+    if (!linked)
+        return fail_memory(error);
+    *linked =
+        (ptxjit_linked){self->cubin, ptxjit_text_take(&self->info_log),
+                        ptxjit_text_take(&self->text), ptxjit_driver_wall_time_ms(self->options)};
+    self->cubin = (text_buffer){0};
+    if (linked->cubin.failed || !linked->info_log || !linked->text) {
+        ptxjit_linked_free(linked);
+        return fail_memory(error);
+    }
+    *out = linked;
+    return PTXJIT_STATUS_OK;
+}
+
+static ptxjit_status run(link_run *self, ptxjit_linked **out, ptxjit_error **error) {
+    ptxjit_status status = link_inputs(self, error);
+    if (status == PTXJIT_STATUS_OK)
+        status = hand_over(self, out, error);
+    if (self->state)
+        CLEAN_UP_IN_CONTEXT(self->linker->context, ptxjit_cuda.link_destroy(self->state));
+    free(self->options);
+    ptxjit_text_free(&self->info_log);
+    ptxjit_text_free(&self->text);
+    ptxjit_text_free(&self->cubin);
+    return status;
+}
+
+ptxjit_status ptxjit_linker_link(const ptxjit_linker *linker, ptxjit_linked **out,
+                                 ptxjit_error **error) {
+    REQUIRE_OUT(out);
+    REQUIRE(linker);
+    if (linker->inputs.count == 0)
+        return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT, "there is nothing to link");
+    link_run first = {.linker = linker};
+    ptxjit_error *failure = NULL;
+    if (run(&first, out, &failure) == PTXJIT_STATUS_OK)
+        return PTXJIT_STATUS_OK;
+    if (!first.ptxas_cubin_refused || linker->options->forbid_lowering)
+        return ptxjit_fail_as(error, failure);
+    /* A refused cubin spoils the link, so lowering the version needs a new one. */
+    ptxjit_error_free(failure);
+    return run(&(link_run){.linker = linker, .without_ptxas = true}, out, error);
+}
+
+const void *ptxjit_linked_cubin(const ptxjit_linked *linked) {
+    return linked ? linked->cubin.data : NULL;
+}
+
+size_t ptxjit_linked_cubin_size(const ptxjit_linked *linked) {
+    return linked ? linked->cubin.size : 0;
+}
+
+const char *ptxjit_linked_info_log(const ptxjit_linked *linked) {
+    return linked ? linked->info_log : "";
+}
+
+double ptxjit_linked_wall_time_ms(const ptxjit_linked *linked) {
+    return linked ? linked->wall_time_ms : 0;
+}
+
+const char *ptxjit_linked_text(const ptxjit_linked *linked) {
+    return linked ? linked->text : "";
+}
+
+void ptxjit_linked_free(ptxjit_linked *linked) {
+    if (!linked)
+        return;
+    ptxjit_text_free(&linked->cubin);
+    free(linked->info_log);
+    free(linked->text);
+    free(linked);
+}

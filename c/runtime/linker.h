@@ -1,0 +1,21 @@
+/* The inside of a linker. */
+#ifndef PTXJIT_RUNTIME_LINKER_H
+#define PTXJIT_RUNTIME_LINKER_H
+
+#include "ptxjit/linker.h"
+#include "runtime/context.h"
+#include "runtime/program.h"
+
+typedef struct link_input {
+    program code;
+    /* The images that it was chosen from, a line each. */
+    char *selection;
+} link_input;
+
+struct ptxjit_linker {
+    ptxjit_context *context;
+    ptxjit_options *options;
+    VECTOR(link_input) inputs;
+};
+
+#endif

@@ -1,0 +1,98 @@
+#include "runtime/program.h"
+
+#include "compile/ptxas_flags.h"
+
+#include <stdlib.h>
+
+ptxjit_arch ptxjit_target_of(const ptxjit_options *options, ptxjit_arch device) {
+    if (options->jit.is_set[JIT_TARGET])
+        ptxjit_arch_from_target(options->jit.value[JIT_TARGET], &device, NULL);
+    return device;
+}
+
+/* False if memory ran out. */
+static bool take_options(program *self, const ptxjit_options *options, ptxjit_arch device) {
+    self->jit = options->jit;
+    self->target = ptxjit_target_of(options, device);
+    self->allow_ptxas = options->allow_ptxas;
+    self->allow_lowering = !options->forbid_lowering;
+    return !options->ptxas_path || (self->ptxas_path = strdup(options->ptxas_path));
+}
+
+ptxjit_status ptxjit_program_from_text(program *self, const input_request *text,
+                                       const ptxjit_options *options, ptxjit_arch device,
+                                       ptxjit_error **error) {
+    TRY(ptxjit_source_open(text, &self->source, error));
+    self->arch = self->source->outline.target;
+    self->name = strdup(self->source->input.name);
+    return self->name && take_options(self, options, device) ? PTXJIT_STATUS_OK
+                                                             : fail_memory(error);
+}
+
+static ptxjit_status open_ptx(program *self, const ptxjit_image *image, ptxjit_error **error) {
+    input_request text = {.name = self->name, .size = self->binary.contents.size};
+    text.data = text.owned = ptxjit_text_take(&self->binary.contents);
+    if (!text.owned)
+        return fail_memory(error);
+    TRY(ptxjit_source_open(&text, &self->source, error));
+    span unmapped;
+    TRY(ptxjit_ptxas_flags_merge(&self->jit, image->ptxas_options, self->relocatable, &unmapped,
+                                 error));
+    if (unmapped.size && !(self->unmapped_flag = strndup(unmapped.data, unmapped.size)))
+        return fail_memory(error);
+    return PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_program_from_image(program *self, const ptxjit_image *image, bundle_use use,
+                                        const ptxjit_options *options, ptxjit_arch device,
+                                        ptxjit_error **error) {
+    text_buffer name = {0};
+    ptxjit_fatbin_label(&name, image->bundle, image->fatbin);
+    self->name = ptxjit_text_take(&name);
+    self->arch = image->arch;
+    self->relocatable = use == FOR_LINKING;
+    if (!self->name || !take_options(self, options, device))
+        return fail_memory(error);
+    TRY(ptxjit_extract(image, &self->binary, error));
+    if (image->kind == PTXJIT_IMAGE_KIND_PTX)
+        TRY(open_ptx(self, image, error));
+    /* A link has one set of options for all inputs, so there each keeps its own in its entry. */
+    if (!self->source || self->unmapped_flag || use == FOR_LINKING)
+        text_append(&self->entry, image->entry);
+    return self->entry.failed ? fail_memory(error) : PTXJIT_STATUS_OK;
+}
+
+void ptxjit_program_free(program *self) {
+    ptxjit_source_free(self->source);
+    ptxjit_extracted_free(&self->binary);
+    ptxjit_text_free(&self->entry);
+    free(self->name);
+    free(self->unmapped_flag);
+    free(self->ptxas_path);
+    *self = (program){0};
+}
+
+ptxjit_status ptxjit_program_find_kernel(const program *self, const char *name, uint32_t *kernel,
+                                         ptxjit_error **error) {
+    if (self->source)
+        return ptxjit_source_find_kernel(self->source, name, kernel, error);
+    const cubin_outline *cubin = &self->binary.cubin;
+    *kernel = ptxjit_name_map_get(&cubin->kernel_places, span_of(name));
+    if (*kernel != NO_INDEX)
+        return PTXJIT_STATUS_OK;
+    return ptxjit_fail_no_kernel(error, self->name, name, NULL, cubin->kernels.items,
+                                 cubin->kernels.count);
+}
+
+void ptxjit_program_list_undefined(text_buffer *out, const program *self) {
+    size_t start = out->size;
+    for (size_t i = 0; i < self->binary.cubin.undefined.count; i++)
+        ptxjit_text_printf(out, "%s`%s`", i ? ", " : "", self->binary.cubin.undefined.items[i]);
+    const outline *module = self->source ? &self->source->outline : NULL;
+    for (size_t i = 0; module && i < module->names.count; i++) {
+        const module_name *declared = &module->names.items[i];
+        span name = module->bindings.items[declared->binding].name;
+        if (declared->is_code && !declared->is_defined && !ptxjit_is_builtin_name(name))
+            ptxjit_text_printf(out, "%s`%.*s`", out->size > start ? ", " : "", SPAN_FORMAT(name));
+    }
+}

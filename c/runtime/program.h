@@ -1,0 +1,65 @@
+/* One chosen image, opened, with all that says how to compile it. */
+#ifndef PTXJIT_RUNTIME_PROGRAM_H
+#define PTXJIT_RUNTIME_PROGRAM_H
+
+#include "compile/options.h"
+#include "image/extract.h"
+#include "ptx/source.h"
+
+typedef struct program {
+    /* NULL for a cubin, which is in `binary`. */
+    ptxjit_source *source;
+    extracted_image binary;
+    char *name;
+    ptxjit_arch arch;
+    /* The image's fatbin header, if the driver must get that too. */
+    text_buffer entry;
+    /* A stored ptxas flag that no JIT option can stand for, or NULL. */
+    char *unmapped_flag;
+
+    /* The user's options, and those stored with the image. */
+    jit_settings jit;
+    ptxjit_arch target;
+    bool relocatable;
+    bool allow_ptxas;
+    bool allow_lowering;
+    char *ptxas_path;
+} program;
+
+/* The target option's architecture, or else `device`. */
+ptxjit_arch ptxjit_target_of(const ptxjit_options *options, ptxjit_arch device);
+
+/* These fill a zeroed program, which is to be freed whatever the result. */
+ptxjit_status ptxjit_program_from_text(program *self, const input_request *text,
+                                       const ptxjit_options *options, ptxjit_arch device,
+                                       ptxjit_error **error);
+ptxjit_status ptxjit_program_from_image(program *self, const ptxjit_image *image, bundle_use use,
+                                        const ptxjit_options *options, ptxjit_arch device,
+                                        ptxjit_error **error);
+void ptxjit_program_free(program *self);
+
+/* Finds a kernel's place. Only for a program that knows its kernels. */
+ptxjit_status ptxjit_program_find_kernel(const program *self, const char *name, uint32_t *kernel,
+                                         ptxjit_error **error);
+/* Appends the symbols that a linker has yet to supply, as far as they are known. */
+void ptxjit_program_list_undefined(text_buffer *out, const program *self);
+
+/* False for PTX without an outline, of which only the driver can tell. */
+static inline bool program_knows_kernels(const program *self) {
+    return !self->source || outline_is_complete(&self->source->outline);
+}
+
+static inline size_t program_kernel_count(const program *self) {
+    return self->source ? self->source->outline.kernels.count : self->binary.cubin.kernels.count;
+}
+
+static inline const ptxjit_signature *program_kernel(const program *self, size_t index) {
+    return self->source ? &self->source->outline.kernels.items[index]
+                        : &self->binary.cubin.kernels.items[index];
+}
+
+static inline unit_key program_whole_key(const program *self) {
+    return self->source ? whole_key(&self->source->outline) : 0;
+}
+
+#endif
