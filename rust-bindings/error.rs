@@ -26,7 +26,7 @@ c_enum! {
         OptionConflict = PTXJIT_STATUS_OPTION_CONFLICT,
         /// A file could not be read or written, or a thread or process could not be started.
         Io = PTXJIT_STATUS_IO,
-        /// The input is not PTX text at all.
+        /// The input is not device code of a kind that the call takes, or is damaged.
         InvalidInput = PTXJIT_STATUS_INVALID_INPUT,
         /// The PTX could not be parsed.
         Syntax = PTXJIT_STATUS_SYNTAX,
@@ -54,6 +54,10 @@ c_enum! {
         InvalidLaunch = PTXJIT_STATUS_INVALID_LAUNCH,
         /// Any other failure of the driver. The error holds its CUresult.
         Driver = PTXJIT_STATUS_DRIVER,
+        /// None of the input's images can run on the target.
+        NoImage = PTXJIT_STATUS_NO_IMAGE,
+        /// A symbol is undefined or defined twice.
+        LinkFailed = PTXJIT_STATUS_LINK_FAILED,
     }
     values: ptxjit_status_values,
     name: ptxjit_status_name,
@@ -122,6 +126,12 @@ impl Error {
             sys::ptxjit_error_free(raw);
             Self(Box::new(details))
         }
+    }
+
+    /// Adds advice that only makes sense in Rust.
+    pub(crate) fn with_help(mut self, help: &str) -> Self {
+        self.0.message = format!("{}\nhelp: {help}", self.message().trim_end());
+        self
     }
 
     /// The kind of failure.

@@ -6,6 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::ptr::{self, NonNull};
 use std::slice;
+use std::time::Duration;
 
 use crate::{Error, Result, Status, sys};
 
@@ -101,6 +102,10 @@ pub(crate) unsafe fn name<'a>(text: *const c_char) -> &'a str {
 pub(crate) unsafe fn prose<'a>(text: *const c_char) -> Cow<'a, str> {
     // SAFETY: the caller's promise.
     unsafe { c_str(text) }.to_string_lossy()
+}
+
+pub(crate) fn duration(milliseconds: f64) -> Duration {
+    Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or_default()
 }
 
 /// Copies the library's bytes and frees them.

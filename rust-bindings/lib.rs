@@ -1,4 +1,4 @@
-//! Loads CUDA PTX at run time, compiles only the kernels a program asks for, and says what went
+//! Loads CUDA code at run time, compiles only the kernels a program asks for, and says what went
 //! wrong when something does.
 //!
 //! ```no_run
@@ -18,7 +18,8 @@
 //! # }
 //! ```
 //!
-//! [`Context`] is the way to a GPU. [`Source`] reads, slices and compiles PTX without one.
+//! [`Context`] is the way to a GPU. [`Source`] reads, slices and compiles PTX without one, and
+//! [`Bundle`] lists, extracts and chooses among the images of fatbins and host files.
 //!
 //! Every handle is `Send` and `Sync`, and keeps alive what it was made from, so handles can be
 //! dropped in any order.
@@ -26,6 +27,7 @@
 mod arch;
 mod args;
 mod buffer;
+mod bundle;
 mod compile;
 mod context;
 pub mod driver;
@@ -36,10 +38,12 @@ pub mod hiprt;
 pub mod jit;
 mod kernel;
 mod launch;
+mod linker;
 mod module;
 pub mod ptx;
 pub mod ptx_ir;
 mod report;
+mod selection;
 mod signature;
 mod source;
 mod stream;
@@ -54,14 +58,17 @@ pub use {bytemuck, half, num_enum};
 pub use arch::Arch;
 pub use args::{ByValue, KernelArg, KernelArgs};
 pub use buffer::Buffer;
+pub use bundle::{Bundle, Compression, Image, ImageKind};
 pub use compile::{Compiled, Ptxas};
 pub use context::{Context, MemoryInfo};
 pub use error::{Error, Result, Status};
 pub use jit::JitOptions;
 pub use kernel::Kernel;
 pub use launch::{Dim3, LaunchConfig};
+pub use linker::{Linked, Linker};
 pub use module::{LoadMode, Module};
 pub use report::{Origin, Report, UnitReport};
+pub use selection::{Candidate, Selection};
 pub use signature::{Signature, Symbol};
 pub use source::Source;
 pub use stream::Stream;

@@ -1,4 +1,4 @@
-//! Loading PTX onto a GPU.
+//! Loading device code onto a GPU.
 
 use std::fmt;
 use std::mem::ManuallyDrop;
@@ -9,7 +9,10 @@ use bytemuck::Pod;
 
 use crate::enums::c_enum;
 use crate::ffi::{self, ErrorSlot, owned_handle};
-use crate::{Buffer, Context, JitOptions, Kernel, Report, Result, Source, sys};
+use crate::jit::{JitInputType, RawOptions};
+use crate::{
+    Buffer, Bundle, Context, JitOptions, Kernel, Report, Result, Signature, Source, Status, sys,
+};
 
 c_enum! {
     /// When a module's kernels are compiled.
@@ -28,14 +31,14 @@ c_enum! {
     display: ptxjit_load_mode_name
 }
 
-/// PTX that [`Context::load`] put into a context, compiled unit by unit.
+/// The image that [`Context::load`] or its kin put into a context. PTX is compiled unit by unit.
 ///
 /// Dropping it stops prefetching. The code stays on the GPU while its kernels or variables live.
 #[doc(alias = "ptxjit_module")]
 pub struct Module {
     raw: NonNull<sys::ptxjit_module>,
     // The C module owns the source.
-    source: ManuallyDrop<Source>,
+    source: Option<ManuallyDrop<Source>>,
 }
 
 owned_handle!(Module, ptxjit_module_free);
@@ -44,31 +47,82 @@ impl Context {
     /// Copies and loads PTX. By default nothing is compiled until a kernel is asked for.
     #[doc(alias = "ptxjit_module_load")]
     pub fn load(&self, ptx: &str, options: &JitOptions) -> Result<Module> {
-        let (context, text) = (self.raw.as_ptr(), ptx.as_ptr().cast());
-        // SAFETY: the handle is live, and the text is copied.
-        unsafe {
-            Module::load(options, |options, out, error| {
-                sys::ptxjit_module_load(context, text, ptx.len(), options, out, error)
-            })
-        }
+        // SAFETY: the options refuse binary images.
+        unsafe { self.load_copy(ptx.as_bytes(), options.to_raw()?.ptx_only()?) }
     }
 
     /// Like [`load`](Self::load), without the copy. It suits `include_str!`.
     #[doc(alias = "ptxjit_module_load_borrowed")]
     pub fn load_static(&self, ptx: &'static str, options: &JitOptions) -> Result<Module> {
         let (context, text) = (self.raw.as_ptr(), ptx.as_ptr().cast());
-        // SAFETY: the handle is live, and the text lives for ever.
+        // SAFETY: the handle is live, the text lives for ever, and the options refuse binary images.
         unsafe {
-            Module::load(options, |options, out, error| {
+            Module::load(options.to_raw()?.ptx_only()?, |options, out, error| {
                 sys::ptxjit_module_load_borrowed(context, text, ptx.len(), options, out, error)
             })
         }
     }
 
-    /// Like [`load`](Self::load), for the PTX in a file.
+    /// Like [`load`](Self::load), for the PTX in a file. Any other kind of file is refused, and
+    /// takes [`load_binary_file`](Self::load_binary_file).
     #[doc(alias = "ptxjit_module_load_file")]
     pub fn load_file(&self, path: impl AsRef<Path>, options: &JitOptions) -> Result<Module> {
-        let path = ffi::c_path(path.as_ref())?;
+        let path = path.as_ref();
+        // SAFETY: the options refuse binary images.
+        unsafe { self.load_path(path, options.to_raw()?.ptx_only()?) }.map_err(|error| {
+            if error.status() == Status::InvalidInput && is_binary(path) {
+                error.with_help("binary images load with the unsafe `Context::load_binary_file`")
+            } else {
+                error
+            }
+        })
+    }
+
+    /// Copies and loads any kind of input: PTX, a cubin, or the image that [`Bundle::select`]
+    /// chooses from a fatbin, also one inside a host object, executable or library.
+    ///
+    /// # Safety
+    ///
+    /// Sizes and offsets are checked, but the driver trusts the inside of a binary image. Unless
+    /// `data` is PTX text, it must be as NVIDIA's tools wrote it.
+    #[doc(alias("load_cubin", "load_fatbin"))]
+    pub unsafe fn load_binary(&self, data: &[u8], options: &JitOptions) -> Result<Module> {
+        // SAFETY: the caller's promise.
+        unsafe { self.load_copy(data, options.to_raw()?) }
+    }
+
+    /// Like [`load_binary`](Self::load_binary), for the contents of a file.
+    ///
+    /// # Safety
+    ///
+    /// As for [`load_binary`](Self::load_binary).
+    pub unsafe fn load_binary_file(
+        &self,
+        path: impl AsRef<Path>,
+        options: &JitOptions,
+    ) -> Result<Module> {
+        // SAFETY: the caller's promise.
+        unsafe { self.load_path(path.as_ref(), options.to_raw()?) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`load_binary`](Self::load_binary), unless `options` refuse binary images.
+    unsafe fn load_copy(&self, data: &[u8], options: RawOptions) -> Result<Module> {
+        let (context, start) = (self.raw.as_ptr(), data.as_ptr().cast());
+        // SAFETY: the handle is live, and the data is copied.
+        unsafe {
+            Module::load(options, |options, out, error| {
+                sys::ptxjit_module_load(context, start, data.len(), options, out, error)
+            })
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`load_copy`](Self::load_copy).
+    unsafe fn load_path(&self, path: &Path, options: RawOptions) -> Result<Module> {
+        let path = ffi::c_path(path)?;
         // SAFETY: the handle is live, and the path outlives the call.
         unsafe {
             Module::load(options, |options, out, error| {
@@ -78,30 +132,46 @@ impl Context {
     }
 }
 
+fn is_binary(path: &Path) -> bool {
+    // Opening a pipe for a second time could wait for ever.
+    path.is_file()
+        && Bundle::read_file(path).is_ok_and(|bundle| bundle.input_type() != JitInputType::Ptx)
+}
+
 impl Module {
     /// # Safety
     ///
     /// `load` must hand its arguments to one of the C API's load functions.
     unsafe fn load(
-        options: &JitOptions,
+        options: RawOptions,
         load: impl FnOnce(*const sys::ptxjit_options, *mut *mut sys::ptxjit_module, ErrorSlot) -> u32,
     ) -> Result<Self> {
-        let options = options.to_raw()?;
-        // SAFETY: the options outlive the call, and every module has a source.
+        // SAFETY: the options outlive the call, and a source lives as long as its module.
         unsafe {
             let raw = ffi::handle(|out, error| load(options.as_ptr(), out, error))?;
-            let source = NonNull::new_unchecked(sys::ptxjit_module_source(raw.as_ptr()).cast_mut());
+            let source = NonNull::new(sys::ptxjit_module_source(raw.as_ptr()).cast_mut());
             Ok(Self {
                 raw,
-                source: ManuallyDrop::new(Source { raw: source }),
+                source: source.map(|raw| ManuallyDrop::new(Source { raw })),
             })
         }
     }
 
-    /// The module's PTX, which lists its kernels and variables.
+    /// The module's PTX, which lists its variables and units, or `None` if a cubin was loaded.
     #[doc(alias = "ptxjit_module_source")]
-    pub fn source(&self) -> &Source {
-        &self.source
+    pub fn source(&self) -> Option<&Source> {
+        self.source.as_deref()
+    }
+
+    /// The kernels' names and parameters, from PTX or a cubin. PTX without an outline lists none.
+    #[doc(alias("ptxjit_module_signature", "ptxjit_module_signature_count"))]
+    pub fn signatures(&self) -> impl ExactSizeIterator<Item = Signature<'_>> {
+        // SAFETY: each index is below the count, and a signature lives as long as its module.
+        unsafe {
+            (0..sys::ptxjit_module_signature_count(self.raw.as_ptr())).map(|index| {
+                Signature::from_raw(sys::ptxjit_module_signature(self.raw.as_ptr(), index))
+            })
+        }
     }
 
     /// Gets a kernel, compiling its unit if no one has yet.
@@ -172,7 +242,8 @@ impl Module {
 impl fmt::Debug for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Module")
-            .field("source", self.source())
+            .field("source", &self.source())
+            .field("kernels", &self.signatures().len())
             .finish_non_exhaustive()
     }
 }

@@ -7,9 +7,8 @@ use std::ptr::NonNull;
 use std::time::Duration;
 
 use crate::enums::c_enum;
-use crate::ffi::{self, owned_handle};
-use crate::jit::JitInputType;
-use crate::{Arch, LoadMode, sys};
+use crate::ffi::{self, duration, owned_handle};
+use crate::{Arch, ImageKind, LoadMode, Version, sys};
 
 c_enum! {
     /// Where a unit's machine code came from.
@@ -19,15 +18,15 @@ c_enum! {
         Failed = PTXJIT_ORIGIN_FAILED,
         /// The driver's compiler, or its cache.
         Driver = PTXJIT_ORIGIN_DRIVER,
+        /// ptxas, since the PTX is newer than the driver.
+        Ptxas = PTXJIT_ORIGIN_PTXAS,
+        /// The input, which held a cubin.
+        Cubin = PTXJIT_ORIGIN_CUBIN,
     }
     values: ptxjit_origin_values,
     name: ptxjit_origin_name,
     from_name: ptxjit_origin_from_name,
     display: ptxjit_origin_name
-}
-
-fn duration(milliseconds: f64) -> Duration {
-    Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or_default()
 }
 
 /// A module's state at the moment of [`Module::report`](crate::Module::report). `Display` writes it
@@ -42,11 +41,11 @@ owned_handle!(Report, ptxjit_report_free);
 // The C core is built from the same constants as the enums, so no `unwrap_or` on one is reached.
 impl Report {
     /// The kind of image that was loaded.
-    #[doc(alias = "ptxjit_report_image_type")]
-    pub fn image_type(&self) -> JitInputType {
+    #[doc(alias = "ptxjit_report_image_kind")]
+    pub fn image_kind(&self) -> ImageKind {
         // SAFETY: the handle is live.
-        let number = unsafe { sys::ptxjit_report_image_type(self.raw.as_ptr()) };
-        number.try_into().unwrap_or(JitInputType::Ptx)
+        let number = unsafe { sys::ptxjit_report_image_kind(self.raw.as_ptr()) };
+        number.try_into().unwrap_or(ImageKind::Ptx)
     }
 
     /// The architecture that image was written for, if it is known.
@@ -54,6 +53,30 @@ impl Report {
     pub fn image_arch(&self) -> Option<Arch> {
         // SAFETY: the handle is live.
         Arch::if_known(unsafe { sys::ptxjit_report_image_arch(self.raw.as_ptr()) })
+    }
+
+    /// Each image of the fatbin with why it was or was not chosen, a line each. Empty without a
+    /// fatbin.
+    #[doc(alias = "ptxjit_report_selection")]
+    pub fn selection(&self) -> Cow<'_, str> {
+        // SAFETY: the handle is live, and the string belongs to it.
+        unsafe { ffi::prose(sys::ptxjit_report_selection(self.raw.as_ptr())) }
+    }
+
+    /// The compiler options, such as `max_registers`, that were set but do not apply, since a cubin
+    /// was loaded.
+    #[doc(alias = "ptxjit_report_inapplicable_option")]
+    #[doc(alias = "ptxjit_report_inapplicable_option_count")]
+    pub fn inapplicable_options(&self) -> impl ExactSizeIterator<Item = &str> {
+        // SAFETY: each index is below the count, and a name lives as long as its report.
+        unsafe {
+            (0..sys::ptxjit_report_inapplicable_option_count(self.raw.as_ptr())).map(|index| {
+                ffi::name(sys::ptxjit_report_inapplicable_option(
+                    self.raw.as_ptr(),
+                    index,
+                ))
+            })
+        }
     }
 
     /// The mode in effect. It is whole, whatever was asked for, once the module proves unsafe to cut.
@@ -162,7 +185,7 @@ impl<'a> UnitReport<'a> {
         unsafe { ffi::name(sys::ptxjit_unit_report_kernel(self.raw, index)) }
     }
 
-    /// The size of the unit's PTX in bytes.
+    /// The size of the unit's PTX in bytes, or 0 for a cubin.
     #[doc(alias = "ptxjit_unit_report_ptx_size")]
     pub fn ptx_size(self) -> usize {
         // SAFETY: the unit is live.
@@ -175,6 +198,20 @@ impl<'a> UnitReport<'a> {
         // SAFETY: the unit is live.
         Origin::try_from(unsafe { sys::ptxjit_unit_report_origin(self.raw) })
             .unwrap_or(Origin::Failed)
+    }
+
+    /// The `.version` that the driver was given in place of a newer one.
+    #[doc(alias = "ptxjit_unit_report_lowered_version")]
+    pub fn lowered_version(self) -> Option<Version> {
+        // SAFETY: the unit is live.
+        Version::if_ptx(unsafe { sys::ptxjit_unit_report_lowered_version(self.raw) })
+    }
+
+    /// What was done out of the ordinary for this unit and why, a line each.
+    #[doc(alias = "ptxjit_unit_report_notes")]
+    pub fn notes(self) -> Cow<'a, str> {
+        // SAFETY: the unit and its strings live for 'a.
+        unsafe { ffi::prose(sys::ptxjit_unit_report_notes(self.raw)) }
     }
 
     /// The time taken to write the unit out and compile it.

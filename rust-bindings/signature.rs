@@ -5,7 +5,8 @@ use std::marker::PhantomData;
 
 use crate::{ffi, sys};
 
-/// A kernel's name and parameters, borrowed from its [`Source`](crate::Source).
+/// A kernel's name and parameters, borrowed from its [`Source`](crate::Source) or
+/// [`Module`](crate::Module).
 #[derive(Clone, Copy)]
 #[doc(alias = "ptxjit_signature")]
 pub struct Signature<'a> {
@@ -63,7 +64,10 @@ impl fmt::Debug for Signature<'_> {
     }
 }
 
-/// A kernel parameter or a module-level variable, borrowed from its [`Source`](crate::Source).
+/// A kernel parameter or a module-level variable, borrowed from its [`Source`](crate::Source) or
+/// [`Module`](crate::Module).
+///
+/// A cubin records only the size of a parameter, so its name and type are empty.
 #[derive(Clone, Copy)]
 #[doc(alias = "ptxjit_symbol")]
 pub struct Symbol<'a> {

@@ -35,6 +35,12 @@ impl Source {
     /// Copies and outlines `text`. Errors call it `name`.
     #[doc(alias = "ptxjit_source_new")]
     pub fn new(text: &str, name: &str) -> Result<Self> {
+        Self::from_bytes(text.as_bytes(), name)
+    }
+
+    /// Like [`new`](Self::new), for text that may not be UTF-8, such as an extracted
+    /// [`Image`](crate::Image).
+    pub fn from_bytes(text: &[u8], name: &str) -> Result<Self> {
         let name = ffi::c_string(name, "source name")?;
         // SAFETY: the text and the name outlive the call, which copies them.
         let raw = unsafe {
@@ -81,8 +87,7 @@ impl Source {
     #[doc(alias = "ptxjit_source_version")]
     pub fn version(&self) -> Option<Version> {
         // SAFETY: the handle is live.
-        let number = unsafe { sys::ptxjit_source_version(self.raw.as_ptr()) };
-        (number != 0).then(|| Version::from_ptx(number))
+        Version::if_ptx(unsafe { sys::ptxjit_source_version(self.raw.as_ptr()) })
     }
 
     /// The architecture in `.target`.

@@ -28,6 +28,11 @@ impl Version {
         }
     }
 
+    /// C writes the lack of a PTX version as 0.
+    pub(crate) fn if_ptx(number: u32) -> Option<Self> {
+        (number != 0).then(|| Self::from_ptx(number))
+    }
+
     pub(crate) fn from_cuda(number: u32) -> Self {
         Self {
             major: number / 1000,

@@ -7,6 +7,7 @@ mod target;
 pub use fallback::{CUjit_fallback, CUjit_fallback_enum, JitFallback};
 pub use num_enum::{TryFromPrimitive, TryFromPrimitiveError};
 pub use options::JitOptions;
+pub(crate) use options::RawOptions;
 pub use target::{CUjit_target, CUjit_target_enum, JitTarget};
 
 use crate::enums::c_enum;

@@ -57,6 +57,13 @@ options! {
     with_load_mode(load_mode: LoadMode) => ptxjit_options_set_load_mode;
     /// The most threads that eager loading and prefetching use. 0, the default, is one per core.
     with_worker_threads(worker_threads: u32) => ptxjit_options_set_worker_threads;
+    /// Lets loading and linking run ptxas on PTX that is newer than the driver. Off by default.
+    with_allow_ptxas(allow_ptxas: bool) => ptxjit_options_set_allow_ptxas;
+    /// Lets PTX that is newer than the driver be tried with a lower `.version`. On by default.
+    with_allow_version_lowering(allow_version_lowering: bool)
+        => ptxjit_options_set_allow_version_lowering;
+    /// Which fatbin to load, from 0, if the input has several with kernels. Not for a linker.
+    with_fatbin(fatbin: usize) => ptxjit_options_set_fatbin;
     /// The bytes of room for each of a unit's two driver logs: at least 256, and 64 KiB by default.
     with_log_size(log_size: u32) => ptxjit_options_set_log_size;
     /// The most registers a thread may use, from 1 to 255.
@@ -69,10 +76,10 @@ options! {
     /// From 0 to 4, which is the default.
     #[doc(alias = "CU_JIT_OPTIMIZATION_LEVEL")]
     with_optimization_level(optimization_level: u32) => ptxjit_options_set_optimization_level;
-    /// Compiles for this target, which the GPU must be able to run.
+    /// Chooses images and compiles for this target. To load, the GPU must be able to run it.
     #[doc(alias = "CU_JIT_TARGET")]
     with_target(target: JitTarget) => ptxjit_options_set_target;
-    /// What to prefer among several images. PTX alone leaves no choice.
+    /// What to prefer when a fatbin has no cubin for exactly the target.
     #[doc(alias = "CU_JIT_FALLBACK_STRATEGY")]
     with_fallback_strategy(fallback_strategy: JitFallback) => ptxjit_options_set_fallback_strategy;
     /// Adds debug information. The module is then compiled whole and not optimised.
@@ -174,6 +181,13 @@ pub(crate) struct RawOptions(NonNull<sys::ptxjit_options>);
 impl RawOptions {
     pub(crate) fn as_ptr(&self) -> *mut sys::ptxjit_options {
         self.0.as_ptr()
+    }
+
+    /// Makes a load refuse binary images, which is what makes it safe.
+    pub(crate) fn ptx_only(self) -> Result<Self> {
+        // SAFETY: the set is live, and not shared with another thread.
+        unsafe { ffi::call(|error| sys::ptxjit_options_set_ptx_only(self.as_ptr(), true, error)) }?;
+        Ok(self)
     }
 }
 
