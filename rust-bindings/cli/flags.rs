@@ -1,6 +1,6 @@
 //! The flags that stand for JIT options.
 
-use ptxjit::jit::{JitCacheMode, JitTarget};
+use ptxjit::jit::{JitCacheMode, JitFallback, JitTarget};
 use ptxjit::{Arch, JitOptions, LoadMode};
 
 use crate::failure::{Failure, Outcome};
@@ -44,27 +44,64 @@ pub struct CompilerFlags {
     verbose: bool,
 }
 
+/// Options that both loading and linking take.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Target options")]
+pub struct TargetFlags {
+    /// The GPU's number
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub device: u32,
+    /// Choose images and compile for this target instead of the GPU's own, such as sm_90a
+    #[arg(short, long, value_parser = parse_target)]
+    target: Option<JitTarget>,
+    /// What to take when a fatbin has no cubin for exactly the target
+    #[arg(long, value_name = "STRATEGY")]
+    fallback: Option<Fallback>,
+    /// Run ptxas on PTX that is newer than the driver
+    #[arg(long)]
+    allow_ptxas: bool,
+    /// Never try PTX that is newer than the driver with a lower .version
+    #[arg(long)]
+    no_version_lowering: bool,
+    #[command(flatten)]
+    compiler: CompilerFlags,
+}
+
 /// Options for loading onto a GPU.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Load options")]
 pub struct LoadFlags {
-    /// The GPU's number
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub device: u32,
     /// When to compile
     #[arg(long)]
     mode: Option<Mode>,
     /// The most units to compile at once; 0 is one per core
     #[arg(short, long, value_name = "N")]
     jobs: Option<u32>,
-    /// Compile for this target instead of the GPU's own, such as sm_90a
-    #[arg(long, value_parser = parse_target)]
-    target: Option<JitTarget>,
+    /// Which fatbin to load, from 0, if the file has several with kernels
+    #[arg(long, value_name = "N")]
+    fatbin: Option<usize>,
     /// Limit registers so that a block of this size can launch
     #[arg(long, value_name = "N")]
     threads_per_block: Option<u32>,
     #[command(flatten)]
-    compiler: CompilerFlags,
+    pub target: TargetFlags,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum Fallback {
+    /// The best PTX, else the best compatible cubin
+    PreferPtx,
+    /// The best compatible cubin, else the best PTX; the default
+    PreferBinary,
+}
+
+impl From<Fallback> for JitFallback {
+    fn from(flag: Fallback) -> Self {
+        match flag {
+            Fallback::PreferPtx => Self::PreferPtx,
+            Fallback::PreferBinary => Self::PreferBinary,
+        }
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -134,6 +171,19 @@ impl CompilerFlags {
     }
 }
 
+impl TargetFlags {
+    /// Adds these flags to `options`, and checks the result.
+    pub fn apply(&self, options: JitOptions) -> Outcome<JitOptions> {
+        let mut options = options
+            .with_allow_ptxas(self.allow_ptxas)
+            .with_allow_version_lowering(!self.no_version_lowering);
+        let (o, fallback) = (&mut options, self.fallback.map(Into::into));
+        set(o, self.target, JitOptions::with_target);
+        set(o, fallback, JitOptions::with_fallback_strategy);
+        self.compiler.apply(options)
+    }
+}
+
 impl LoadFlags {
     pub fn options(&self, default_mode: LoadMode) -> Outcome<JitOptions> {
         let mut options = JitOptions::new().with_load_mode(match self.mode {
@@ -144,12 +194,12 @@ impl LoadFlags {
         });
         let o = &mut options;
         set(o, self.jobs, JitOptions::with_worker_threads);
-        set(o, self.target, JitOptions::with_target);
+        set(o, self.fatbin, JitOptions::with_fatbin);
         set(
             o,
             self.threads_per_block,
             JitOptions::with_threads_per_block,
         );
-        self.compiler.apply(options)
+        self.target.apply(options)
     }
 }

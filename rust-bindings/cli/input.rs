@@ -1,45 +1,85 @@
 //! The FILE that a command reads.
 
+use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use ptxjit::jit::JitInputType;
 use ptxjit::ptx::Tree;
-use ptxjit::{Context, JitOptions, Module, Source, Status};
+use ptxjit::{Bundle, Context, Error, JitOptions, Module, Source, Status};
 
 use crate::failure::{Failure, Outcome};
+use crate::output;
 
 const STDIN_NAME: &str = "<stdin>";
 
 #[derive(clap::Args)]
 pub struct Input {
-    /// A PTX file, or - for standard input
-    file: PathBuf,
+    /// The file to read, or - for standard input
+    pub file: PathBuf,
 }
 
 impl Input {
+    pub fn is_stdin(&self) -> bool {
+        self.file == Path::new("-")
+    }
+
+    /// What messages call the input.
+    pub fn name(&self) -> Cow<'_, str> {
+        if self.is_stdin() {
+            return STDIN_NAME.into();
+        }
+        self.file.to_string_lossy()
+    }
+
+    /// What to name files after.
+    pub fn stem(&self) -> &OsStr {
+        let stem = self.file.file_stem().filter(|_| !self.is_stdin());
+        stem.unwrap_or("stdin".as_ref())
+    }
+
     pub fn source(&self) -> Outcome<Source> {
-        Ok(match self.stdin_text()? {
-            Some(text) => Source::new(&text, STDIN_NAME)?,
-            None => Source::read_file(&self.file)?,
-        })
+        let stdin = self.stdin()?;
+        match &stdin {
+            Some(bytes) => Source::from_bytes(bytes, STDIN_NAME),
+            None => Source::read_file(&self.file),
+        }
+        .map_err(|error| self.ptx_failure(error, stdin.as_deref()))
     }
 
     /// A tree borrows its text, so it is lent to `read` rather than returned.
     pub fn with_tree<T>(&self, read: impl FnOnce(&Tree) -> ptxjit::Result<T>) -> Outcome<T> {
-        Ok(match self.stdin()? {
-            Some(bytes) => read(&Tree::parse_bytes(&bytes, STDIN_NAME)?)?,
-            None => read(&Tree::read_file(&self.file)?)?,
-        })
+        let stdin = self.stdin()?;
+        let tree = match &stdin {
+            Some(bytes) => Tree::parse_bytes(bytes, STDIN_NAME),
+            None => Tree::read_file(&self.file),
+        }
+        .map_err(|error| self.ptx_failure(error, stdin.as_deref()))?;
+        Ok(read(&tree)?)
+    }
+
+    /// The input's images, of which there is at least one.
+    pub fn bundle(&self) -> Outcome<Bundle> {
+        let bundle = self.read_bundle(self.stdin()?.as_deref())?;
+        if bundle.images().len() == 0 {
+            let name = self.name();
+            return Err(Failure::Work(format!("`{name}` holds no device code")));
+        }
+        Ok(bundle)
     }
 
     pub fn load(&self, gpu: &Context, options: JitOptions) -> Outcome<Module> {
         // Read first, so that no spinner turns while someone types.
-        let stdin = self.stdin_text()?;
-        let _progress = crate::output::progress("loading");
-        Ok(match stdin {
-            Some(text) => gpu.load(&text, &options.with_name(STDIN_NAME))?,
-            None => gpu.load_file(&self.file, &options)?,
-        })
+        let stdin = self.stdin()?;
+        let _progress = output::progress("loading");
+        // SAFETY: giving this file to the driver is the user's order.
+        Ok(unsafe {
+            match stdin {
+                Some(bytes) => gpu.load_binary(&bytes, &options.with_name(STDIN_NAME)),
+                None => gpu.load_binary_file(&self.file, &options),
+            }
+        }?)
     }
 
     pub fn refuse_as_output(&self, output: &Path) -> Outcome {
@@ -51,12 +91,9 @@ impl Input {
         }
     }
 
-    fn stdin_text(&self) -> Outcome<Option<String>> {
-        self.stdin()?.map(into_text).transpose()
-    }
-
-    fn stdin(&self) -> Outcome<Option<Vec<u8>>> {
-        if self.file != Path::new("-") {
+    /// All of standard input, if that is the input.
+    pub fn stdin(&self) -> Outcome<Option<Vec<u8>>> {
+        if !self.is_stdin() {
             return Ok(None);
         }
         let mut bytes = Vec::new();
@@ -65,15 +102,28 @@ impl Input {
             .map_err(|error| Failure::Work(format!("cannot read standard input: {error}")))?;
         Ok(Some(bytes))
     }
-}
 
-/// Replacing stray bytes would hide the marks of UTF-16 or a fatbin, so the library sees them
-/// first. In PTX they are in comments and paths, where U+FFFD does as well.
-fn into_text(bytes: Vec<u8>) -> Outcome<String> {
-    String::from_utf8(bytes).or_else(|stray| {
-        match Tree::parse_bytes(stray.as_bytes(), STDIN_NAME) {
-            Err(error) if error.status() == Status::InvalidInput => Err(error.into()),
-            _ => Ok(String::from_utf8_lossy(stray.as_bytes()).into_owned()),
+    fn read_bundle(&self, stdin: Option<&[u8]>) -> ptxjit::Result<Bundle> {
+        match stdin {
+            Some(bytes) => Bundle::new(bytes, STDIN_NAME),
+            None => Bundle::read_file(&self.file),
         }
-    })
+    }
+
+    /// The failure of a command that takes only PTX, with the way out for a binary input.
+    fn ptx_failure(&self, error: Error, stdin: Option<&[u8]>) -> Failure {
+        // Opening a pipe for a second time could wait for ever.
+        let is_binary = error.status() == Status::InvalidInput
+            && (stdin.is_some() || self.file.is_file())
+            && self
+                .read_bundle(stdin)
+                .is_ok_and(|bundle| bundle.input_type() != JitInputType::Ptx);
+        if !is_binary {
+            return error.into();
+        }
+        Failure::Work(format!(
+            "{error}\nhelp: this command takes only PTX; \
+             `ptxjit extract FILE -o DIR` writes out any that the file holds"
+        ))
+    }
 }

@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
+use ptxjit::jit::JitInputType;
 use ptxjit::{Signature, Source, Symbol};
 use serde_json::{Value, json};
 
 use crate::failure::Outcome;
 use crate::input::Input;
-use crate::output;
+use crate::{images, output};
 
 #[derive(clap::Args)]
 pub struct Inspect {
@@ -20,9 +21,20 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn execute(self) -> Outcome {
-        let source = self.input.source()?;
+        let bundle = self.input.bundle()?;
+        match bundle.images().next() {
+            // The input may be a pipe, which cannot be read again.
+            Some(ptx) if bundle.input_type() == JitInputType::Ptx => {
+                self.list_ptx(&Source::from_bytes(&ptx.extract()?, &self.input.name())?)
+            }
+            _ if self.json => output::print_json(&images::bundle_json(&bundle)),
+            _ => output::print(|out| images::write_bundle(out, &bundle)),
+        }
+    }
+
+    fn list_ptx(&self, source: &Source) -> Outcome {
         source.check_outline()?;
-        let listing = Listing::new(&source)?;
+        let listing = Listing::new(source)?;
         if self.json {
             output::print_json(&listing.to_json())
         } else {

@@ -33,7 +33,7 @@ impl Load {
             LoadMode::Lazy
         };
         let options = self.flags.options(mode)?;
-        let gpu = Context::new(self.flags.device)?;
+        let gpu = Context::new(self.flags.target.device)?;
         let module = self.input.load(&gpu, options)?;
         get_kernels(&module, &self.kernels)?;
 
@@ -70,6 +70,8 @@ pub fn report_json(report: &Report) -> Value {
             "kernels": unit.kernels().collect::<Value>(),
             "ptx_size": unit.ptx_size(),
             "origin": unit.origin().name().to_lowercase(),
+            "lowered_version": unit.lowered_version().map(|version| version.to_string()),
+            "notes": unit.notes().lines().collect::<Value>(),
             "elapsed_ms": milliseconds(unit.elapsed()),
             "wall_time_ms": milliseconds(unit.wall_time()),
             "threads_per_block": unit.threads_per_block(),
@@ -79,9 +81,11 @@ pub fn report_json(report: &Report) -> Value {
     });
     json!({
         "image": {
-            "kind": report.image_type().name().to_lowercase(),
+            "kind": report.image_kind().name().to_lowercase(),
             "target": report.image_arch().map(|arch| arch.to_string()),
         },
+        "selection": report.selection().lines().map(str::trim).collect::<Value>(),
+        "inapplicable_options": report.inapplicable_options().collect::<Value>(),
         "mode": report.mode().name().to_lowercase(),
         "mode_reason": report.mode_reason(),
         "outline_ms": milliseconds(report.outline_time()),

@@ -3,33 +3,43 @@
 mod argument;
 mod compile;
 mod doctor;
+mod extract;
 mod failure;
 mod flags;
 mod fmt;
+mod images;
 mod input;
 mod inspect;
+mod link;
 mod load;
 mod output;
 mod run;
+mod select;
 mod slice;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Inspects, formats, slices, compiles and runs CUDA PTX, one kernel at a time.
+/// Inspects, slices, compiles, links and runs CUDA code: PTX, cubins and fatbins.
 #[derive(Parser)]
 #[command(name = "ptxjit", version)]
 enum Command {
-    /// List a module's version, target, kernels and variables
+    /// List the kernels and variables of PTX, or the images in any other file
     Inspect(inspect::Inspect),
+    /// Show which image loads on a target, and why not the others
+    Select(select::Select),
+    /// Write each image to a folder, decompressed
+    Extract(extract::Extract),
     /// Parse a whole module and print it back in a standard layout, without comments
     Fmt(fmt::Fmt),
     /// Print the unit that holds a kernel, as a PTX module of its own
     Slice(slice::Slice),
     /// Compile a kernel's unit, or the whole module, to a cubin with ptxas
     Compile(compile::Compile),
-    /// JIT-compile on the GPU and print the load report
+    /// Link relocatable device code into one cubin, with the driver
+    Link(link::Link),
+    /// Load onto the GPU and print the load report
     Load(load::Load),
     /// Launch kernels in order and print their buffers
     Run(run::Run),
@@ -40,9 +50,12 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Inspect(command) => command.execute(),
+        Command::Select(command) => command.execute(),
+        Command::Extract(command) => command.execute(),
         Command::Fmt(command) => command.execute(),
         Command::Slice(command) => command.execute(),
         Command::Compile(command) => command.execute(),
+        Command::Link(command) => command.execute(),
         Command::Load(command) => command.execute(),
         Command::Run(command) => command.execute(),
         Command::Doctor(command) => command.execute(),

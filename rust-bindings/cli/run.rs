@@ -53,7 +53,7 @@ fn parse_dim3(text: &str) -> Result<Dim3, &'static str> {
 impl Run {
     pub fn execute(self) -> Outcome {
         let options = self.flags.options(LoadMode::Lazy)?;
-        let gpu = Context::new(self.flags.device)?;
+        let gpu = Context::new(self.flags.target.device)?;
         let module = self.input.load(&gpu, options)?;
         let kernels = load::get_kernels(&module, &self.kernels)?;
         let slots = self
@@ -91,6 +91,18 @@ impl Run {
             return output::print_json(
                 &json!({ "buffers": buffers, "report": load::report_json(&report) }),
             );
+        }
+        let ignored: Vec<_> = report.inapplicable_options().collect();
+        if !ignored.is_empty() {
+            let ignored = ignored.join(", ");
+            output::note(&format!(
+                "note: a cubin was loaded, so these do not apply: {ignored}"
+            ));
+        }
+        for unit in report.units() {
+            for line in unit.notes().lines() {
+                output::note(&format!("note: {line}"));
+            }
         }
         output::note(&report.info_log());
         output::print(|out| results.iter().try_for_each(|result| result.write(out)))
