@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use ptxjit::hiprt::hipArray_Format;
 use ptxjit::jit::*;
-use ptxjit::{Arch, LoadMode, Origin, Status};
+use ptxjit::{Arch, Compression, ImageKind, LoadMode, Origin, Status};
 
 use crate::support::status_of;
 
@@ -50,7 +50,8 @@ fn every_enum_agrees_with_its_c_table() {
         JitTarget: ptxjit_target_values, JitFallback: ptxjit_fallback_values,
         JitCacheMode: ptxjit_cache_mode_values, JitInputType: ptxjit_input_type_values,
         hipArray_Format: ptxjit_array_format_values, Status: ptxjit_status_values,
-        LoadMode: ptxjit_load_mode_values, Origin: ptxjit_origin_values
+        LoadMode: ptxjit_load_mode_values, Origin: ptxjit_origin_values,
+        ImageKind: ptxjit_image_kind_values, Compression: ptxjit_compression_values
     );
 }
 

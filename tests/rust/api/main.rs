@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod binaries;
+mod bundle;
 mod compile;
 mod enums;
 mod options;

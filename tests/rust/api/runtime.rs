@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::{CString, c_char, c_int, c_void};
+use std::io::{self, Write};
 use std::process::Command;
 
 use ptxjit::half::f16;
@@ -14,12 +15,14 @@ macro_rules! on_test_driver {
     ($(fn $name:ident($gpu:ident) $body:block)*) => {$(
         #[test]
         fn $name() {
-            in_child(concat!("runtime::", stringify!($name)), |$gpu| $body);
+            $crate::runtime::in_child(concat!(module_path!(), "::", stringify!($name)), |$gpu| $body);
         }
     )*};
 }
+pub(crate) use on_test_driver;
 
-fn in_child(name: &str, test: fn(Context)) {
+pub fn in_child(path: &str, test: fn(Context)) {
+    let (_crate, name) = path.split_once("::").unwrap();
     let Some(driver) = test_driver() else { return };
     if env::var_os("PTXJIT_DRIVER").is_some_and(|path| path == driver) {
         return test(Context::new(0).unwrap());
@@ -31,6 +34,8 @@ fn in_child(name: &str, test: fn(Context)) {
         .output()
         .unwrap();
     let stdout = String::from_utf8_lossy(&output.stdout);
+    // The child may have skipped.
+    io::stderr().write_all(&output.stderr).unwrap();
     assert!(
         output.status.success() && stdout.contains(" 1 passed"),
         "{}\n{stdout}",
@@ -88,6 +93,7 @@ fn handles_and_errors_cross_threads() {
         JitOptions,
     )>();
     shareable::<(Signature<'_>, Symbol<'_>, UnitReport<'_>, LaunchConfig<'_>)>();
+    shareable::<(Bundle, Image<'_>, Selection, Candidate<'_>, Linker, Linked)>();
     let error = std::thread::spawn(|| "x".parse::<Arch>().unwrap_err())
         .join()
         .unwrap();
@@ -168,7 +174,8 @@ on_test_driver! {
         module.prefetch(["scale"]).unwrap();
         let scale = module.kernel("scale").unwrap();
         let report = module.report().unwrap();
-        assert_eq!(module.source().kernels().len(), 4);
+        assert_eq!(module.source().unwrap().kernels().len(), 4);
+        assert_eq!(module.signatures().len(), 4);
         drop((gpu, module));
 
         assert_eq!((scale.name(), scale.signature().unwrap().params().len()), ("scale", 3));

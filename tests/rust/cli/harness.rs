@@ -82,10 +82,16 @@ impl Ran {
     }
 
     #[track_caller]
-    pub fn assert_fails(self, code: i32, cause: &str) {
+    pub fn assert_exits(&self, code: i32, cause: &str) {
         let stderr = self.stderr();
         assert_eq!(self.0.status.code(), Some(code), "{stderr}");
         assert!(stderr.contains(cause), "no {cause:?} in: {stderr}");
+    }
+
+    /// Like [`assert_exits`](Self::assert_exits), with nothing on standard output.
+    #[track_caller]
+    pub fn assert_fails(self, code: i32, cause: &str) {
+        self.assert_exits(code, cause);
         assert!(self.0.stdout.is_empty());
     }
 }

@@ -7,6 +7,7 @@ mod compile;
 mod doctor;
 mod fmt;
 mod harness;
+mod images;
 mod inspect;
 mod launch;
 mod saved_files;

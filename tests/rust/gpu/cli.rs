@@ -3,7 +3,7 @@ use std::fs::{self, File};
 use std::process::Command;
 
 use crate::support::{KERNELS_PTX, slicing};
-use crate::{existing, gpu};
+use crate::{existing, gpu, images};
 
 /// A function that runs the program on a line of words, and gives what it printed. Its standard
 /// input is [`KERNELS_PTX`].
@@ -66,6 +66,34 @@ fn run_launches_in_order() {
             "{words}"
         );
     }
+}
+
+#[test]
+fn run_takes_a_fatbin() {
+    let (Some(ptxjit), Some(images)) = (ptxjit(), images()) else {
+        return;
+    };
+    let saxpy = "--kernel saxpy --grid 1 --block 32 -a f32:2 -a f32[]:1,2 -a f32[]:10,20 -a u32:2";
+    let text = ptxjit(&format!("run {}/saxpy.fatbin {saxpy}", images.display()));
+    assert!(text.ends_with("arg 2: f32[2] = 12.0, 24.0\n"), "{text}");
+}
+
+#[test]
+fn link_writes_a_cubin_that_runs() {
+    let (Some(ptxjit), Some(images)) = (ptxjit(), images()) else {
+        return;
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("out.cubin");
+    let (images, out) = (images.display(), out.display());
+    let link = format!("link {images}/rdc/a.o {images}/rdc/libb.a -o {out}");
+    ptxjit(&link);
+    let run = format!("run {out} --kernel linked --grid 1 --block 1 --arg i32[1]");
+    assert_eq!(ptxjit(&run), "arg 0: i32[1] = 47\n");
+
+    ptxjit(&format!("{link} --target sm_86"));
+    let listing = ptxjit(&format!("inspect {out} --json"));
+    assert!(listing.contains(r#""target": "sm_86""#), "{listing}");
 }
 
 #[test]

@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod binaries;
 mod candle;
 mod cli;
 mod runtime;
@@ -36,6 +37,11 @@ fn gpu() -> Option<Context> {
             _ => panic!("{error}"),
         },
     }
+}
+
+/// The folder that `make images` fills.
+fn images() -> Option<PathBuf> {
+    existing(env::var_os("PTXJIT_IMAGES").map_or("build/images".into(), Into::into))
 }
 
 fn existing(path: PathBuf) -> Option<PathBuf> {

@@ -34,6 +34,15 @@ pub fn test_driver() -> Option<PathBuf> {
     path
 }
 
+/// The folder of cubins, fatbins and host files that `make images` fills, or `None` after skipping.
+pub fn images() -> Option<PathBuf> {
+    let folder = env::var_os("PTXJIT_IMAGES").map(PathBuf::from);
+    if folder.is_none() {
+        skip("PTXJIT_IMAGES is not set; use `make test`");
+    }
+    folder
+}
+
 /// Whether there is a ptxas, skipping if not. One that `PTXJIT_PTXAS` names must work.
 pub fn has_ptxas() -> bool {
     let found = ptxjit::Ptxas::find(&Default::default());
