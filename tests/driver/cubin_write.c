@@ -95,7 +95,10 @@ static void add_symbol(writer *self, const symbol *each) {
 static void add_tables(writer *self) {
     Elf64_Shdr tables[] = {
         {.sh_name = add_name(self, "", ".strtab"), .sh_type = SHT_STRTAB},
-        {.sh_type = SHT_SYMTAB, .sh_link = NAMES_SECTION, .sh_entsize = sizeof(Elf64_Sym)},
+        {.sh_type = SHT_SYMTAB,
+         .sh_link = NAMES_SECTION,
+         .sh_info = 1,
+         .sh_entsize = sizeof(Elf64_Sym)},
     };
     tables[1].sh_name = add_name(self, "", ".symtab");
     const bytes *contents[] = {&self->names, &self->symbols};

@@ -85,7 +85,8 @@ static CUresult add(CUlinkState state, const image *input, const jit_options *op
     append_log(state->linked.errors, built.errors);
     if (result == CUDA_ERROR_NO_BINARY_FOR_GPU && input->facts.in_fatbin) {
         result = misuse("cuLinkAddData_v2", "a fatbin that is dropped in silence", CUDA_SUCCESS);
-    } else if (!input->facts.is_ptx && !cubin_is_relocatable(input->code)) {
+    } else if (result == CUDA_SUCCESS && !input->facts.is_ptx &&
+               !cubin_is_relocatable(input->code)) {
         result = CUDA_ERROR_NO_BINARY_FOR_GPU;
     } else if (result == CUDA_SUCCESS) {
         result = merge(&state->linked, &built, name);

@@ -31,6 +31,12 @@ static void free_handle(owned_kind kind, void *handle) {
     case OWNED_KERNEL:
         ptxjit_kernel_free(handle);
         break;
+    case OWNED_LINKED:
+        ptxjit_linked_free(handle);
+        break;
+    case OWNED_LINKER:
+        ptxjit_linker_free(handle);
+        break;
     case OWNED_MEMORY:
         free(handle);
         break;

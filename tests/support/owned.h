@@ -8,6 +8,8 @@ typedef enum owned_kind {
     OWNED_BUFFER,
     OWNED_CONTEXT,
     OWNED_KERNEL,
+    OWNED_LINKED,
+    OWNED_LINKER,
     OWNED_MEMORY,
     OWNED_MODULE,
     OWNED_OPTIONS,

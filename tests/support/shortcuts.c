@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MESSAGE_SIZE = 2048
+    MESSAGE_SIZE = 8192
 };
 
 const ptxjit_load_mode all_modes[3] = {PTXJIT_LOAD_MODE_LAZY, PTXJIT_LOAD_MODE_EAGER,

@@ -16,6 +16,8 @@ _Noreturn void test_failed(const char *file, int line, const char *message);
 /** Expects a status, with an error whose message holds `words`. */
 #define EXPECT_ERROR(call, status, words) expect_status((call), status, words, __FILE__, __LINE__)
 #define EXPECT_CONTAINS(text, words) expect_contains(text, words, __FILE__, __LINE__)
+#define SET_OPTION(options, name, value)                                                           \
+    EXPECT_OK(ptxjit_options_set_##name(options, value, error_slot()))
 
 void expect_status(ptxjit_status status, ptxjit_status expected, const char *words,
                    const char *file, int line);

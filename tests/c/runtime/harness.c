@@ -25,6 +25,7 @@ int harness_set_up(void **state) {
     setenv("PTXJIT_DRIVER", TEST_DRIVER, 1);
     unsetenv("FAKE_CUDA_STATE");
     unsetenv("CUDA_MODULE_LOADING");
+    unsetenv("CUDA_FORCE_PTX_JIT");
     gpu = open_context();
     fake_cuda_reset();
     return 0;
@@ -48,6 +49,7 @@ int harness_tear_down(void **state) {
 
 void assert_nothing_live(void) {
     assert_int_equal(fake_cuda_live(FAKE_CUDA_LIBRARY), 0);
+    assert_int_equal(fake_cuda_live(FAKE_CUDA_LINK), 0);
     assert_int_equal(fake_cuda_live(FAKE_CUDA_MEMORY), 0);
     assert_int_equal(fake_cuda_live(FAKE_CUDA_STREAM), 0);
     assert_int_equal(fake_cuda_live(FAKE_CUDA_CONTEXT), 0);

@@ -3,6 +3,7 @@
 #define TEST_RUNTIME_HARNESS_H
 
 #include "driver/control.h"
+#include "support/images.h"
 #include "support/sample_ptx.h"
 #include "support/shortcuts.h"
 
@@ -19,6 +20,22 @@ extern ptxjit_context *gpu;
 #define RUNTIME_TEST(test) cmocka_unit_test_setup_teardown(test, harness_set_up, harness_tear_down)
 /** Defines a test. */
 #define TEST(name) static void name(__attribute__((unused)) void **state)
+/** Defines a test that runs in a process of its own, if no other test started the driver. */
+#define CHILD_TEST(name)                                                                           \
+    static void name##_in_child(void);                                                             \
+    TEST(name) {                                                                                   \
+        assert_child_passes(name##_in_child);                                                      \
+    }                                                                                              \
+    static void name##_in_child(void)
+/** Defines a child test that has `gpu` and the checks of RUNTIME_TEST. */
+#define FRESH_TEST(name)                                                                           \
+    static void name##_body(void);                                                                 \
+    CHILD_TEST(name) {                                                                             \
+        harness_set_up(NULL);                                                                      \
+        name##_body();                                                                             \
+        harness_tear_down(NULL);                                                                   \
+    }                                                                                              \
+    static void name##_body(void)
 
 int harness_set_up(void **state);
 int harness_tear_down(void **state);

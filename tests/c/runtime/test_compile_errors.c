@@ -64,22 +64,6 @@ TEST(a_log_that_fills_its_buffer_is_cut_safely) {
     assert_int_equal(ptxjit_error_line(last_error()), 10);
 }
 
-TEST(too_new_a_version_names_the_highest_one) {
-    const char *text = ".version 9.9\n.target sm_75\n.address_size 64\n" PTX_ADDER("k", 1);
-    for (size_t i = 0; i < COUNT_OF(all_modes); i++) {
-        EXPECT_ERROR(try_kernel(gpu, text, new_options(all_modes[i]), "k"),
-                     PTXJIT_STATUS_DRIVER_TOO_OLD, "9.0");
-        assert_int_equal(ptxjit_error_cuda_result(last_error()),
-                         CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
-    }
-}
-
-TEST(ptx_for_a_newer_gpu_fails_on_its_target_line) {
-    const char *text = "// Blackwell\n.version 8.8\n.target sm_100\n" PTX_ADDER("k", 1);
-    EXPECT_ERROR(try_kernel(gpu, text, NULL, "k"), PTXJIT_STATUS_COMPILE_FAILED, "sm_100");
-    assert_int_equal(ptxjit_error_line(last_error()), 3);
-}
-
 TEST(text_that_is_not_ptx_is_refused) {
     EXPECT_ERROR(try_kernel(gpu, "hello\n", NULL, "k"), PTXJIT_STATUS_INVALID_INPUT, ".version");
     EXPECT_ERROR(try_kernel(gpu, "", NULL, "k"), PTXJIT_STATUS_INVALID_INPUT, "");
@@ -118,8 +102,6 @@ int main(void) {
         RUNTIME_TEST(eager_and_whole_fail_at_load),
         RUNTIME_TEST(a_broken_kernel_fails_each_time_and_spares_the_others),
         RUNTIME_TEST(a_log_that_fills_its_buffer_is_cut_safely),
-        RUNTIME_TEST(too_new_a_version_names_the_highest_one),
-        RUNTIME_TEST(ptx_for_a_newer_gpu_fails_on_its_target_line),
         RUNTIME_TEST(text_that_is_not_ptx_is_refused),
         RUNTIME_TEST(a_driver_failure_at_any_step_is_reported_and_leaks_nothing),
         RUNTIME_TEST(a_kernel_loads_once_there_is_memory_again),

@@ -5,12 +5,14 @@ static ptxjit_module *module;
 static ptxjit_kernel *kernel;
 static ptxjit_buffer *buffer;
 static ptxjit_stream *stream;
+static ptxjit_linker *linker;
 
 static void fork_with_handles(void (*body)(void)) {
     module = load_in(gpu, PTX_VARIABLES, PTXJIT_LOAD_MODE_LAZY);
     kernel = get_kernel(module, "letter");
     buffer = new_buffer(gpu, 4);
     stream = new_stream(gpu);
+    linker = new_linker(gpu, NULL, "marked/ptx80.ptx", NULL);
     fake_cuda_reset();
     assert_child_passes(body);
 }
@@ -41,6 +43,8 @@ static void use_everything(void) {
     EXPECT_FORKED(ptxjit_buffer_write(buffer, 0, &word, 4, error_slot()));
     EXPECT_FORKED(ptxjit_stream_new(gpu, &other_stream, error_slot()));
     EXPECT_FORKED(ptxjit_stream_synchronize(stream, error_slot()));
+    EXPECT_FORKED(try_image(gpu, "saxpy.cubin", NULL, NULL));
+    EXPECT_FORKED(try_link(linker));
     assert_string_equal(fake_cuda_misuse(), "");
 }
 

@@ -3,13 +3,6 @@
 
 #include <stdlib.h>
 
-#define CHILD_TEST(name)                                                                           \
-    static void name##_in_child(void);                                                             \
-    TEST(name) {                                                                                   \
-        assert_child_passes(name##_in_child);                                                      \
-    }                                                                                              \
-    static void name##_in_child(void)
-
 static void expect_no_context(ptxjit_status status, const char *words) {
     ptxjit_context *context = NULL;
     EXPECT_ERROR(ptxjit_context_new(0, &context, error_slot()), status, words);

@@ -103,10 +103,34 @@ TEST(stream_calls) {
     EXPECT_NULL_REFUSED(ptxjit_stream_synchronize, NULL);
 }
 
+TEST(linker_calls) {
+    ptxjit_linker *linker = new_linker(gpu, NULL, "marked/ptx80.ptx", NULL);
+    ptxjit_linked *linked = link_inputs(linker);
+    EXPECT_NULL_REFUSED(ptxjit_linker_add, NULL, PTX_ADDERS, sizeof PTX_ADDERS, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_linker_add, linker, NULL, 4, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_linker_add_file, NULL, "a.ptx");
+    EXPECT_NULL_REFUSED(ptxjit_linker_add_file, linker, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_linker_link, linker, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_linker_link, NULL, &linked);
+    assert_null(linked);
+    EXPECT_NULL_REFUSED(ptxjit_linker_new, gpu, NULL, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_linker_new, NULL, NULL, &linker);
+    assert_null(linker);
+}
+
+TEST(image_options) {
+    EXPECT_NULL_REFUSED(ptxjit_options_set_allow_ptxas, NULL, true);
+    EXPECT_NULL_REFUSED(ptxjit_options_set_allow_version_lowering, NULL, true);
+    EXPECT_NULL_REFUSED(ptxjit_options_set_ptx_only, NULL, true);
+    EXPECT_NULL_REFUSED(ptxjit_options_set_fatbin, NULL, 0);
+}
+
 TEST(every_free_takes_null) {
     ptxjit_buffer_free(NULL);
     ptxjit_context_free(NULL);
     ptxjit_kernel_free(NULL);
+    ptxjit_linked_free(NULL);
+    ptxjit_linker_free(NULL);
     ptxjit_module_free(NULL);
     ptxjit_report_free(NULL);
     ptxjit_stream_free(NULL);
@@ -118,6 +142,7 @@ int main(void) {
         RUNTIME_TEST(context_calls),         RUNTIME_TEST(loading_calls),
         RUNTIME_TEST(module_calls),          RUNTIME_TEST(launch_calls),
         RUNTIME_TEST(buffer_calls),          RUNTIME_TEST(stream_calls),
+        RUNTIME_TEST(linker_calls),          RUNTIME_TEST(image_options),
         RUNTIME_TEST(every_free_takes_null),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

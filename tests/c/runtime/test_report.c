@@ -3,7 +3,7 @@
 
 TEST(a_fresh_lazy_module_reports_its_image_and_no_units) {
     const ptxjit_report *report = get_report(load_in(gpu, PTX_ADDERS, PTXJIT_LOAD_MODE_LAZY));
-    assert_int_equal(ptxjit_report_image_type(report), PTXJIT_INPUT_TYPE_PTX);
+    assert_int_equal(ptxjit_report_image_kind(report), PTXJIT_IMAGE_KIND_PTX);
     assert_int_equal(ptxjit_report_image_arch(report).number, 75);
     assert_int_equal(ptxjit_report_unit_count(report), 0);
     assert_null(ptxjit_report_unit(report, 0));
