@@ -85,6 +85,29 @@ void gpu_case(const char *name, void (*body)(void)) {
     release_all();
 }
 
+void gpu_skip(const char *reason) {
+    printf("SKIPPED %s: NOT TESTED, because %s\n", case_name, reason);
+    longjmp(case_end, 1);
+}
+
+uint32_t max_ptx_version(void) {
+    uint32_t version = 0;
+    EXPECT_OK(ptxjit_context_max_ptx_version(gpu, &version, error_slot()));
+    return version;
+}
+
+void need_ptx_version(uint32_t version) {
+    if (max_ptx_version() < version) {
+        gpu_skip("the driver is older than the toolkit that built the input");
+    }
+}
+
+void need_sm_90(void) {
+    if (ptxjit_context_arch(gpu).number != 90) {
+        gpu_skip("the GPU is not sm_90");
+    }
+}
+
 int gpu_end(void) {
     error_slot();
     ptxjit_context_free(gpu);

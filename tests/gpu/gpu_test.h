@@ -2,6 +2,7 @@
 #ifndef TEST_GPU_TEST_H
 #define TEST_GPU_TEST_H
 
+#include "support/images.h"
 #include "support/sample_ptx.h"
 #include "support/shortcuts.h"
 
@@ -17,6 +18,14 @@ void gpu_case(const char *name, void (*body)(void));
 #define GPU_CASE(body) gpu_case(#body, body)
 /** The program's exit status. */
 int gpu_end(void);
+
+/** Ends the case, and says loudly that it tested nothing. */
+_Noreturn void gpu_skip(const char *reason);
+/** Skips the case unless the driver takes this .version, as 10 * major + minor. */
+void need_ptx_version(uint32_t version);
+/** Skips the case unless the GPU is the one that the test images have cubins for. */
+void need_sm_90(void);
+uint32_t max_ptx_version(void);
 
 /** Fails the case, with a message like printf's, unless the condition holds. */
 #define CHECK(condition, ...)                                                                      \

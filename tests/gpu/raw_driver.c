@@ -27,6 +27,31 @@ void raw_leave(void) {
     CHECK_EQUAL(RAW(cuCtxPopCurrent)(&left), CUDA_SUCCESS);
 }
 
+void *raw_scalar(uintptr_t number) {
+    void *value = NULL;
+    memcpy((void *)&value, &number, sizeof value);
+    return value;
+}
+
+CUresult raw_load(const char *name, const ptxjit_fallback *strategy, CUmodule *module) {
+    const char *data = read_image(name).data;
+    CUjit_option key = CU_JIT_FALLBACK_STRATEGY;
+    void *value = raw_scalar(strategy ? *strategy : 0);
+    raw_enter();
+    CUresult result = RAW(cuModuleLoadDataEx)(module, data, strategy ? 1 : 0, &key, &value);
+    raw_leave();
+    return result;
+}
+
+void raw_run(CUmodule module, const char *kernel, const ptxjit_buffer *buffer) {
+    CUfunction function = NULL;
+    uint64_t address = ptxjit_buffer_address(buffer);
+    void *args[] = {&address};
+    RAW_OK(cuModuleGetFunction, &function, module, kernel);
+    RAW_OK(cuLaunchKernel, function, 1, 1, 1, 1, 1, 1, 0, NULL, args, NULL);
+    EXPECT_OK(ptxjit_context_synchronize(gpu, error_slot()));
+}
+
 uint32_t kernel_attribute(const ptxjit_kernel *kernel, CUfunction_attribute attribute) {
     int value = 0;
     RAW_OK(cuFuncGetAttribute, &value, attribute, ptxjit_kernel_raw(kernel));

@@ -19,13 +19,20 @@ raw_function raw_find(const char *symbol);
     do {                                                                                           \
         __typeof__(&(function)) found = RAW(function);                                             \
         raw_enter();                                                                               \
-        CUresult result = found(__VA_ARGS__);                                                      \
+        CUresult raw_result = found(__VA_ARGS__);                                                  \
         raw_leave();                                                                               \
-        CHECK(result == CUDA_SUCCESS, #function " gave %d", (int)result);                          \
+        CHECK(raw_result == CUDA_SUCCESS, #function " gave %d", (int)raw_result);                  \
     } while (0)
 
 void raw_enter(void);
 void raw_leave(void);
+
+/** A number as the value of a JIT option. */
+void *raw_scalar(uintptr_t number);
+/** Gives the driver a whole file of the test images. `strategy` may be NULL. */
+CUresult raw_load(const char *name, const ptxjit_fallback *strategy, CUmodule *module);
+/** Runs one thread of a kernel that takes one pointer, and waits for it. */
+void raw_run(CUmodule module, const char *kernel, const ptxjit_buffer *buffer);
 
 uint32_t kernel_attribute(const ptxjit_kernel *kernel, CUfunction_attribute attribute);
 

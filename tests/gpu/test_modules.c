@@ -120,13 +120,9 @@ static ptxjit_status try_version(uint32_t version, ptxjit_load_mode mode) {
     char text[512];
     (void)snprintf(text, sizeof text, ".version %u.%u\n.target sm_75\n.address_size 64\n%s",
                    version / 10, version % 10, PTX_ADDER("k", 1));
-    return try_kernel(gpu, text, new_options(mode), "k");
-}
-
-static uint32_t max_ptx_version(void) {
-    uint32_t version = 0;
-    EXPECT_OK(ptxjit_context_max_ptx_version(gpu, &version, error_slot()));
-    return version;
+    ptxjit_options *options = new_options(mode);
+    SET_OPTION(options, allow_version_lowering, false);
+    return try_kernel(gpu, text, options, "k");
 }
 
 static void the_highest_ptx_version_compiles(void) {
