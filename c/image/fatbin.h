@@ -1,4 +1,4 @@
-/* NVIDIA's container of images. docs/architecture.md has its layout. */
+/* NVIDIA's container of images. */
 #ifndef PTXJIT_IMAGE_FATBIN_H
 #define PTXJIT_IMAGE_FATBIN_H
 
