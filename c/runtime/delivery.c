@@ -139,6 +139,9 @@ static ptxjit_status give_newer(delivery *self, versions of, ptxjit_error **erro
 
     ptxjit_status status = give_lowered(self, of.limit, &failure);
     if (status == PTXJIT_STATUS_OK) {
+        /* That ptxas was not allowed is no news. */
+        if (!self->code->allow_ptxas)
+            self->notes.size = 0;
         note_success(self, of);
         return status;
     }
