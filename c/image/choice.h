@@ -53,7 +53,8 @@ bool ptxjit_choice_has_older(const image_choice *self);
 
 /* Appends a line for each image. */
 void ptxjit_choice_list(text_buffer *out, const image_choice *self);
-/* Fails if no image was chosen. */
-ptxjit_status ptxjit_choice_check(const image_choice *self, ptxjit_error **error);
+/* Fails if no image was chosen. `refusal` is what the driver said of the last one, or NULL. */
+ptxjit_status ptxjit_choice_check(const image_choice *self, const ptxjit_error *refusal,
+                                  ptxjit_error **error);
 
 #endif

@@ -66,8 +66,9 @@ static bool takes_room(uint32_t type) {
 
 static ptxjit_status read_section(reader *self, size_t index, ptxjit_error **error) {
     Elf64_Shdr section = ptxjit_elf_section(&self->elf, index);
+    /* NVIDIA's own types of section may link to one that is not there. */
     if (!string_at(self->elf.section_names, section.sh_name) ||
-        section.sh_link >= self->elf.section_count)
+        (section.sh_type < SHT_LOPROC && section.sh_link >= self->elf.section_count))
         return REFUSE_INPUT(error, self->elf.name,
                             "is damaged: section %zu has its name or link out of range", index);
     span contents = {0};

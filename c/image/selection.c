@@ -23,7 +23,8 @@ void ptxjit_choice_list(text_buffer *out, const image_choice *self) {
     }
 }
 
-ptxjit_status ptxjit_choice_check(const image_choice *self, ptxjit_error **error) {
+ptxjit_status ptxjit_choice_check(const image_choice *self, const ptxjit_error *refusal,
+                                  ptxjit_error **error) {
     if (self->chosen)
         return PTXJIT_STATUS_OK;
     const char *target = ARCH_NAME(self->rules.target), *number = target + strlen("sm_");
@@ -32,13 +33,15 @@ ptxjit_status ptxjit_choice_check(const image_choice *self, ptxjit_error **error
     ptxjit_fatbin_label(&message, self->bundle, self->fatbin);
     ptxjit_text_printf(&message, "` has no image for %s\n", target);
     ptxjit_choice_list(&message, self);
+    ptxjit_text_indent(&message, "", ptxjit_error_message(refusal));
     ptxjit_text_printf(&message,
                        "build it with `nvcc -gencode arch=compute_%s,code=sm_%s`, or with "
                        "`code=compute_%s` for PTX that later GPUs can compile too",
                        number, number, number);
-    return fail_with(error,
-                     &(error_detail){.status = PTXJIT_STATUS_NO_IMAGE, .file = self->bundle->name},
-                     &message);
+    error_detail detail = *ptxjit_error_detail(refusal);
+    detail.status = PTXJIT_STATUS_NO_IMAGE;
+    detail.file = self->bundle->name;
+    return fail_with(error, &detail, &message);
 }
 
 ptxjit_status ptxjit_bundle_select(const ptxjit_bundle *bundle, size_t fatbin, ptxjit_arch target,
@@ -85,7 +88,7 @@ const ptxjit_image *ptxjit_selection_chosen(const ptxjit_selection *selection) {
 
 ptxjit_status ptxjit_selection_check(const ptxjit_selection *selection, ptxjit_error **error) {
     REQUIRE(selection);
-    return ptxjit_choice_check(&selection->choice, error);
+    return ptxjit_choice_check(&selection->choice, NULL, error);
 }
 
 const char *ptxjit_selection_text(const ptxjit_selection *selection) {

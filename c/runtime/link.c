@@ -62,10 +62,12 @@ static ptxjit_status explain(link_run *self, const delivery *route, cu_result re
     if (compiled_ptx && *log && !is_about_symbols(log)) {
         status = ptxjit_fail_compile(error, &compiled, detail, ptxjit_text_view(&cause), NULL);
     } else {
-        if (is_about_symbols(log) || detail.status == PTXJIT_STATUS_COMPILE_FAILED)
+        if (is_about_symbols(log))
             detail.status = PTXJIT_STATUS_LINK_FAILED;
-        self->ptxas_cubin_refused =
-            route && route->origin == PTXJIT_ORIGIN_PTXAS && !is_about_symbols(log);
+        else if (detail.status == PTXJIT_STATUS_COMPILE_FAILED)
+            detail.status = route ? PTXJIT_STATUS_NO_IMAGE : PTXJIT_STATUS_LINK_FAILED;
+        self->ptxas_cubin_refused |= route && route->origin == PTXJIT_ORIGIN_PTXAS &&
+                                     detail.status == PTXJIT_STATUS_NO_IMAGE;
         text_puts(&message, "cannot link");
         if (route)
             ptxjit_text_printf(&message, " `%s`", route->code->name);

@@ -47,7 +47,7 @@ static ptxjit_status open_best(const ptxjit_linker *self, image_choice *choice, 
                                ptxjit_error **error) {
     for (;;) {
         ptxjit_intake_avoid_newer(choice, self->context);
-        TRY(ptxjit_choice_check(choice, error));
+        TRY(ptxjit_choice_check(choice, NULL, error));
         TRY(ptxjit_program_from_image(&input->code, choice->chosen, FOR_LINKING, self->options,
                                       self->context->arch, error));
         if (input->code.source || input->code.binary.cubin.relocatable)

@@ -44,19 +44,19 @@ static ptxjit_status load_chosen(const load_request *self, const image_choice *c
 /* A cubin from a newer major toolkit is refused, where the PTX beside it may still do. */
 static ptxjit_status load_best(const load_request *self, image_choice *choice, ptxjit_module **out,
                                ptxjit_error **error) {
-    TRY(ptxjit_choice_check(choice, error));
-    for (;;) {
+    ptxjit_error *refusal = NULL;
+    while (choice->chosen) {
         ptxjit_intake_avoid_newer(choice, self->context);
-        ptxjit_error *failure = NULL;
-        ptxjit_status status = load_chosen(self, choice, out, &failure);
-        if (status == PTXJIT_STATUS_OK)
-            return status;
-        if (status == PTXJIT_STATUS_NO_IMAGE)
-            ptxjit_choice_veto(choice, "the driver refused it");
-        if (status != PTXJIT_STATUS_NO_IMAGE || !choice->chosen)
-            return ptxjit_fail_as(error, failure);
-        ptxjit_error_free(failure);
+        ptxjit_error_free(refusal);
+        refusal = NULL;
+        ptxjit_status status = load_chosen(self, choice, out, &refusal);
+        if (status != PTXJIT_STATUS_NO_IMAGE)
+            return refusal ? ptxjit_fail_as(error, refusal) : status;
+        ptxjit_choice_veto(choice, "the driver refused it");
     }
+    ptxjit_status status = ptxjit_choice_check(choice, refusal, error);
+    ptxjit_error_free(refusal);
+    return status;
 }
 
 static ptxjit_status has_kernels(const ptxjit_bundle *bundle, image_range fatbin, bool *found,
