@@ -36,8 +36,7 @@ static ptxjit_status compile(const ptxjit_source *source, const char *kernel, pt
     ptxjit_status status = ptxjit_source_write_unit(source, key, &text, error);
     if (status == PTXJIT_STATUS_OK)
         status = ptxjit_ptxas_compile(
-            &(ptxas_job){source, &text, arch, &options->jit, options->ptxas_path, false}, out,
-            error);
+            &(ptxas_job){source, &text, arch, &options->jit, options->ptxas_path}, out, error);
     ptxjit_unit_text_free(&text);
     return status;
 }

@@ -36,8 +36,6 @@ static void build_command(ptxas_run *run) {
     for (jit_option option = 0; option < JIT_OPTION_COUNT; option++)
         if (ptxjit_ptxas_flag_write(run->job->jit, option, run->flags[option]))
             add_flag(run, run->flags[option]);
-    if (run->job->relocatable)
-        add_flag(run, "--compile-only");
     add_flag(run, "--output-file");
     add_flag(run, ptxjit_text_view(&run->output_path));
     add_flag(run, ptxjit_text_view(&run->input_path));

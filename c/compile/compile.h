@@ -12,7 +12,6 @@ typedef struct ptxas_job {
     const jit_settings *jit;
     /* The ptxas_path option, or NULL. */
     const char *program;
-    bool relocatable;
 } ptxas_job;
 
 typedef struct ptxas_output {

@@ -21,7 +21,7 @@ enum {
     SYMBOL_SHARED = 0x40,
 };
 
-/* From ABI version 8 on, the architecture lies elsewhere in e_flags. */
+/* From ABI version 8 on, the architecture lies elsewhere in e_flags, and the toolkit in a note. */
 enum {
     NEW_ABI = 8,
     OLD_ACCELERATED = 0x800,
@@ -76,6 +76,10 @@ static ptxjit_status read_section(reader *self, size_t index, ptxjit_error **err
         TRY(ptxjit_elf_contents(&self->elf, index, &contents, error));
     if (section.sh_type == SECTION_INFO && section.sh_info < self->elf.section_count)
         self->info_of[section.sh_info] = (uint32_t)index;
+    if (section.sh_type == SHT_NOTE && !self->out->toolkit) {
+        TRY(spend(self, contents.size, error));
+        self->out->toolkit = ptxjit_read_version(ptxjit_toolkit_named_in(contents));
+    }
     if (section.sh_type == SECTION_COMPAT) {
         TRY(spend(self, contents.size, error));
         if (ptxjit_attributes_say_accelerated(contents))
@@ -102,7 +106,7 @@ static ptxjit_status add_kernel(reader *self, span name, size_t code, ptxjit_err
 }
 
 static bool needs_linker(const Elf64_Sym *symbol, span name) {
-    return ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL &&
+    return ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL && !span_starts_with(name, ".") &&
            (symbol->st_other & SYMBOL_SPACE) != SYMBOL_SHARED && !ptxjit_is_builtin_name(name);
 }
 
@@ -154,6 +158,8 @@ ptxjit_status ptxjit_cubin_read(cubin_outline *self, span bytes, const char *nam
         return REFUSE_INPUT(error, name, "is an ELF file, but not a cubin");
     self->arch = arch_in_header(&reading.elf.header);
     self->relocatable = reading.elf.header.e_type == ET_REL;
+    if (reading.elf.header.e_ident[EI_ABIVERSION] < NEW_ABI)
+        self->toolkit = reading.elf.header.e_version;
     reading.info_of = calloc(reading.elf.section_count + 1, sizeof *reading.info_of);
     ptxjit_status status = reading.info_of ? read_tables(&reading, error) : fail_memory(error);
     free(reading.info_of);

@@ -9,6 +9,8 @@
 typedef struct cubin_outline {
     ptxjit_arch arch;
     bool relocatable;
+    /* The CUDA release that wrote it, as 10 * major + minor, or 0 if it does not say. */
+    uint32_t toolkit;
     VECTOR(ptxjit_signature) kernels;
     name_map kernel_places;
     /* The functions and variables that a linker has yet to supply. */

@@ -49,15 +49,14 @@ uint32_t ptxjit_toolkit_of_version(uint32_t version) {
     return version + 40 + (version >= 86 && version < 90);
 }
 
-span ptxjit_header_toolkit(span text) {
+span ptxjit_toolkit_named_in(span text) {
     static const char lead[] = "Cuda compilation tools, release ";
-    size_t comments_size = ptxjit_lex(text, 0).start;
-    const char *found = memmem(text.data, comments_size, lead, strlen(lead));
+    const char *found = memmem(text.data, text.size, lead, strlen(lead));
     if (!found)
         return span_of("");
     span release = {found + strlen(lead), 0};
-    for (const char *at = release.data;
-         at < text.data + comments_size && (is_digit(*at) || *at == '.'); at++)
+    for (const char *at = release.data; at < text.data + text.size && (is_digit(*at) || *at == '.');
+         at++)
         release.size++;
     return release;
 }

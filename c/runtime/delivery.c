@@ -42,6 +42,9 @@ static ptxjit_status give_lowered(delivery *self, uint32_t version, ptxjit_error
 
 static ptxjit_status give_through_ptxas(delivery *self, ptxjit_error **error) {
     const program *code = self->code;
+    if (code->for_linking)
+        return FAIL(error, PTXJIT_STATUS_NO_PTXAS,
+                    "the driver links no cubin from a newer toolkit");
     if (!code->allow_ptxas)
         return FAIL(error, PTXJIT_STATUS_NO_PTXAS, "the option allow_ptxas is off");
     if (code->unmapped_flag)
@@ -51,9 +54,8 @@ static ptxjit_status give_through_ptxas(delivery *self, ptxjit_error **error) {
         return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
                     "it cannot apply the option threads_per_block");
 
-    ptxas_job job = {
-        code->source, self->unit,       ptxjit_arch_to_compile(code->arch, code->target),
-        &code->jit,   code->ptxas_path, code->relocatable};
+    ptxas_job job = {code->source, self->unit, ptxjit_arch_to_compile(code->arch, code->target),
+                     &code->jit, code->ptxas_path};
     ptxas_output output = {0};
     ptxjit_status status = ptxjit_ptxas_compile(&job, &output, error);
     self->origin = PTXJIT_ORIGIN_PTXAS;
@@ -71,7 +73,7 @@ static ptxjit_status give_through_ptxas(delivery *self, ptxjit_error **error) {
 /* Whether going on to a lower version could only hide this failure. */
 static bool is_conclusive(const ptxjit_error *failure) {
     ptxjit_status status = ptxjit_error_status(failure);
-    return status == PTXJIT_STATUS_OUT_OF_MEMORY || status == PTXJIT_STATUS_LINK_FAILED ||
+    return status == PTXJIT_STATUS_OUT_OF_MEMORY ||
            (status == PTXJIT_STATUS_COMPILE_FAILED && ptxjit_error_line(failure) &&
             !strstr(ptxjit_error_log(failure), "Unsupported .version"));
 }
@@ -90,7 +92,8 @@ static ptxjit_status fail_too_new(delivery *self, versions of, const ptxjit_erro
     const named_text *file = &self->code->source->input.file;
     text_buffer message = {.failed = self->notes.failed};
     ptxjit_text_printf(&message, "`%s` is PTX %u.%u", file->name, VERSION_PARTS(of.written));
-    span toolkit = ptxjit_header_toolkit(file->text);
+    span toolkit =
+        ptxjit_toolkit_named_in((span){file->text.data, ptxjit_lex(file->text, 0).start});
     if (toolkit.size)
         ptxjit_text_printf(&message, ", written by CUDA %.*s", SPAN_FORMAT(toolkit));
     else
@@ -102,8 +105,10 @@ static ptxjit_status fail_too_new(delivery *self, versions of, const ptxjit_erro
     name_toolkit(&message, " to one for ", of.written);
     text_puts(&message, ", build the PTX with");
     text_puts(&message, name_toolkit(&message, " ", of.limit) ? " or older" : " an older toolkit");
-    ptxjit_text_printf(&message, ", ship a cubin for %s, or allow a ptxas as new as the PTX\n%s",
-                       ARCH_NAME(self->code->target), ptxjit_text_view(&self->notes));
+    if (!self->code->for_linking)
+        ptxjit_text_printf(&message, ", ship a cubin for %s, or allow a ptxas as new as the PTX",
+                           ARCH_NAME(self->code->target));
+    ptxjit_text_printf(&message, "\n%s", ptxjit_text_view(&self->notes));
     if (refusal)
         ptxjit_text_printf(&message, "with .version lowered to %u.%u, %s", VERSION_PARTS(of.limit),
                            ptxjit_error_message(refusal));

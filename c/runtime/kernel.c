@@ -33,20 +33,6 @@ static cu_result get_function(cu_library library, const char *name, cu_function 
     return result == CU_OK ? ptxjit_cuda.kernel_function(function, kernel) : result;
 }
 
-/* The driver loads relocatable code with undefined symbols, and then denies that it has kernels. */
-static ptxjit_status fail_unlinked(const program *code, const char *name, ptxjit_error **error) {
-    text_buffer undefined = {0}, message = {0};
-    ptxjit_program_list_undefined(&undefined, code);
-    ptxjit_text_printf(&message,
-                       "cannot get kernel `%s` of `%s`: it needs %s from another file, so link the "
-                       "files first",
-                       name, code->name, undefined.size ? ptxjit_text_view(&undefined) : "symbols");
-    ptxjit_text_free(&undefined);
-    error_detail detail = {
-        .status = PTXJIT_STATUS_LINK_FAILED, .cuda_result = CU_NOT_FOUND, .file = code->name};
-    return fail_with(error, &detail, &message);
-}
-
 ptxjit_status ptxjit_module_find_kernel(ptxjit_module *self, const char *name, ptxjit_kernel **out,
                                         ptxjit_error **error) {
     mutex_lock(&self->lock);
@@ -69,9 +55,8 @@ ptxjit_status ptxjit_module_find_kernel(ptxjit_module *self, const char *name, p
     cu_function function = NULL;
     cu_result result = CU_OK;
     IN_RELAXED_CONTEXT(self->context, result, get_function(unit->library, name, &function));
-    if (result == CU_NOT_FOUND && signature &&
-        (code->binary.cubin.relocatable || code->unmapped_flag))
-        return fail_unlinked(code, name, error);
+    if (result == CU_NOT_FOUND && ptxjit_program_may_need_linking(code))
+        return ptxjit_program_fail_unlinked(code, error);
     TRY(DRIVER_STATUS(error, result, "get kernel `%s` of `%s`", name, code->name));
 
     mutex_lock(&self->lock);

@@ -17,8 +17,6 @@ struct ptxjit_linked {
 
 typedef struct link_run {
     const ptxjit_linker *linker;
-    bool without_ptxas;
-    bool ptxas_cubin_refused;
     driver_options *options;
     cu_link state;
     /* How much of the driver's info log is in `info_log`. */
@@ -47,7 +45,7 @@ static void summarize(text_buffer *out, const char *log) {
 static ptxjit_status explain(link_run *self, const delivery *route, cu_result result,
                              ptxjit_error **error) {
     span raw = ptxjit_driver_error_log(self->options);
-    bool compiled_ptx = route && route->origin == PTXJIT_ORIGIN_DRIVER;
+    bool compiled_ptx = route && route->code->source;
     compiled_unit compiled = {compiled_ptx ? route->code->source : NULL,
                               compiled_ptx ? route->unit : NULL, DRIVER_INPUT_NAME};
     char *log = compiled_ptx ? ptxjit_log_translate(&compiled, raw) : strndup(raw.data, raw.size);
@@ -66,8 +64,6 @@ static ptxjit_status explain(link_run *self, const delivery *route, cu_result re
             detail.status = PTXJIT_STATUS_LINK_FAILED;
         else if (detail.status == PTXJIT_STATUS_COMPILE_FAILED)
             detail.status = route ? PTXJIT_STATUS_NO_IMAGE : PTXJIT_STATUS_LINK_FAILED;
-        self->ptxas_cubin_refused |= route && route->origin == PTXJIT_ORIGIN_PTXAS &&
-                                     detail.status == PTXJIT_STATUS_NO_IMAGE;
         text_puts(&message, "cannot link");
         if (route)
             ptxjit_text_printf(&message, " `%s`", route->code->name);
@@ -82,12 +78,22 @@ static ptxjit_status explain(link_run *self, const delivery *route, cu_result re
     return status;
 }
 
+/* Once a compile has failed in a process, the driver reports success for undefined symbols. */
+static ptxjit_status check_step(link_run *self, const delivery *route, cu_result result,
+                                ptxjit_error **error) {
+    static const char mark[] = "error   : ";
+    span log = ptxjit_driver_error_log(self->options);
+    if (result == CU_OK && memmem(log.data, log.size, mark, strlen(mark)))
+        result = CU_INVALID_SOURCE;
+    return result == CU_OK ? PTXJIT_STATUS_OK : explain(self, route, result, error);
+}
+
 /* The log grows with each input, and speaks of the lines of the last one. */
 static void read_info_log(link_run *self, const delivery *route) {
     span log = ptxjit_driver_info_log(self->options);
     span added = span_skip(log, self->info_read < log.size ? self->info_read : log.size);
     self->info_read = log.size;
-    if (!route || route->origin != PTXJIT_ORIGIN_DRIVER) {
+    if (!route || !route->code->source) {
         text_append(&self->info_log, added);
         return;
     }
@@ -107,26 +113,24 @@ static ptxjit_status give(delivery *route, ptxjit_input_type type, span bytes,
                        ptxjit_cuda.link_add(self->state, type, (void *)bytes.data, size,
                                             route->code->name, 0, NULL, NULL));
     read_info_log(self, route);
-    return result == CU_OK ? PTXJIT_STATUS_OK : explain(self, route, result, error);
+    return check_step(self, route, result, error);
 }
 
 static ptxjit_status add_input(link_run *self, const link_input *input, ptxjit_error **error) {
-    program code = input->code;
-    code.allow_ptxas &= !self->without_ptxas;
+    const program *code = &input->code;
     unit_text text = {0};
-    delivery route = {.code = &code, .unit = &text, .give = give, .receiver = self};
+    delivery route = {.code = code, .unit = &text, .give = give, .receiver = self};
     ptxjit_status status = PTXJIT_STATUS_OK;
-    if (code.source) {
+    if (code->source) {
         /* Better learned from a probe than from a refusal, which would stay in this link's log. */
         ptxjit_ptx_limit_ask(self->linker->context);
-        status = ptxjit_source_write_unit(code.source, program_whole_key(&code), &text, error);
+        status = ptxjit_source_write_unit(code->source, program_whole_key(code), &text, error);
     }
     if (status == PTXJIT_STATUS_OK)
         status = ptxjit_deliver(&route, error);
-    ptxjit_text_printf(&self->text, "%s:\n%s", code.name, input->selection);
+    ptxjit_text_printf(&self->text, "%s:\n%s", code->name, input->selection);
     ptxjit_text_indent(&self->text, "  ", ptxjit_text_view(&route.notes));
     self->text.failed |= route.notes.failed;
-    text_puts(&self->info_log, route.ptxas_log ? route.ptxas_log : "");
     ptxjit_delivery_free(&route);
     ptxjit_unit_text_free(&text);
     return status;
@@ -155,8 +159,7 @@ static ptxjit_status link_inputs(link_run *self, ptxjit_error **error) {
     size_t size = 0;
     IN_RELAXED_CONTEXT(linker->context, result,
                        ptxjit_cuda.link_complete(self->state, &cubin, &size));
-    if (result != CU_OK)
-        return explain(self, NULL, result, error);
+    TRY(check_step(self, NULL, result, error));
     read_info_log(self, NULL);
     text_append(&self->cubin, (span){cubin, size});
     return PTXJIT_STATUS_OK;
@@ -197,15 +200,7 @@ ptxjit_status ptxjit_linker_link(const ptxjit_linker *linker, ptxjit_linked **ou
     REQUIRE(linker);
     if (linker->inputs.count == 0)
         return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT, "there is nothing to link");
-    link_run first = {.linker = linker};
-    ptxjit_error *failure = NULL;
-    if (run(&first, out, &failure) == PTXJIT_STATUS_OK)
-        return PTXJIT_STATUS_OK;
-    if (!first.ptxas_cubin_refused || linker->options->forbid_lowering)
-        return ptxjit_fail_as(error, failure);
-    /* A refused cubin spoils the link, so lowering the version needs a new one. */
-    ptxjit_error_free(failure);
-    return run(&(link_run){.linker = linker, .without_ptxas = true}, out, error);
+    return run(&(link_run){.linker = linker}, out, error);
 }
 
 const void *ptxjit_linked_cubin(const ptxjit_linked *linked) {

@@ -42,6 +42,16 @@ void ptxjit_linker_free(ptxjit_linker *linker) {
     free(linker);
 }
 
+static const char *obstacle_to_linking(const cubin_outline *cubin) {
+    if (!cubin->relocatable)
+        return "it is not relocatable, which takes `nvcc -rdc=true`";
+    uint32_t driver = 0;
+    if (ptxjit_driver_version(&driver, NULL) == PTXJIT_STATUS_OK &&
+        cubin->toolkit > driver / 1000 * 10 + driver % 1000 / 10)
+        return "the driver links no cubin from a newer toolkit than its own, but can try PTX";
+    return NULL;
+}
+
 /* The driver drops a fatbin without a fitting image in silence, so it never gets to choose. */
 static ptxjit_status open_best(const ptxjit_linker *self, image_choice *choice, link_input *input,
                                ptxjit_error **error) {
@@ -50,10 +60,12 @@ static ptxjit_status open_best(const ptxjit_linker *self, image_choice *choice, 
         TRY(ptxjit_choice_check(choice, NULL, error));
         TRY(ptxjit_program_from_image(&input->code, choice->chosen, FOR_LINKING, self->options,
                                       self->context->arch, error));
-        if (input->code.source || input->code.binary.cubin.relocatable)
+        const char *obstacle =
+            input->code.source ? NULL : obstacle_to_linking(&input->code.binary.cubin);
+        if (!obstacle)
             break;
         ptxjit_program_free(&input->code);
-        ptxjit_choice_veto(choice, "it is not relocatable, which takes `nvcc -rdc=true`");
+        ptxjit_choice_veto(choice, obstacle);
     }
     text_buffer selection = {0};
     ptxjit_choice_list(&selection, choice);

@@ -1,6 +1,7 @@
 #include "runtime/program.h"
 
 #include "compile/ptxas_flags.h"
+#include "driver/api.h"
 
 #include <stdlib.h>
 
@@ -36,7 +37,7 @@ static ptxjit_status open_ptx(program *self, const ptxjit_image *image, ptxjit_e
         return fail_memory(error);
     TRY(ptxjit_source_open(&text, &self->source, error));
     span unmapped;
-    TRY(ptxjit_ptxas_flags_merge(&self->jit, image->ptxas_options, self->relocatable, &unmapped,
+    TRY(ptxjit_ptxas_flags_merge(&self->jit, image->ptxas_options, self->for_linking, &unmapped,
                                  error));
     if (unmapped.size && !(self->unmapped_flag = strndup(unmapped.data, unmapped.size)))
         return fail_memory(error);
@@ -50,7 +51,7 @@ ptxjit_status ptxjit_program_from_image(program *self, const ptxjit_image *image
     ptxjit_fatbin_label(&name, image->bundle, image->fatbin);
     self->name = ptxjit_text_take(&name);
     self->arch = image->arch;
-    self->relocatable = use == FOR_LINKING;
+    self->for_linking = use == FOR_LINKING;
     if (!self->name || !take_options(self, options, device))
         return fail_memory(error);
     TRY(ptxjit_extract(image, &self->binary, error));
@@ -84,7 +85,7 @@ ptxjit_status ptxjit_program_find_kernel(const program *self, const char *name, 
                                  cubin->kernels.count);
 }
 
-void ptxjit_program_list_undefined(text_buffer *out, const program *self) {
+static void list_undefined(text_buffer *out, const program *self) {
     size_t start = out->size;
     for (size_t i = 0; i < self->binary.cubin.undefined.count; i++)
         ptxjit_text_printf(out, "%s`%s`", i ? ", " : "", self->binary.cubin.undefined.items[i]);
@@ -95,4 +96,20 @@ void ptxjit_program_list_undefined(text_buffer *out, const program *self) {
         if (declared->is_code && !declared->is_defined && !ptxjit_is_builtin_name(name))
             ptxjit_text_printf(out, "%s`%.*s`", out->size > start ? ", " : "", SPAN_FORMAT(name));
     }
+}
+
+bool ptxjit_program_may_need_linking(const program *self) {
+    return self->binary.cubin.undefined.count ||
+           (self->unmapped_flag && program_knows_kernels(self));
+}
+
+ptxjit_status ptxjit_program_fail_unlinked(const program *self, ptxjit_error **error) {
+    text_buffer undefined = {0}, message = {0};
+    list_undefined(&undefined, self);
+    ptxjit_text_printf(&message, "`%s` needs %s from another file, so link the files first",
+                       self->name, undefined.size ? ptxjit_text_view(&undefined) : "symbols");
+    ptxjit_text_free(&undefined);
+    error_detail detail = {
+        .status = PTXJIT_STATUS_LINK_FAILED, .cuda_result = CU_NOT_FOUND, .file = self->name};
+    return fail_with(error, &detail, &message);
 }

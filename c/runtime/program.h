@@ -20,7 +20,7 @@ typedef struct program {
     /* The user's options, and those stored with the image. */
     jit_settings jit;
     ptxjit_arch target;
-    bool relocatable;
+    bool for_linking;
     bool allow_ptxas;
     bool allow_lowering;
     char *ptxas_path;
@@ -41,8 +41,10 @@ void ptxjit_program_free(program *self);
 /* Finds a kernel's place. Only for a program that knows its kernels. */
 ptxjit_status ptxjit_program_find_kernel(const program *self, const char *name, uint32_t *kernel,
                                          ptxjit_error **error);
-/* Appends the symbols that a linker has yet to supply, as far as they are known. */
-void ptxjit_program_list_undefined(text_buffer *out, const program *self);
+/* Whether CUDA_ERROR_NOT_FOUND for a kernel that it has would mean that it needs linking. */
+bool ptxjit_program_may_need_linking(const program *self);
+/* Fails with the symbols that a linker has yet to supply. */
+ptxjit_status ptxjit_program_fail_unlinked(const program *self, ptxjit_error **error);
 
 /* False for PTX without an outline, of which only the driver can tell. */
 static inline bool program_knows_kernels(const program *self) {

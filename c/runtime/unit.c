@@ -86,6 +86,8 @@ static ptxjit_status give(delivery *route, ptxjit_input_type type, span bytes,
         return fail_memory(error);
     if (result == CU_OK)
         return PTXJIT_STATUS_OK;
+    if (result == CU_NOT_FOUND && ptxjit_program_may_need_linking(code))
+        return ptxjit_program_fail_unlinked(code, error);
 
     text_buffer cause = {0};
     ptxjit_driver_options_explain(&cause, self->options, result);

@@ -54,7 +54,7 @@ PTXJIT_API ptxjit_status ptxjit_options_set_worker_threads(ptxjit_options *optio
 /** The ptxas to run, instead of searching for one. */
 PTXJIT_API ptxjit_status ptxjit_options_set_ptxas_path(ptxjit_options *options, const char *path,
                                                        ptxjit_error **error);
-/** Lets loading and linking run ptxas on PTX that is newer than the driver. Off by default. */
+/** Lets loading run ptxas on PTX that is newer than the driver. Off by default. */
 PTXJIT_API ptxjit_status ptxjit_options_set_allow_ptxas(ptxjit_options *options, bool allow,
                                                         ptxjit_error **error);
 /** Lets PTX that is newer than the driver be tried with a lower .version. On by default. */
