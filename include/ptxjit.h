@@ -15,6 +15,8 @@
 #define PTXJIT_H
 
 #include "ptxjit/arch.h"
+#include "ptxjit/arg.h"
+#include "ptxjit/array.h"
 #include "ptxjit/array_format.h"
 #include "ptxjit/base.h"
 #include "ptxjit/buffer.h"
@@ -22,8 +24,10 @@
 #include "ptxjit/compile.h"
 #include "ptxjit/context.h"
 #include "ptxjit/error.h"
+#include "ptxjit/event.h"
 #include "ptxjit/jit_enums.h"
 #include "ptxjit/kernel.h"
+#include "ptxjit/launch.h"
 #include "ptxjit/linker.h"
 #include "ptxjit/module.h"
 #include "ptxjit/options.h"
@@ -31,6 +35,7 @@
 #include "ptxjit/selection.h"
 #include "ptxjit/source.h"
 #include "ptxjit/stream.h"
+#include "ptxjit/texture.h"
 #include "ptxjit/tree.h"
 
 #endif

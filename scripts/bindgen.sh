@@ -22,10 +22,11 @@ trap 'rm -rf "$work"' EXIT
 # Standard headers of our own, a fixed target and bindgen's built-in formatter keep the output the
 # same under every clang, libc and rustfmt.
 echo '#define bool _Bool' >"$work/stdbool.h"
-echo 'typedef __SIZE_TYPE__ size_t;' >"$work/stddef.h"
+printf '%s\n' 'typedef __SIZE_TYPE__ size_t;' '#define NULL ((void *)0)' >"$work/stddef.h"
 for bits in 8 16 32 64; do
     echo "typedef __INT${bits}_TYPE__ int${bits}_t; typedef __UINT${bits}_TYPE__ uint${bits}_t;"
 done >"$work/stdint.h"
+echo 'typedef __UINTPTR_TYPE__ uintptr_t;' >>"$work/stdint.h"
 
 "$bindgen" include/ptxjit.h --output "$work/bindings.rs" \
     --allowlist-item 'ptxjit_.*' --allowlist-var 'PTXJIT_.*' \

@@ -25,7 +25,8 @@
     X(PTXJIT_STATUS_INVALID_LAUNCH, "InvalidLaunch", NULL)                                         \
     X(PTXJIT_STATUS_DRIVER, "Driver", NULL)                                                        \
     X(PTXJIT_STATUS_NO_IMAGE, "NoImage", NULL)                                                     \
-    X(PTXJIT_STATUS_LINK_FAILED, "LinkFailed", NULL)
+    X(PTXJIT_STATUS_LINK_FAILED, "LinkFailed", NULL)                                               \
+    X(PTXJIT_STATUS_AMBIGUOUS_NAME, "AmbiguousName", NULL)
 DEFINE_ENUM(ptxjit_status, "Status", STATUS_ROWS)
 
 #define TARGET_ROWS(X)                                                                             \
@@ -122,6 +123,45 @@ DEFINE_ENUM(ptxjit_image_kind, "ImageKind", IMAGE_KIND_ROWS)
     X(PTXJIT_COMPRESSION_ZSTD, "Zstd", NULL)                                                       \
     X(PTXJIT_COMPRESSION_OTHER, "Other", NULL)
 DEFINE_ENUM(ptxjit_compression, "Compression", COMPRESSION_ROWS)
+
+#define ARG_KIND_ROWS(X)                                                                           \
+    X(PTXJIT_ARG_KIND_BYTES, "Bytes", NULL)                                                        \
+    X(PTXJIT_ARG_KIND_INTEGER, "Integer", NULL)                                                    \
+    X(PTXJIT_ARG_KIND_FLOAT, "Float", NULL)                                                        \
+    X(PTXJIT_ARG_KIND_POINTER, "Pointer", NULL)
+DEFINE_ENUM(ptxjit_arg_kind, "ArgKind", ARG_KIND_ROWS)
+
+#define ATTRIBUTE_ROWS(X)                                                                          \
+    X(PTXJIT_ATTRIBUTE_MAX_THREADS_PER_BLOCK, "MaxThreadsPerBlock", NULL)                          \
+    X(PTXJIT_ATTRIBUTE_SHARED_SIZE_BYTES, "SharedSizeBytes", NULL)                                 \
+    X(PTXJIT_ATTRIBUTE_CONST_SIZE_BYTES, "ConstSizeBytes", NULL)                                   \
+    X(PTXJIT_ATTRIBUTE_LOCAL_SIZE_BYTES, "LocalSizeBytes", NULL)                                   \
+    X(PTXJIT_ATTRIBUTE_NUM_REGS, "NumRegs", NULL)                                                  \
+    X(PTXJIT_ATTRIBUTE_PTX_VERSION, "PtxVersion", NULL)                                            \
+    X(PTXJIT_ATTRIBUTE_BINARY_VERSION, "BinaryVersion", NULL)                                      \
+    X(PTXJIT_ATTRIBUTE_CACHE_MODE_CA, "CacheModeCa", NULL)                                         \
+    X(PTXJIT_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, "MaxDynamicSharedSizeBytes", NULL)           \
+    X(PTXJIT_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, "PreferredSharedMemoryCarveout", NULL)    \
+    X(PTXJIT_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET, "ClusterSizeMustBeSet", NULL)                     \
+    X(PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, "RequiredClusterWidth", NULL)                       \
+    X(PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT, "RequiredClusterHeight", NULL)                     \
+    X(PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH, "RequiredClusterDepth", NULL)                       \
+    X(PTXJIT_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, "NonPortableClusterSizeAllowed", NULL)   \
+    X(PTXJIT_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE, "ClusterSchedulingPolicyPreference",  \
+      NULL)
+DEFINE_ENUM(ptxjit_attribute, "Attribute", ATTRIBUTE_ROWS)
+
+#define ADDRESS_MODE_ROWS(X)                                                                       \
+    X(PTXJIT_ADDRESS_MODE_WRAP, "Wrap", NULL)                                                      \
+    X(PTXJIT_ADDRESS_MODE_CLAMP, "Clamp", NULL)                                                    \
+    X(PTXJIT_ADDRESS_MODE_MIRROR, "Mirror", NULL)                                                  \
+    X(PTXJIT_ADDRESS_MODE_BORDER, "Border", NULL)
+DEFINE_ENUM(ptxjit_address_mode, "AddressMode", ADDRESS_MODE_ROWS)
+
+#define FILTER_MODE_ROWS(X)                                                                        \
+    X(PTXJIT_FILTER_MODE_POINT, "Point", NULL)                                                     \
+    X(PTXJIT_FILTER_MODE_LINEAR, "Linear", NULL)
+DEFINE_ENUM(ptxjit_filter_mode, "FilterMode", FILTER_MODE_ROWS)
 
 #define NODE_KIND_ROWS(X)                                                                          \
     X(PTXJIT_NODE_KIND_NAME, "Name", NULL)                                                         \

@@ -2,17 +2,7 @@
 #ifndef PTXJIT_DRIVER_API_H
 #define PTXJIT_DRIVER_API_H
 
-#include <stddef.h>
-
-typedef unsigned cu_result;
-typedef unsigned long long cu_address;
-typedef struct CUctx_st *cu_context;
-typedef struct CUstream_st *cu_stream;
-typedef struct CUlib_st *cu_library;
-typedef struct CUmod_st *cu_module;
-typedef struct CUkern_st *cu_kernel;
-typedef struct CUfunc_st *cu_function;
-typedef struct CUlinkState_st *cu_link;
+#include "driver/types.h"
 
 /* X(our name, cuda.h's name, value) */
 #define DRIVER_CONSTANTS(X)                                                                        \
@@ -33,6 +23,35 @@ typedef struct CUlinkState_st *cu_link;
     X(CU_SYSTEM_DRIVER_MISMATCH, CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, 803)                           \
     X(CU_CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                       \
     X(CU_CAPABILITY_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                       \
+    X(CU_INVALID_HANDLE, CUDA_ERROR_INVALID_HANDLE, 400)                                           \
+    X(CU_COOPERATIVE_TOO_LARGE, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, 720)                      \
+    X(CU_INVALID_CLUSTER_SIZE, CUDA_ERROR_INVALID_CLUSTER_SIZE, 912)                               \
+    X(CU_MAX_THREADS, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)                                \
+    X(CU_MAX_BLOCK_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2)                                      \
+    X(CU_MAX_BLOCK_Y, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, 3)                                      \
+    X(CU_MAX_BLOCK_Z, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 4)                                      \
+    X(CU_MAX_GRID_X, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5)                                        \
+    X(CU_MAX_GRID_Y, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, 6)                                        \
+    X(CU_MAX_GRID_Z, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, 7)                                        \
+    X(CU_MULTIPROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                            \
+    X(CU_MAX_ARRAY_1D_WIDTH, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH, 21)                      \
+    X(CU_MAX_ARRAY_2D_WIDTH, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH, 22)                      \
+    X(CU_MAX_ARRAY_2D_HEIGHT, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT, 23)                    \
+    X(CU_MAX_ARRAY_3D_WIDTH, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH, 24)                      \
+    X(CU_MAX_ARRAY_3D_HEIGHT, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT, 25)                    \
+    X(CU_MAX_ARRAY_3D_DEPTH, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH, 26)                      \
+    X(CU_HAS_COOPERATIVE, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 95)                              \
+    X(CU_MAX_SHARED, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                    \
+    X(CU_HAS_CLUSTERS, CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH, 120)                                    \
+    X(CU_LAUNCH_COOPERATIVE, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, 2)                                   \
+    X(CU_LAUNCH_CLUSTER, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, 4)                                 \
+    X(CU_IN_HOST, CU_MEMORYTYPE_HOST, 1)                                                           \
+    X(CU_IN_ARRAY, CU_MEMORYTYPE_ARRAY, 3)                                                         \
+    X(CU_ARRAY_RESOURCE, CU_RESOURCE_TYPE_ARRAY, 0)                                                \
+    X(CU_ARRAY_FOR_SURFACES, CUDA_ARRAY3D_SURFACE_LDST, 2)                                         \
+    X(CU_READ_AS_INTEGER, CU_TRSF_READ_AS_INTEGER, 1)                                              \
+    X(CU_NORMALIZED_COORDINATES, CU_TRSF_NORMALIZED_COORDINATES, 2)                                \
+    X(CU_TIMED_EVENT, CU_EVENT_DEFAULT, 0)                                                         \
     X(CU_BLOCKING_STREAM, CU_STREAM_DEFAULT, 0)                                                    \
     X(CU_CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED, 2)
 
@@ -76,6 +95,27 @@ typedef struct CUlinkState_st *cu_link;
       (cu_link, unsigned, void *, size_t, const char *, unsigned, unsigned *, void **))            \
     X(link_complete, cuLinkComplete, (cu_link, void **, size_t *))                                 \
     X(link_destroy, cuLinkDestroy, (cu_link))                                                      \
+    X(launch_with_attributes, cuLaunchKernelEx,                                                    \
+      (const cu_launch *, cu_function, void **, void **))                                          \
+    X(function_get, cuFuncGetAttribute, (int *, unsigned, cu_function))                            \
+    X(function_set, cuFuncSetAttribute, (cu_function, unsigned, int))                              \
+    X(best_block_size, cuOccupancyMaxPotentialBlockSize,                                           \
+      (int *, int *, cu_function, cu_shared_size, size_t, int))                                    \
+    X(blocks_per_multiprocessor, cuOccupancyMaxActiveBlocksPerMultiprocessor,                      \
+      (int *, cu_function, int, size_t))                                                           \
+    X(event_create, cuEventCreate, (cu_event *, unsigned))                                         \
+    X(event_destroy, cuEventDestroy_v2, (cu_event))                                                \
+    X(event_record, cuEventRecord, (cu_event, cu_stream))                                          \
+    X(event_synchronize, cuEventSynchronize, (cu_event))                                           \
+    X(event_elapsed, cuEventElapsedTime, (float *, cu_event, cu_event))                            \
+    X(array_create, cuArray3DCreate_v2, (cu_array *, const cu_array_shape *))                      \
+    X(array_destroy, cuArrayDestroy, (cu_array))                                                   \
+    X(array_copy, cuMemcpy3D_v2, (const cu_copy *))                                                \
+    X(texture_create, cuTexObjectCreate,                                                           \
+      (cu_object *, const cu_resource *, const cu_sampling *, const void *))                       \
+    X(texture_destroy, cuTexObjectDestroy, (cu_object))                                            \
+    X(surface_create, cuSurfObjectCreate, (cu_object *, const cu_resource *))                      \
+    X(surface_destroy, cuSurfObjectDestroy, (cu_object))                                           \
     X(launch, cuLaunchKernel,                                                                      \
       (cu_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,          \
        cu_stream, void **, void **))

@@ -14,6 +14,10 @@ static const known_result known_results[] = {
     {CU_INVALID_PTX, PTXJIT_STATUS_COMPILE_FAILED, NULL},
     {CU_INVALID_SOURCE, PTXJIT_STATUS_COMPILE_FAILED, NULL},
     {CU_NO_BINARY_FOR_GPU, PTXJIT_STATUS_COMPILE_FAILED, NULL},
+    {CU_COOPERATIVE_TOO_LARGE, PTXJIT_STATUS_INVALID_LAUNCH, NULL},
+    {CU_INVALID_CLUSTER_SIZE, PTXJIT_STATUS_INVALID_LAUNCH,
+     "the cluster does not fit the GPU; one of more than 8 blocks also needs the attribute "
+     "NonPortableClusterSizeAllowed"},
     {CU_UNSUPPORTED_PTX_VERSION, PTXJIT_STATUS_DRIVER_TOO_OLD,
      "the PTX is newer than the driver; update the driver, or build the PTX with an older toolkit"},
     {CU_STUB_LIBRARY, PTXJIT_STATUS_STUB_DRIVER,

@@ -5,9 +5,13 @@
 enum {
     FORMAT_SIZED = 4,
     COMPAT_ACCELERATED = 0x09,
+    INFO_MAX_BLOCK = 0x05,
+    INFO_REQUIRED_BLOCK = 0x10,
     INFO_PARAM = 0x17,
     INFO_PARAM_BYTES = 0x19,
+    INFO_MAX_CLUSTER_SIZE = 0x3F,
     INFO_LARGE_PARAM = 0x45,
+    INFO_BLOCKS_ARE_CLUSTERS = 0x5B,
 };
 
 typedef struct attribute {
@@ -64,11 +68,23 @@ static bool read_params(span info, ptxjit_symbol *params, size_t count) {
     return true;
 }
 
+static void read_bound(const attribute *found, launch_bounds *bounds) {
+    if (found->head.id == INFO_MAX_BLOCK)
+        read_record(found->data, 0, bounds->max_block, sizeof bounds->max_block);
+    else if (found->head.id == INFO_REQUIRED_BLOCK)
+        read_record(found->data, 0, bounds->required_block, sizeof bounds->required_block);
+    else if (found->head.id == INFO_MAX_CLUSTER_SIZE)
+        read_record(found->data, 0, &bounds->max_cluster_size, sizeof bounds->max_cluster_size);
+    else if (found->head.id == INFO_BLOCKS_ARE_CLUSTERS)
+        bounds->blocks_are_clusters = true;
+}
+
 bool ptxjit_attributes_describe(span info, ptxjit_signature *kernel, arena *memory) {
     size_t count = 0;
     bool has_params = false;
     span rest = info;
     for (attribute found; take_attribute(&rest, &found);) {
+        read_bound(&found, &kernel->bounds);
         count += is_param(&found);
         has_params |= found.head.id == INFO_PARAM_BYTES && found.head.value;
     }

@@ -72,12 +72,10 @@ static void read_modifier(qualifiers *out, span word) {
 
 qualifiers ptxjit_read_qualifiers(span text, const node *declaration) {
     qualifiers out = {.linkage = span_of(""), .space = span_of(""), .type = span_of("")};
-    /* What follows `.ptr` describes the memory pointed to. */
-    bool pointee = false;
     FOR_EACH_CHILD (child, declaration) {
         if (kind_of(child) == NODE_MODIFIER) {
             if (span_is(text_of(text, child), ".ptr"))
-                pointee = true;
+                out.pointer = true;
             else
                 read_modifier(&out, text_of(text, child));
         } else if (kind_of(child) != NODE_DIRECTIVE) {
@@ -85,7 +83,8 @@ qualifiers ptxjit_read_qualifiers(span text, const node *declaration) {
         } else if (!span_is(text_of(text, step_into(child)), ".align")) {
             FOR_EACH_WITHIN (word, child)
                 out.managed = out.managed || span_is(text_of(text, word), ".managed");
-        } else if (!pointee) {
+        } else if (!out.pointer) {
+            /* After `.ptr` it would describe the memory pointed to. */
             out.alignment_node = step_into(child) + 1;
             uint64_t alignment = ptxjit_literal_value(text, out.alignment_node);
             out.alignment = alignment <= UINT32_MAX ? (uint32_t)alignment : 0;

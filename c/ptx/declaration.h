@@ -15,6 +15,8 @@ typedef struct qualifiers {
     uint32_t alignment;
     uint32_t vector;
     bool managed;
+    /* Marked with .ptr. */
+    bool pointer;
 } qualifiers;
 
 /* The parts of a NODE_INSTRUCTION. Operands run from `operands` to `end`, and may be none. */

@@ -2,6 +2,7 @@
 
 #include "base/arch.h"
 #include "ptx/declaration.h"
+#include "ptx/launch_rules.h"
 
 #include <stdlib.h>
 
@@ -76,6 +77,7 @@ static bool describe_symbol(outline *self, ptxjit_symbol *out, const qualifiers 
         .name_offset = start_of(declarator),
         .item = last_item(self),
         .managed = of->managed,
+        .refused_kinds = ptxjit_refused_kinds(of, declarator),
     };
     return out->name && out->space && out->type;
 }
@@ -132,7 +134,9 @@ static bool add_variables(outline *self, const node *statement) {
 }
 
 static bool add_signature(outline *self, const node *function, const node *name) {
-    ptxjit_signature kernel = {.name_offset = start_of(name), .item = last_item(self)};
+    ptxjit_signature kernel = {.name_offset = start_of(name),
+                               .item = last_item(self),
+                               .bounds = ptxjit_read_launch_bounds(self->text, function)};
     kernel.name = ptxjit_arena_string(&self->strings, text_of(self->text, name).data,
                                       text_of(self->text, name).size);
     const node *parameters = find_child(function, NODE_PARAMETERS);

@@ -57,7 +57,18 @@ struct ptxjit_symbol {
     uint32_t name_offset;
     uint32_t item;
     bool managed;
+    /* A bit for each ptxjit_arg_kind that this parameter cannot be given. */
+    uint8_t refused_kinds;
 };
+
+/* What a kernel's directives ask of a launch. What is absent is zero. */
+typedef struct launch_bounds {
+    uint32_t max_block[3];
+    uint32_t required_block[3];
+    uint32_t max_cluster_size;
+    /* The grid counts clusters, and not blocks. */
+    bool blocks_are_clusters;
+} launch_bounds;
 
 struct ptxjit_signature {
     const char *name;
@@ -65,6 +76,7 @@ struct ptxjit_signature {
     size_t param_count;
     /* A cubin may describe them in a way that cannot be read. */
     bool params_unknown;
+    launch_bounds bounds;
     uint32_t name_offset;
     uint32_t item;
 };

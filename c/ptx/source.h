@@ -14,10 +14,6 @@ struct ptxjit_source {
 
 ptxjit_status ptxjit_source_open(const input_request *request, ptxjit_source **out,
                                  ptxjit_error **error);
-/* `instead` says what else has that name, or is NULL. */
-ptxjit_status ptxjit_fail_no_kernel(ptxjit_error **error, const char *file, const char *name,
-                                    const char *instead, const ptxjit_signature *kernels,
-                                    size_t count);
 /* Finds a kernel's place in the outline. */
 ptxjit_status ptxjit_source_find_kernel(const ptxjit_source *self, const char *name,
                                         uint32_t *kernel, ptxjit_error **error);

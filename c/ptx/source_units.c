@@ -1,29 +1,9 @@
 /* A source's units. */
 #include "base/bytes.h"
+#include "ptx/kernel_search.h"
 #include "ptx/source.h"
 
 #include <stdlib.h>
-
-enum {
-    KERNELS_LISTED = 5
-};
-
-ptxjit_status ptxjit_fail_no_kernel(ptxjit_error **error, const char *file, const char *name,
-                                    const char *instead, const ptxjit_signature *kernels,
-                                    size_t count) {
-    text_buffer message = {0};
-    ptxjit_text_printf(&message, "`%s` has no kernel named `%s`", file, name);
-    if (instead) {
-        ptxjit_text_printf(&message, "; that is %s", instead);
-    } else {
-        for (size_t i = 0; i < count && i < KERNELS_LISTED; i++)
-            ptxjit_text_printf(&message, "%s `%s`", i ? "," : "; it has", kernels[i].name);
-        if (count > KERNELS_LISTED)
-            ptxjit_text_printf(&message, " and %zu more", count - KERNELS_LISTED);
-    }
-    return fail_with(error, &(error_detail){.status = PTXJIT_STATUS_NOT_FOUND, .file = file},
-                     &message);
-}
 
 ptxjit_status ptxjit_source_find_kernel(const ptxjit_source *self, const char *name,
                                         uint32_t *kernel, ptxjit_error **error) {
@@ -37,8 +17,9 @@ ptxjit_status ptxjit_source_find_kernel(const ptxjit_source *self, const char *n
                           : !found->is_code   ? "a variable"
                           : found->is_defined ? "a device function"
                                               : "only declared";
-    return ptxjit_fail_no_kernel(error, self->input.name, name, instead, module->kernels.items,
-                                 module->kernels.count);
+    kernel_list list = {self->input.name, module->target, module->kernels.items,
+                        module->kernels.count};
+    return ptxjit_search_kernels(&list, name, instead, kernel, error);
 }
 
 ptxjit_status ptxjit_source_write_unit(const ptxjit_source *self, unit_key key, unit_text *out,

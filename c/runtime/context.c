@@ -1,5 +1,7 @@
 #include "runtime/context.h"
 
+#include "base/vector.h"
+
 #include <stdlib.h>
 
 cu_result ptxjit_context_enter(const ptxjit_context *self, context_scope *scope) {
@@ -31,15 +33,39 @@ void ptxjit_context_leave(context_scope *scope) {
         ptxjit_cuda.context_pop(&(cu_context){NULL});
 }
 
+cu_result ptxjit_device_number(const ptxjit_context *self, unsigned attribute, uint32_t *out) {
+    int value = 0;
+    cu_result result = ptxjit_cuda.device_attribute(&value, attribute, self->device);
+    *out = (uint32_t)value;
+    return result;
+}
+
 static cu_result describe_device(ptxjit_context *self) {
-    int major = 0, minor = 0;
+    uint32_t major = 0, minor = 0;
+    device_limits *limits = &self->limits;
+    const struct {
+        unsigned attribute;
+        uint32_t *place;
+    } numbers[] = {
+        {CU_CAPABILITY_MAJOR, &major},
+        {CU_CAPABILITY_MINOR, &minor},
+        {CU_MAX_THREADS, &limits->threads},
+        {CU_MAX_BLOCK_X, &limits->block[0]},
+        {CU_MAX_BLOCK_Y, &limits->block[1]},
+        {CU_MAX_BLOCK_Z, &limits->block[2]},
+        {CU_MAX_GRID_X, &limits->grid[0]},
+        {CU_MAX_GRID_Y, &limits->grid[1]},
+        {CU_MAX_GRID_Z, &limits->grid[2]},
+        {CU_MAX_SHARED, &limits->shared_bytes},
+        {CU_MULTIPROCESSORS, &limits->multiprocessors},
+        {CU_HAS_COOPERATIVE, &limits->has_cooperative},
+        {CU_HAS_CLUSTERS, &limits->has_clusters},
+    };
     cu_result result =
         ptxjit_cuda.device_name(self->device_name, sizeof self->device_name - 1, self->device);
-    if (result == CU_OK)
-        result = ptxjit_cuda.device_attribute(&major, CU_CAPABILITY_MAJOR, self->device);
-    if (result == CU_OK)
-        result = ptxjit_cuda.device_attribute(&minor, CU_CAPABILITY_MINOR, self->device);
-    self->arch.number = (uint32_t)(major * 10 + minor);
+    for (size_t i = 0; result == CU_OK && i < COUNT_OF(numbers); i++)
+        result = ptxjit_device_number(self, numbers[i].attribute, numbers[i].place);
+    self->arch.number = major * 10 + minor;
     return result;
 }
 

@@ -6,14 +6,28 @@
 #include "driver/driver.h"
 #include "ptxjit/context.h"
 
+typedef struct device_limits {
+    uint32_t threads;
+    uint32_t block[3];
+    uint32_t grid[3];
+    /* Static and dynamic together, for a kernel that opts in. */
+    uint32_t shared_bytes;
+    uint32_t multiprocessors;
+    uint32_t has_cooperative;
+    uint32_t has_clusters;
+} device_limits;
+
 struct ptxjit_context {
     refcount owners;
     cu_context raw;
     int device;
     bool retained;
     ptxjit_arch arch;
+    device_limits limits;
     char device_name[256];
 };
+
+cu_result ptxjit_device_number(const ptxjit_context *self, unsigned attribute, uint32_t *out);
 
 /* What to undo when a call ends. */
 typedef struct context_scope {

@@ -1,5 +1,5 @@
 /* Finding a kernel by name. */
-#include "runtime/module.h"
+#include "runtime/kernel.h"
 
 #include <stdlib.h>
 
@@ -10,15 +10,15 @@ static ptxjit_kernel *recall(const ptxjit_module *module, const char *name) {
 }
 
 /* With the module's lock held. NULL if memory ran out. */
-static ptxjit_kernel *remember(ptxjit_module *module, const char *name, cu_function function,
-                               const ptxjit_signature *signature) {
+static ptxjit_kernel *remember(ptxjit_module *module, const char *name,
+                               const ptxjit_kernel *found) {
     size_t size = strlen(name) + 1;
     ptxjit_kernel *kernel = malloc(sizeof *kernel + size);
     if (!kernel || !VECTOR_PUSH(&module->kernels, kernel)) {
         free(kernel);
         return NULL;
     }
-    *kernel = (ptxjit_kernel){module, function, signature};
+    *kernel = *found;
     memcpy(kernel->name, name, size);
     uint32_t *place = ptxjit_name_map_entry(&module->kernel_places, span_of(kernel->name));
     if (!place)
@@ -27,34 +27,44 @@ static ptxjit_kernel *remember(ptxjit_module *module, const char *name, cu_funct
     return kernel;
 }
 
-static cu_result get_function(cu_library library, const char *name, cu_function *function) {
+static cu_result get_function(cu_library library, const char *name, ptxjit_kernel *found) {
     cu_kernel kernel = NULL;
     cu_result result = ptxjit_cuda.library_kernel(&kernel, library, name);
-    return result == CU_OK ? ptxjit_cuda.kernel_function(function, kernel) : result;
+    if (result == CU_OK)
+        result = ptxjit_cuda.kernel_function(&found->function, kernel);
+    return result == CU_OK ? ptxjit_kernel_read_limits(found) : result;
+}
+
+static bool is_known(ptxjit_module *module, const char *name, ptxjit_kernel **out) {
+    mutex_lock(&module->lock);
+    *out = recall(module, name);
+    mutex_unlock(&module->lock);
+    return *out != NULL;
 }
 
 ptxjit_status ptxjit_module_find_kernel(ptxjit_module *self, const char *name, ptxjit_kernel **out,
                                         ptxjit_error **error) {
-    mutex_lock(&self->lock);
-    *out = recall(self, name);
-    mutex_unlock(&self->lock);
-    if (*out)
+    if (is_known(self, name, out))
         return PTXJIT_STATUS_OK;
 
     const program *code = &self->code;
-    const ptxjit_signature *signature = NULL;
+    ptxjit_kernel found = {.module = self};
     const loaded_unit *unit = NULL;
     if (program_knows_kernels(code)) {
         uint32_t kernel = 0;
         TRY(ptxjit_program_find_kernel(code, name, &kernel, error));
+        const ptxjit_signature *signature = program_kernel(code, kernel);
+        name = signature->name;
+        if (is_known(self, name, out))
+            return PTXJIT_STATUS_OK;
         TRY(ptxjit_module_kernel_unit(self, kernel, &unit, error));
-        signature = program_kernel(code, kernel);
+        found.bounds = signature->bounds;
+        found.signature = signature->params_unknown ? NULL : signature;
     } else {
         TRY(ptxjit_module_unit(self, program_whole_key(code), &unit, error));
     }
-    cu_function function = NULL;
     cu_result result = CU_OK;
-    IN_RELAXED_CONTEXT(self->context, result, get_function(unit->library, name, &function));
+    IN_RELAXED_CONTEXT(self->context, result, get_function(unit->library, name, &found));
     if (result == CU_NOT_FOUND && ptxjit_program_may_need_linking(code))
         return ptxjit_program_fail_unlinked(code, error);
     TRY(DRIVER_STATUS(error, result, "get kernel `%s` of `%s`", name, code->name));
@@ -62,7 +72,7 @@ ptxjit_status ptxjit_module_find_kernel(ptxjit_module *self, const char *name, p
     mutex_lock(&self->lock);
     *out = recall(self, name);
     if (!*out)
-        *out = remember(self, name, function, signature);
+        *out = remember(self, name, &found);
     mutex_unlock(&self->lock);
     return *out ? PTXJIT_STATUS_OK : fail_memory(error);
 }
@@ -92,6 +102,5 @@ void *ptxjit_kernel_raw(const ptxjit_kernel *kernel) {
 }
 
 const ptxjit_signature *ptxjit_kernel_signature(const ptxjit_kernel *kernel) {
-    return kernel && kernel->signature && !kernel->signature->params_unknown ? kernel->signature
-                                                                             : NULL;
+    return kernel ? kernel->signature : NULL;
 }

@@ -1,6 +1,7 @@
 /* One run of the driver's linker, and what it made. */
 #include "base/arch.h"
 #include "compile/log.h"
+#include "os/demangle.h"
 #include "runtime/delivery.h"
 #include "runtime/driver_options.h"
 #include "runtime/linker.h"
@@ -30,6 +31,17 @@ static bool is_about_symbols(const char *log) {
     return strstr(log, "Undefined reference") || strstr(log, "Multiple definition");
 }
 
+/* The first thing that a line quotes is the symbol. */
+static void explain_symbol(text_buffer *out, span line) {
+    const char *quote = memchr(line.data, '\'', line.size);
+    char *symbol = quote ? strndup(quote + 1, strcspn(quote + 1, "'\n")) : NULL;
+    char *cpp_name = symbol ? ptxjit_demangle(symbol) : NULL;
+    if (cpp_name)
+        ptxjit_text_printf(out, " (that is `%s`)", cpp_name);
+    free(cpp_name);
+    free(symbol);
+}
+
 /* Appends the lines without their "error   : ". */
 static void summarize(text_buffer *out, const char *log) {
     for (const char *separator = ""; *log; separator = "\n") {
@@ -38,6 +50,7 @@ static void summarize(text_buffer *out, const char *log) {
         if (span_starts_with(line, "error   : "))
             line = span_skip(line, strlen("error   : "));
         ptxjit_text_printf(out, "%s%.*s", separator, SPAN_FORMAT(line));
+        explain_symbol(out, line);
     }
 }
 

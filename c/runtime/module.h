@@ -6,14 +6,6 @@
 #include "runtime/unit.h"
 #include "runtime/workers.h"
 
-/* The module owns it. A user's handle is a count on the module. */
-struct ptxjit_kernel {
-    ptxjit_module *module;
-    cu_function function;
-    const ptxjit_signature *signature;
-    char name[];
-};
-
 typedef struct unit_slot {
     /* Never changes once it is set. */
     loaded_unit *unit;

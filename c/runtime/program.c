@@ -2,6 +2,7 @@
 
 #include "compile/ptxas_flags.h"
 #include "driver/api.h"
+#include "ptx/kernel_search.h"
 
 #include <stdlib.h>
 
@@ -81,8 +82,8 @@ ptxjit_status ptxjit_program_find_kernel(const program *self, const char *name, 
     *kernel = ptxjit_name_map_get(&cubin->kernel_places, span_of(name));
     if (*kernel != NO_INDEX)
         return PTXJIT_STATUS_OK;
-    return ptxjit_fail_no_kernel(error, self->name, name, NULL, cubin->kernels.items,
-                                 cubin->kernels.count);
+    kernel_list list = {self->name, self->arch, cubin->kernels.items, cubin->kernels.count};
+    return ptxjit_search_kernels(&list, name, NULL, kernel, error);
 }
 
 static void list_undefined(text_buffer *out, const program *self) {

@@ -29,6 +29,8 @@ PTXJIT_API ptxjit_status ptxjit_array_format_from_name(const char *name, ptxjit_
                                                        ptxjit_error **error);
 /** Every value, in a static array of `*count` elements. */
 PTXJIT_API const ptxjit_array_format *ptxjit_array_format_values(size_t *count);
+/** The bytes in one channel of an element, or 0 for an unknown value. */
+PTXJIT_API size_t ptxjit_array_format_size(ptxjit_array_format value);
 
 PTXJIT_END_DECLS
 

@@ -59,6 +59,8 @@ enum {
     PTXJIT_STATUS_NO_IMAGE = 22,
     /** A symbol is undefined or defined twice. */
     PTXJIT_STATUS_LINK_FAILED = 23,
+    /** A C++ name fits several kernels. */
+    PTXJIT_STATUS_AMBIGUOUS_NAME = 24,
 };
 
 /**

@@ -58,8 +58,14 @@ PTXJIT_API size_t ptxjit_source_variable_count(const ptxjit_source *source);
 /** A variable, in the order of the text, or NULL past the end. */
 PTXJIT_API const ptxjit_symbol *ptxjit_source_variable(const ptxjit_source *source, size_t index);
 
-/** The kernel's name. */
+/** The kernel's symbol. */
 PTXJIT_API const char *ptxjit_signature_name(const ptxjit_signature *signature);
+/**
+ * Its C++ name, such as "void scale<float>(float*, int)". That is the symbol itself if it is not
+ * mangled, or if libstdc++, which is opened for this, is missing.
+ */
+PTXJIT_API ptxjit_status ptxjit_signature_cpp_name(const ptxjit_signature *signature,
+                                                   ptxjit_bytes **out, ptxjit_error **error);
 /** How many parameters it takes. */
 PTXJIT_API size_t ptxjit_signature_param_count(const ptxjit_signature *signature);
 /** A parameter, or NULL past the end. */

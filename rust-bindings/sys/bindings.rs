@@ -27,6 +27,7 @@ pub const PTXJIT_STATUS_INVALID_LAUNCH: _bindgen_ty_1 = 20;
 pub const PTXJIT_STATUS_DRIVER: _bindgen_ty_1 = 21;
 pub const PTXJIT_STATUS_NO_IMAGE: _bindgen_ty_1 = 22;
 pub const PTXJIT_STATUS_LINK_FAILED: _bindgen_ty_1 = 23;
+pub const PTXJIT_STATUS_AMBIGUOUS_NAME: _bindgen_ty_1 = 24;
 pub type _bindgen_ty_1 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -92,6 +93,16 @@ pub struct ptxjit_arch {
     pub number: u32,
     pub suffix: u32,
 }
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_context {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_buffer {
+    _unused: [u8; 0],
+}
 pub type ptxjit_array_format = u32;
 pub const PTXJIT_ARRAY_FORMAT_UNSIGNED_INT8: _bindgen_ty_6 = 1;
 pub const PTXJIT_ARRAY_FORMAT_UNSIGNED_INT16: _bindgen_ty_6 = 2;
@@ -104,19 +115,57 @@ pub const PTXJIT_ARRAY_FORMAT_FLOAT: _bindgen_ty_6 = 32;
 pub type _bindgen_ty_6 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
-pub struct ptxjit_context {
+pub struct ptxjit_array {
+    _unused: [u8; 0],
+}
+pub type ptxjit_address_mode = u32;
+pub const PTXJIT_ADDRESS_MODE_WRAP: _bindgen_ty_7 = 0;
+pub const PTXJIT_ADDRESS_MODE_CLAMP: _bindgen_ty_7 = 1;
+pub const PTXJIT_ADDRESS_MODE_MIRROR: _bindgen_ty_7 = 2;
+pub const PTXJIT_ADDRESS_MODE_BORDER: _bindgen_ty_7 = 3;
+pub type _bindgen_ty_7 = ::core::ffi::c_uint;
+pub type ptxjit_filter_mode = u32;
+pub const PTXJIT_FILTER_MODE_POINT: _bindgen_ty_8 = 0;
+pub const PTXJIT_FILTER_MODE_LINEAR: _bindgen_ty_8 = 1;
+pub type _bindgen_ty_8 = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_texture_config {
+    pub struct_size: usize,
+    pub address: [ptxjit_address_mode; 3usize],
+    pub filter: ptxjit_filter_mode,
+    pub normalized_coordinates: bool,
+    pub normalized_values: bool,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_texture {
     _unused: [u8; 0],
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
-pub struct ptxjit_buffer {
+pub struct ptxjit_surface {
     _unused: [u8; 0],
 }
+pub type ptxjit_arg_kind = u32;
+pub const PTXJIT_ARG_KIND_BYTES: _bindgen_ty_9 = 0;
+pub const PTXJIT_ARG_KIND_INTEGER: _bindgen_ty_9 = 1;
+pub const PTXJIT_ARG_KIND_FLOAT: _bindgen_ty_9 = 2;
+pub const PTXJIT_ARG_KIND_POINTER: _bindgen_ty_9 = 3;
+pub type _bindgen_ty_9 = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_arg {
+    pub kind: ptxjit_arg_kind,
+    pub size: usize,
+    pub bytes: *const ::core::ffi::c_void,
+    pub bits: u64,
+}
 pub type ptxjit_load_mode = u32;
-pub const PTXJIT_LOAD_MODE_LAZY: _bindgen_ty_7 = 0;
-pub const PTXJIT_LOAD_MODE_EAGER: _bindgen_ty_7 = 1;
-pub const PTXJIT_LOAD_MODE_WHOLE: _bindgen_ty_7 = 2;
-pub type _bindgen_ty_7 = ::core::ffi::c_uint;
+pub const PTXJIT_LOAD_MODE_LAZY: _bindgen_ty_10 = 0;
+pub const PTXJIT_LOAD_MODE_EAGER: _bindgen_ty_10 = 1;
+pub const PTXJIT_LOAD_MODE_WHOLE: _bindgen_ty_10 = 2;
+pub type _bindgen_ty_10 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_options {
@@ -143,17 +192,17 @@ pub struct ptxjit_bytes {
     _unused: [u8; 0],
 }
 pub type ptxjit_image_kind = u32;
-pub const PTXJIT_IMAGE_KIND_PTX: _bindgen_ty_8 = 0;
-pub const PTXJIT_IMAGE_KIND_CUBIN: _bindgen_ty_8 = 1;
-pub const PTXJIT_IMAGE_KIND_NVVM: _bindgen_ty_8 = 2;
-pub const PTXJIT_IMAGE_KIND_OTHER: _bindgen_ty_8 = 3;
-pub type _bindgen_ty_8 = ::core::ffi::c_uint;
+pub const PTXJIT_IMAGE_KIND_PTX: _bindgen_ty_11 = 0;
+pub const PTXJIT_IMAGE_KIND_CUBIN: _bindgen_ty_11 = 1;
+pub const PTXJIT_IMAGE_KIND_NVVM: _bindgen_ty_11 = 2;
+pub const PTXJIT_IMAGE_KIND_OTHER: _bindgen_ty_11 = 3;
+pub type _bindgen_ty_11 = ::core::ffi::c_uint;
 pub type ptxjit_compression = u32;
-pub const PTXJIT_COMPRESSION_NONE: _bindgen_ty_9 = 0;
-pub const PTXJIT_COMPRESSION_LZ4: _bindgen_ty_9 = 1;
-pub const PTXJIT_COMPRESSION_ZSTD: _bindgen_ty_9 = 2;
-pub const PTXJIT_COMPRESSION_OTHER: _bindgen_ty_9 = 3;
-pub type _bindgen_ty_9 = ::core::ffi::c_uint;
+pub const PTXJIT_COMPRESSION_NONE: _bindgen_ty_12 = 0;
+pub const PTXJIT_COMPRESSION_LZ4: _bindgen_ty_12 = 1;
+pub const PTXJIT_COMPRESSION_ZSTD: _bindgen_ty_12 = 2;
+pub const PTXJIT_COMPRESSION_OTHER: _bindgen_ty_12 = 3;
+pub type _bindgen_ty_12 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_bundle {
@@ -171,12 +220,17 @@ pub struct ptxjit_ptxas {
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
-pub struct ptxjit_module {
+pub struct ptxjit_stream {
     _unused: [u8; 0],
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
-pub struct ptxjit_stream {
+pub struct ptxjit_event {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_module {
     _unused: [u8; 0],
 }
 #[repr(C)]
@@ -184,6 +238,24 @@ pub struct ptxjit_stream {
 pub struct ptxjit_kernel {
     _unused: [u8; 0],
 }
+pub type ptxjit_attribute = u32;
+pub const PTXJIT_ATTRIBUTE_MAX_THREADS_PER_BLOCK: _bindgen_ty_13 = 0;
+pub const PTXJIT_ATTRIBUTE_SHARED_SIZE_BYTES: _bindgen_ty_13 = 1;
+pub const PTXJIT_ATTRIBUTE_CONST_SIZE_BYTES: _bindgen_ty_13 = 2;
+pub const PTXJIT_ATTRIBUTE_LOCAL_SIZE_BYTES: _bindgen_ty_13 = 3;
+pub const PTXJIT_ATTRIBUTE_NUM_REGS: _bindgen_ty_13 = 4;
+pub const PTXJIT_ATTRIBUTE_PTX_VERSION: _bindgen_ty_13 = 5;
+pub const PTXJIT_ATTRIBUTE_BINARY_VERSION: _bindgen_ty_13 = 6;
+pub const PTXJIT_ATTRIBUTE_CACHE_MODE_CA: _bindgen_ty_13 = 7;
+pub const PTXJIT_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: _bindgen_ty_13 = 8;
+pub const PTXJIT_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: _bindgen_ty_13 = 9;
+pub const PTXJIT_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: _bindgen_ty_13 = 10;
+pub const PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH: _bindgen_ty_13 = 11;
+pub const PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT: _bindgen_ty_13 = 12;
+pub const PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH: _bindgen_ty_13 = 13;
+pub const PTXJIT_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: _bindgen_ty_13 = 14;
+pub const PTXJIT_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: _bindgen_ty_13 = 15;
+pub type _bindgen_ty_13 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_launch_config {
@@ -192,12 +264,8 @@ pub struct ptxjit_launch_config {
     pub block: [u32; 3usize],
     pub shared_bytes: usize,
     pub stream: *const ptxjit_stream,
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct ptxjit_arg {
-    pub value: *const ::core::ffi::c_void,
-    pub size: usize,
+    pub cluster: [u32; 3usize],
+    pub cooperative: bool,
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -210,11 +278,11 @@ pub struct ptxjit_linked {
     _unused: [u8; 0],
 }
 pub type ptxjit_origin = u32;
-pub const PTXJIT_ORIGIN_FAILED: _bindgen_ty_10 = 0;
-pub const PTXJIT_ORIGIN_DRIVER: _bindgen_ty_10 = 1;
-pub const PTXJIT_ORIGIN_PTXAS: _bindgen_ty_10 = 2;
-pub const PTXJIT_ORIGIN_CUBIN: _bindgen_ty_10 = 3;
-pub type _bindgen_ty_10 = ::core::ffi::c_uint;
+pub const PTXJIT_ORIGIN_FAILED: _bindgen_ty_14 = 0;
+pub const PTXJIT_ORIGIN_DRIVER: _bindgen_ty_14 = 1;
+pub const PTXJIT_ORIGIN_PTXAS: _bindgen_ty_14 = 2;
+pub const PTXJIT_ORIGIN_CUBIN: _bindgen_ty_14 = 3;
+pub type _bindgen_ty_14 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_report {
@@ -231,41 +299,41 @@ pub struct ptxjit_selection {
     _unused: [u8; 0],
 }
 pub type ptxjit_node_kind = u32;
-pub const PTXJIT_NODE_KIND_NAME: _bindgen_ty_11 = 0;
-pub const PTXJIT_NODE_KIND_INTEGER: _bindgen_ty_11 = 1;
-pub const PTXJIT_NODE_KIND_FLOAT: _bindgen_ty_11 = 2;
-pub const PTXJIT_NODE_KIND_STRING: _bindgen_ty_11 = 3;
-pub const PTXJIT_NODE_KIND_MODIFIER: _bindgen_ty_11 = 4;
-pub const PTXJIT_NODE_KIND_OPERATOR: _bindgen_ty_11 = 5;
-pub const PTXJIT_NODE_KIND_OPCODE: _bindgen_ty_11 = 6;
-pub const PTXJIT_NODE_KIND_LABEL: _bindgen_ty_11 = 7;
-pub const PTXJIT_NODE_KIND_LINE_MARKER: _bindgen_ty_11 = 8;
-pub const PTXJIT_NODE_KIND_MODULE: _bindgen_ty_11 = 32;
-pub const PTXJIT_NODE_KIND_DIRECTIVE: _bindgen_ty_11 = 33;
-pub const PTXJIT_NODE_KIND_SECTION: _bindgen_ty_11 = 34;
-pub const PTXJIT_NODE_KIND_FUNCTION: _bindgen_ty_11 = 35;
-pub const PTXJIT_NODE_KIND_RETURNS: _bindgen_ty_11 = 36;
-pub const PTXJIT_NODE_KIND_PARAMETERS: _bindgen_ty_11 = 37;
-pub const PTXJIT_NODE_KIND_BLOCK: _bindgen_ty_11 = 38;
-pub const PTXJIT_NODE_KIND_VARIABLE: _bindgen_ty_11 = 39;
-pub const PTXJIT_NODE_KIND_DECLARATOR: _bindgen_ty_11 = 40;
-pub const PTXJIT_NODE_KIND_RANGE: _bindgen_ty_11 = 41;
-pub const PTXJIT_NODE_KIND_DIMENSION: _bindgen_ty_11 = 42;
-pub const PTXJIT_NODE_KIND_INITIALIZER: _bindgen_ty_11 = 43;
-pub const PTXJIT_NODE_KIND_INSTRUCTION: _bindgen_ty_11 = 44;
-pub const PTXJIT_NODE_KIND_GUARD: _bindgen_ty_11 = 45;
-pub const PTXJIT_NODE_KIND_ADDRESS: _bindgen_ty_11 = 46;
-pub const PTXJIT_NODE_KIND_VECTOR: _bindgen_ty_11 = 47;
-pub const PTXJIT_NODE_KIND_LIST: _bindgen_ty_11 = 48;
-pub const PTXJIT_NODE_KIND_UNARY: _bindgen_ty_11 = 49;
-pub const PTXJIT_NODE_KIND_BINARY: _bindgen_ty_11 = 50;
-pub const PTXJIT_NODE_KIND_CONDITIONAL: _bindgen_ty_11 = 51;
-pub const PTXJIT_NODE_KIND_CAST: _bindgen_ty_11 = 52;
-pub const PTXJIT_NODE_KIND_CALL: _bindgen_ty_11 = 53;
-pub const PTXJIT_NODE_KIND_INDEX: _bindgen_ty_11 = 54;
-pub const PTXJIT_NODE_KIND_MEMBER: _bindgen_ty_11 = 55;
-pub const PTXJIT_NODE_KIND_FIELD: _bindgen_ty_11 = 56;
-pub type _bindgen_ty_11 = ::core::ffi::c_uint;
+pub const PTXJIT_NODE_KIND_NAME: _bindgen_ty_15 = 0;
+pub const PTXJIT_NODE_KIND_INTEGER: _bindgen_ty_15 = 1;
+pub const PTXJIT_NODE_KIND_FLOAT: _bindgen_ty_15 = 2;
+pub const PTXJIT_NODE_KIND_STRING: _bindgen_ty_15 = 3;
+pub const PTXJIT_NODE_KIND_MODIFIER: _bindgen_ty_15 = 4;
+pub const PTXJIT_NODE_KIND_OPERATOR: _bindgen_ty_15 = 5;
+pub const PTXJIT_NODE_KIND_OPCODE: _bindgen_ty_15 = 6;
+pub const PTXJIT_NODE_KIND_LABEL: _bindgen_ty_15 = 7;
+pub const PTXJIT_NODE_KIND_LINE_MARKER: _bindgen_ty_15 = 8;
+pub const PTXJIT_NODE_KIND_MODULE: _bindgen_ty_15 = 32;
+pub const PTXJIT_NODE_KIND_DIRECTIVE: _bindgen_ty_15 = 33;
+pub const PTXJIT_NODE_KIND_SECTION: _bindgen_ty_15 = 34;
+pub const PTXJIT_NODE_KIND_FUNCTION: _bindgen_ty_15 = 35;
+pub const PTXJIT_NODE_KIND_RETURNS: _bindgen_ty_15 = 36;
+pub const PTXJIT_NODE_KIND_PARAMETERS: _bindgen_ty_15 = 37;
+pub const PTXJIT_NODE_KIND_BLOCK: _bindgen_ty_15 = 38;
+pub const PTXJIT_NODE_KIND_VARIABLE: _bindgen_ty_15 = 39;
+pub const PTXJIT_NODE_KIND_DECLARATOR: _bindgen_ty_15 = 40;
+pub const PTXJIT_NODE_KIND_RANGE: _bindgen_ty_15 = 41;
+pub const PTXJIT_NODE_KIND_DIMENSION: _bindgen_ty_15 = 42;
+pub const PTXJIT_NODE_KIND_INITIALIZER: _bindgen_ty_15 = 43;
+pub const PTXJIT_NODE_KIND_INSTRUCTION: _bindgen_ty_15 = 44;
+pub const PTXJIT_NODE_KIND_GUARD: _bindgen_ty_15 = 45;
+pub const PTXJIT_NODE_KIND_ADDRESS: _bindgen_ty_15 = 46;
+pub const PTXJIT_NODE_KIND_VECTOR: _bindgen_ty_15 = 47;
+pub const PTXJIT_NODE_KIND_LIST: _bindgen_ty_15 = 48;
+pub const PTXJIT_NODE_KIND_UNARY: _bindgen_ty_15 = 49;
+pub const PTXJIT_NODE_KIND_BINARY: _bindgen_ty_15 = 50;
+pub const PTXJIT_NODE_KIND_CONDITIONAL: _bindgen_ty_15 = 51;
+pub const PTXJIT_NODE_KIND_CAST: _bindgen_ty_15 = 52;
+pub const PTXJIT_NODE_KIND_CALL: _bindgen_ty_15 = 53;
+pub const PTXJIT_NODE_KIND_INDEX: _bindgen_ty_15 = 54;
+pub const PTXJIT_NODE_KIND_MEMBER: _bindgen_ty_15 = 55;
+pub const PTXJIT_NODE_KIND_FIELD: _bindgen_ty_15 = 56;
+pub type _bindgen_ty_15 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_tree {
@@ -301,11 +369,11 @@ pub struct ptxjit_variable_decl {
     pub managed: bool,
 }
 pub type ptxjit_constant_type = u32;
-pub const PTXJIT_CONSTANT_TYPE_SIGNED: _bindgen_ty_12 = 0;
-pub const PTXJIT_CONSTANT_TYPE_UNSIGNED: _bindgen_ty_12 = 1;
-pub const PTXJIT_CONSTANT_TYPE_SINGLE: _bindgen_ty_12 = 2;
-pub const PTXJIT_CONSTANT_TYPE_DOUBLE: _bindgen_ty_12 = 3;
-pub type _bindgen_ty_12 = ::core::ffi::c_uint;
+pub const PTXJIT_CONSTANT_TYPE_SIGNED: _bindgen_ty_16 = 0;
+pub const PTXJIT_CONSTANT_TYPE_UNSIGNED: _bindgen_ty_16 = 1;
+pub const PTXJIT_CONSTANT_TYPE_SINGLE: _bindgen_ty_16 = 2;
+pub const PTXJIT_CONSTANT_TYPE_DOUBLE: _bindgen_ty_16 = 3;
+pub type _bindgen_ty_16 = ::core::ffi::c_uint;
 unsafe extern "C" {
     pub fn ptxjit_version() -> *const ::core::ffi::c_char;
     pub fn ptxjit_error_status(error: *const ptxjit_error) -> ptxjit_status;
@@ -424,20 +492,6 @@ unsafe extern "C" {
         out: *mut ptxjit_target,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
-    pub fn ptxjit_array_format_try_from(
-        number: u32,
-        out: *mut ptxjit_array_format,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_array_format_name(
-        value: ptxjit_array_format,
-    ) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_array_format_from_name(
-        name: *const ::core::ffi::c_char,
-        out: *mut ptxjit_array_format,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_array_format_values(count: *mut usize) -> *const ptxjit_array_format;
     pub fn ptxjit_driver_version(
         version: *mut u32,
         error: *mut *mut ptxjit_error,
@@ -516,6 +570,101 @@ unsafe extern "C" {
         size: usize,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
+    pub fn ptxjit_array_format_try_from(
+        number: u32,
+        out: *mut ptxjit_array_format,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_array_format_name(
+        value: ptxjit_array_format,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_array_format_from_name(
+        name: *const ::core::ffi::c_char,
+        out: *mut ptxjit_array_format,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_array_format_values(count: *mut usize) -> *const ptxjit_array_format;
+    pub fn ptxjit_array_format_size(value: ptxjit_array_format) -> usize;
+    pub fn ptxjit_array_new(
+        context: *mut ptxjit_context,
+        format: ptxjit_array_format,
+        channels: u32,
+        width: usize,
+        height: usize,
+        depth: usize,
+        out: *mut *mut ptxjit_array,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_array_free(array: *mut ptxjit_array);
+    pub fn ptxjit_array_raw(array: *const ptxjit_array) -> *mut ::core::ffi::c_void;
+    pub fn ptxjit_array_size(array: *const ptxjit_array) -> usize;
+    pub fn ptxjit_array_write(
+        array: *mut ptxjit_array,
+        data: *const ::core::ffi::c_void,
+        size: usize,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_array_read(
+        array: *const ptxjit_array,
+        data: *mut ::core::ffi::c_void,
+        size: usize,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_address_mode_try_from(
+        number: u32,
+        out: *mut ptxjit_address_mode,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_address_mode_name(
+        value: ptxjit_address_mode,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_address_mode_from_name(
+        name: *const ::core::ffi::c_char,
+        out: *mut ptxjit_address_mode,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_address_mode_values(count: *mut usize) -> *const ptxjit_address_mode;
+    pub fn ptxjit_filter_mode_try_from(
+        number: u32,
+        out: *mut ptxjit_filter_mode,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_filter_mode_name(
+        value: ptxjit_filter_mode,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_filter_mode_from_name(
+        name: *const ::core::ffi::c_char,
+        out: *mut ptxjit_filter_mode,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_filter_mode_values(count: *mut usize) -> *const ptxjit_filter_mode;
+    pub fn ptxjit_texture_new(
+        array: *mut ptxjit_array,
+        config: *const ptxjit_texture_config,
+        out: *mut *mut ptxjit_texture,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_texture_free(texture: *mut ptxjit_texture);
+    pub fn ptxjit_texture_raw(texture: *const ptxjit_texture) -> u64;
+    pub fn ptxjit_surface_new(
+        array: *mut ptxjit_array,
+        out: *mut *mut ptxjit_surface,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_surface_free(surface: *mut ptxjit_surface);
+    pub fn ptxjit_surface_raw(surface: *const ptxjit_surface) -> u64;
+    pub fn ptxjit_arg_kind_try_from(
+        number: u32,
+        out: *mut ptxjit_arg_kind,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_arg_kind_name(value: ptxjit_arg_kind) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_arg_kind_from_name(
+        name: *const ::core::ffi::c_char,
+        out: *mut ptxjit_arg_kind,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_arg_kind_values(count: *mut usize) -> *const ptxjit_arg_kind;
     pub fn ptxjit_load_mode_try_from(
         number: u32,
         out: *mut ptxjit_load_mode,
@@ -699,6 +848,11 @@ unsafe extern "C" {
     pub fn ptxjit_signature_name(
         signature: *const ptxjit_signature,
     ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_signature_cpp_name(
+        signature: *const ptxjit_signature,
+        out: *mut *mut ptxjit_bytes,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
     pub fn ptxjit_signature_param_count(signature: *const ptxjit_signature) -> usize;
     pub fn ptxjit_signature_param(
         signature: *const ptxjit_signature,
@@ -829,6 +983,45 @@ unsafe extern "C" {
         log: *mut *mut ptxjit_bytes,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
+    pub fn ptxjit_stream_new(
+        context: *mut ptxjit_context,
+        out: *mut *mut ptxjit_stream,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_stream_adopt(
+        context: *mut ptxjit_context,
+        raw: *mut ::core::ffi::c_void,
+        out: *mut *mut ptxjit_stream,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_stream_free(stream: *mut ptxjit_stream);
+    pub fn ptxjit_stream_raw(stream: *const ptxjit_stream) -> *mut ::core::ffi::c_void;
+    pub fn ptxjit_stream_synchronize(
+        stream: *const ptxjit_stream,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_event_new(
+        context: *mut ptxjit_context,
+        out: *mut *mut ptxjit_event,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_event_free(event: *mut ptxjit_event);
+    pub fn ptxjit_event_raw(event: *const ptxjit_event) -> *mut ::core::ffi::c_void;
+    pub fn ptxjit_event_record(
+        event: *mut ptxjit_event,
+        stream: *const ptxjit_stream,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_event_synchronize(
+        event: *const ptxjit_event,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_event_elapsed_ms(
+        start: *const ptxjit_event,
+        end: *const ptxjit_event,
+        milliseconds: *mut f64,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
     pub fn ptxjit_module_load(
         context: *mut ptxjit_context,
         data: *const ::core::ffi::c_void,
@@ -871,23 +1064,6 @@ unsafe extern "C" {
         out: *mut *mut ptxjit_buffer,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
-    pub fn ptxjit_stream_new(
-        context: *mut ptxjit_context,
-        out: *mut *mut ptxjit_stream,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_stream_adopt(
-        context: *mut ptxjit_context,
-        raw: *mut ::core::ffi::c_void,
-        out: *mut *mut ptxjit_stream,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_stream_free(stream: *mut ptxjit_stream);
-    pub fn ptxjit_stream_raw(stream: *const ptxjit_stream) -> *mut ::core::ffi::c_void;
-    pub fn ptxjit_stream_synchronize(
-        stream: *const ptxjit_stream,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
     pub fn ptxjit_module_get_kernel(
         module: *mut ptxjit_module,
         name: *const ::core::ffi::c_char,
@@ -902,6 +1078,43 @@ unsafe extern "C" {
     pub fn ptxjit_kernel_signature(
         kernel: *const ptxjit_kernel,
     ) -> *const ptxjit_signature;
+    pub fn ptxjit_attribute_try_from(
+        number: u32,
+        out: *mut ptxjit_attribute,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_attribute_name(value: ptxjit_attribute) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_attribute_from_name(
+        name: *const ::core::ffi::c_char,
+        out: *mut ptxjit_attribute,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_attribute_values(count: *mut usize) -> *const ptxjit_attribute;
+    pub fn ptxjit_kernel_get_attribute(
+        kernel: *const ptxjit_kernel,
+        attribute: ptxjit_attribute,
+        value: *mut i32,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_kernel_set_attribute(
+        kernel: *mut ptxjit_kernel,
+        attribute: ptxjit_attribute,
+        value: i32,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_kernel_best_block_size(
+        kernel: *const ptxjit_kernel,
+        shared_bytes: usize,
+        threads: *mut u32,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_kernel_resident_blocks(
+        kernel: *const ptxjit_kernel,
+        threads: u32,
+        shared_bytes: usize,
+        blocks: *mut u32,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
     pub fn ptxjit_launch_config_for_elements(
         config: *mut ptxjit_launch_config,
         count: u32,
@@ -910,6 +1123,13 @@ unsafe extern "C" {
         kernel: *const ptxjit_kernel,
         config: *const ptxjit_launch_config,
         args: *const ptxjit_arg,
+        count: usize,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_kernel_launch_raw(
+        kernel: *const ptxjit_kernel,
+        config: *const ptxjit_launch_config,
+        values: *mut *mut ::core::ffi::c_void,
         count: usize,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;

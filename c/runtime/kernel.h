@@ -1,0 +1,55 @@
+/* The inside of a kernel. */
+#ifndef PTXJIT_RUNTIME_KERNEL_H
+#define PTXJIT_RUNTIME_KERNEL_H
+
+#include "ptxjit/launch.h"
+#include "runtime/module.h"
+
+/* The module owns it. A user's handle is a count on the module. */
+struct ptxjit_kernel {
+    ptxjit_module *module;
+    cu_function function;
+    /* NULL if the parameters are not known. */
+    const ptxjit_signature *signature;
+    launch_bounds bounds;
+
+    /* As the driver tells them. */
+    uint32_t max_threads;
+    uint32_t static_shared_bytes;
+    uint32_t needs_cluster;
+    uint32_t required_cluster[3];
+    /* Changes only under the module's lock. */
+    _Atomic uint32_t dynamic_shared_limit;
+    char name[];
+};
+
+/* With the context current. */
+cu_result ptxjit_kernel_read_limits(ptxjit_kernel *self);
+/* Raises the limit on dynamic shared memory to at least `bytes`, or says why it cannot be. */
+ptxjit_status ptxjit_kernel_allow_shared(const ptxjit_kernel *self, size_t bytes,
+                                         ptxjit_error **error);
+
+ptxjit_status ptxjit_check_geometry(const ptxjit_kernel *kernel, const ptxjit_launch_config *config,
+                                    ptxjit_error **error);
+ptxjit_status ptxjit_check_arguments(const ptxjit_kernel *kernel, const ptxjit_arg *args,
+                                     size_t count, ptxjit_error **error);
+ptxjit_status ptxjit_check_values(const ptxjit_kernel *kernel, void *const *values, size_t count,
+                                  ptxjit_error **error);
+
+/* Makes an error that reads "kernel `name`: <format>", and shows the kernel's declaration. */
+void ptxjit_launch_error(ptxjit_error **error, const ptxjit_kernel *kernel, const char *format, ...)
+    PRINTF_LIKE(3);
+#define REFUSE_LAUNCH(error, kernel, ...)                                                          \
+    (ptxjit_launch_error(error, kernel, __VA_ARGS__), (ptxjit_status)PTXJIT_STATUS_INVALID_LAUNCH)
+
+/* It stops at UINT64_MAX. */
+static inline uint64_t volume_of(const uint32_t *sizes) {
+    uint64_t volume = 0;
+    return __builtin_mul_overflow((uint64_t)sizes[0] * sizes[1], sizes[2], &volume) ? UINT64_MAX
+                                                                                    : volume;
+}
+
+/* The three arguments of "%ux%ux%u". */
+#define SIZES(sizes) (sizes)[0], (sizes)[1], (sizes)[2]
+
+#endif

@@ -1,0 +1,51 @@
+/* Launching kernels. */
+#ifndef PTXJIT_LAUNCH_H
+#define PTXJIT_LAUNCH_H
+
+#include "arg.h"
+#include "kernel.h"
+#include "stream.h"
+
+PTXJIT_BEGIN_DECLS
+
+/** The shape of a launch. Start from PTXJIT_LAUNCH_CONFIG. */
+typedef struct ptxjit_launch_config {
+    /** sizeof(ptxjit_launch_config), which lets the struct grow. */
+    size_t struct_size;
+    /** Blocks in the grid, in x, y and z. */
+    uint32_t grid[3];
+    /** Threads in a block, in x, y and z. */
+    uint32_t block[3];
+    /** Bytes of dynamic shared memory for each block. The kernel's limit is raised if need be. */
+    size_t shared_bytes;
+    /** A stream of the kernel's context, or NULL for the default stream. */
+    const ptxjit_stream *stream;
+    /** Blocks in a cluster, in x, y and z. All 0 leaves that to the kernel's directives. */
+    uint32_t cluster[3];
+    /** Whether all blocks must run at once, so that the grid can synchronize. */
+    bool cooperative;
+} ptxjit_launch_config;
+
+/** Initializes a one-dimensional launch on the default stream. */
+#define PTXJIT_LAUNCH_CONFIG(blocks, threads)                                                      \
+    { sizeof(ptxjit_launch_config), {(blocks), 1, 1}, {(threads), 1, 1}, 0, NULL, {0, 0, 0}, false }
+
+/** Sets the grid and block so that each of `count` elements has a thread, in at least one block. */
+PTXJIT_API void ptxjit_launch_config_for_elements(ptxjit_launch_config *config, uint32_t count);
+
+/**
+ * Queues a launch, after checking its shape against the GPU and the kernel, and the number, sizes
+ * and kinds of the arguments against the parameters. The arguments are copied before it returns.
+ */
+PTXJIT_API ptxjit_status ptxjit_kernel_launch(const ptxjit_kernel *kernel,
+                                              const ptxjit_launch_config *config,
+                                              const ptxjit_arg *args, size_t count,
+                                              ptxjit_error **error);
+/** The same for the pointers to values that cuLaunchKernel takes, which have no size or kind. */
+PTXJIT_API ptxjit_status ptxjit_kernel_launch_raw(const ptxjit_kernel *kernel,
+                                                  const ptxjit_launch_config *config, void **values,
+                                                  size_t count, ptxjit_error **error);
+
+PTXJIT_END_DECLS
+
+#endif
