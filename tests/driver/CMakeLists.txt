@@ -4,8 +4,9 @@ find_package(Threads REQUIRED)
 
 add_library(
     ptxjit_test_driver_objects OBJECT
-    calls.c compiles.c context.c cubin_read.c cubin_write.c device.c image.c jit_options.c launch.c
-    library.c link.c memory.c objects.c program.c stream.c symbols.c)
+    array.c calls.c compiles.c context.c cubin_read.c cubin_write.c device.c event.c function.c
+    image.c jit_options.c launch.c library.c link.c memory.c objects.c program.c stream.c symbols.c
+    texture.c)
 set_target_properties(
     ptxjit_test_driver_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET default)
 target_include_directories(ptxjit_test_driver_objects SYSTEM PUBLIC ${PTXJIT_CUDA_INCLUDE})

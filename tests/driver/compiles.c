@@ -22,6 +22,7 @@ static compile *latest;
 static size_t running;
 static size_t held;
 static bool gate_closed;
+static bool one_failed;
 static pid_t compiler_started_in;
 
 static void take_compiler_apart(void) {
@@ -64,14 +65,23 @@ void compile_begin(const char *text, const CUjit_option *options, void **values,
     pthread_mutex_unlock(&lock);
 }
 
-void compile_end(void) {
+void compile_end(CUresult result) {
     pthread_mutex_lock(&lock);
     running--;
+    one_failed |= result != CUDA_SUCCESS;
     pthread_mutex_unlock(&lock);
+}
+
+bool a_compile_has_failed(void) {
+    pthread_mutex_lock(&lock);
+    bool failed = one_failed;
+    pthread_mutex_unlock(&lock);
+    return failed;
 }
 
 void compiles_reset(void) {
     pthread_mutex_lock(&lock);
+    one_failed = false;
     while (latest) {
         compile *record = latest;
         latest = record->earlier;

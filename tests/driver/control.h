@@ -4,8 +4,10 @@
  *
  * Its compiler knows every instruction but `foo`, and warns about `.pragma "foo"`. Of a cubin it
  * reads the symbols, and its linker matches their names. A fatbin must be one uncompressed entry.
+ * Only PTX gives a kernel launch bounds or static shared memory.
  *
  * FAKE_CUDA_STATE makes it a broken installation: stub, no-device, old, no-jit or jit-disabled.
+ * Or, as no-clusters, its device has neither cluster nor cooperative launches.
  */
 #ifndef FAKE_CUDA_CONTROL_H
 #define FAKE_CUDA_CONTROL_H
@@ -15,7 +17,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/** Forgets calls, compiles, faults and misuse. Live objects stay. */
+/** Forgets calls, compiles (failed ones too), faults and misuse. Live objects stay. */
 void fake_cuda_reset(void);
 
 /* Functions are named as they are exported, such as "cuMemAlloc_v2". */
@@ -37,6 +39,10 @@ typedef enum fake_cuda_object {
     FAKE_CUDA_KERNEL,
     FAKE_CUDA_VARIABLE,
     FAKE_CUDA_LINK,
+    FAKE_CUDA_EVENT,
+    FAKE_CUDA_ARRAY,
+    FAKE_CUDA_TEXTURE,
+    FAKE_CUDA_SURFACE,
 } fake_cuda_object;
 
 /** How many objects of a kind exist. For contexts, the references to the primary one. */
@@ -79,6 +85,8 @@ typedef struct fake_cuda_launch {
     unsigned grid[3];
     unsigned block[3];
     unsigned shared_bytes;
+    unsigned cluster[3];
+    bool cooperative;
     CUstream stream;
     CUcontext context;
     /** The arguments, back to back, as far as they fit. */
@@ -87,5 +95,8 @@ typedef struct fake_cuda_launch {
 } fake_cuda_launch;
 
 fake_cuda_launch fake_cuda_last_launch(void);
+
+/** What a live texture object was made with. */
+CUDA_TEXTURE_DESC fake_cuda_sampling(CUtexObject texture);
 
 #endif

@@ -8,6 +8,8 @@
 bool cubin_is_whole(const unsigned char *cubin, size_t size);
 unsigned cubin_arch(const unsigned char *cubin);
 bool cubin_is_relocatable(const unsigned char *cubin);
+/** Whether a toolkit newer than the driver wrote it. */
+bool cubin_is_too_new(const unsigned char *cubin);
 program cubin_read(const unsigned char *cubin);
 /** A cubin with the program's kernels and variables but no code, for the caller to free. */
 unsigned char *cubin_write(const program *linked, unsigned arch, size_t *size);

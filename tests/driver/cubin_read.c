@@ -55,6 +55,20 @@ bool cubin_is_relocatable(const unsigned char *cubin) {
     return header_of(cubin).e_type == ET_REL;
 }
 
+bool cubin_is_too_new(const unsigned char *cubin) {
+    static const char lead[] = "release 13.";
+    for (size_t i = 0; i < header_of(cubin).e_shnum; i++) {
+        Elf64_Shdr note = section_of(cubin, i);
+        const char *found = note.sh_type == SHT_NOTE
+                                ? memmem(cubin + note.sh_offset, note.sh_size, lead, strlen(lead))
+                                : NULL;
+        if (found) {
+            return found[strlen(lead)] != '0';
+        }
+    }
+    return false;
+}
+
 static void read_params(const unsigned char *cubin, Elf64_Shdr info, symbol *kernel) {
     const size_t head = offsetof(cubin_param, index);
     for (size_t at = 0; at + sizeof(cubin_param) <= info.sh_size;) {

@@ -1,5 +1,6 @@
 /* What the driver says about itself and its one device. */
 #include "internal.h"
+#include "program.h"
 
 #include <stdio.h>
 
@@ -33,6 +34,8 @@ static const result_text result_texts[] = {
     RESULT(CUDA_ERROR_ILLEGAL_ADDRESS, "an illegal memory access was encountered"),
     RESULT(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, "too many resources requested for launch"),
     RESULT(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "not permitted when stream is capturing"),
+    RESULT(CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, "too many blocks in cooperative launch"),
+    RESULT(CUDA_ERROR_INVALID_CLUSTER_SIZE, "a launch failed due to cluster misconfiguration"),
     RESULT(CUDA_ERROR_UNKNOWN, "unknown error"),
 };
 
@@ -81,19 +84,39 @@ CUresult cuDeviceGetName(char *name, int len, CUdevice dev) {
     return dev == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
+/* An H200's. */
+static const int attributes[] = {
+    [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = DEVICE_THREADS,
+    [CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X] = 1024,
+    [CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y] = 1024,
+    [CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z] = 64,
+    [CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X] = INT32_MAX,
+    [CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y] = 65535,
+    [CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z] = 65535,
+    [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = DEVICE_MULTIPROCESSORS,
+    [CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH] = 131072,
+    [CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH] = 131072,
+    [CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT] = 65536,
+    [CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH] = 16384,
+    [CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT] = 16384,
+    [CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH] = 16384,
+    [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = 9,
+    [CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH] = 1,
+    [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = DEVICE_SHARED_BYTES,
+    [CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH] = 1,
+};
+
 CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) {
     BEGIN_CALL(NEEDS_INIT);
     if (dev != 0) {
         return CUDA_ERROR_INVALID_DEVICE;
     }
-    switch (attrib) {
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
-        *pi = 9;
-        return CUDA_SUCCESS;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
-        *pi = 0;
-        return CUDA_SUCCESS;
-    default:
+    if (attrib >= sizeof attributes / sizeof *attributes ||
+        (!attributes[attrib] && attrib != CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)) {
         return misuse(__func__, "the test driver lacks this attribute", CUDA_ERROR_INVALID_VALUE);
     }
+    bool optional = attrib == CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH ||
+                    attrib == CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH;
+    *pi = optional && state_is("no-clusters") ? 0 : attributes[attrib];
+    return CUDA_SUCCESS;
 }

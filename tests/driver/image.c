@@ -102,7 +102,7 @@ program image_build(const image *self, unsigned arch, const jit_options *options
     }
     compile_begin((const char *)self->code, options->keys, options->values, options->count);
     program compiled = compile((const char *)self->code, arch);
-    compile_end();
+    compile_end(compiled.result);
     return compiled;
 }
 

@@ -41,6 +41,15 @@ bool object_holds(fake_cuda_object kind, const void *start, size_t size);
 CUcontext context_current(void);
 bool context_is_live(CUcontext context);
 
+/* array.c */
+
+bool array_takes_surfaces(CUarray array);
+
+/* function.c */
+
+/** How many such blocks one multiprocessor holds. */
+int blocks_per_multiprocessor(CUfunction function, unsigned threads, size_t shared_bytes);
+
 /* stream.c */
 
 /** For calls that break a capture unless the thread is in relaxed mode. */
@@ -52,7 +61,8 @@ CUresult capture_check_forbidden_call(void);
 
 /** Records a compile, and holds it while the gate is closed. */
 void compile_begin(const char *text, const CUjit_option *options, void **values, unsigned count);
-void compile_end(void);
+void compile_end(CUresult result);
+bool a_compile_has_failed(void);
 void compiles_reset(void);
 
 #endif

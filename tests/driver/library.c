@@ -16,12 +16,18 @@ static bool loads_eagerly(void) {
     return loading && strcmp(loading, "EAGER") == 0;
 }
 
+static bool is_unlinked(const program *code) {
+    const symbol *each = code->symbols;
+    while (each && !program_lacks(code, each)) {
+        each = each->next;
+    }
+    return each != NULL;
+}
+
 /* What loading its code into a context comes to. */
 static CUresult load_result(CUlibrary library) {
-    for (const symbol *each = library->program.symbols; each; each = each->next) {
-        if (!library->is_ptx && program_lacks(&library->program, each)) {
-            return CUDA_ERROR_NOT_FOUND;
-        }
+    if (!library->is_ptx && is_unlinked(&library->program)) {
+        return CUDA_ERROR_NOT_FOUND;
     }
     return jit_options_target_is_foreign(&library->options) ? CUDA_ERROR_INVALID_SOURCE
                                                             : CUDA_SUCCESS;
@@ -58,10 +64,12 @@ CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *j
     program compiled = image_build(&given, DEVICE_ARCH, &options);
     jit_options_write_results(&options, &compiled);
 
-    /* Otherwise bad PTX loads, and the error waits until something is looked up. */
-    if (compiled.result != CUDA_SUCCESS && loads_eagerly()) {
+    /* Otherwise bad code loads, and the error waits until something is looked up. */
+    CUresult result =
+        !given.facts.is_ptx && is_unlinked(&compiled) ? CUDA_ERROR_NOT_FOUND : compiled.result;
+    if (result != CUDA_SUCCESS && loads_eagerly()) {
         program_free(&compiled);
-        return compiled.result;
+        return result;
     }
     *library = resize(NULL, sizeof **library);
     **library = (struct CUlib_st){compiled, options, given.facts.is_ptx};

@@ -86,7 +86,7 @@ static CUresult add(CUlinkState state, const image *input, const jit_options *op
     if (result == CUDA_ERROR_NO_BINARY_FOR_GPU && input->facts.in_fatbin) {
         result = misuse("cuLinkAddData_v2", "a fatbin that is dropped in silence", CUDA_SUCCESS);
     } else if (result == CUDA_SUCCESS && !input->facts.is_ptx &&
-               !cubin_is_relocatable(input->code)) {
+               (!cubin_is_relocatable(input->code) || cubin_is_too_new(input->code))) {
         result = CUDA_ERROR_NO_BINARY_FOR_GPU;
     } else if (result == CUDA_SUCCESS) {
         result = merge(&state->linked, &built, name);
@@ -128,7 +128,8 @@ CUresult cuLinkComplete(CUlinkState state, void **cubinOut, size_t *sizeOut) {
             (void)snprintf(line, sizeof line, "error   : Undefined reference to '%s' in '%s'",
                            each->name, each->input);
             append_log(state->linked.errors, line);
-            result = CUDA_ERROR_INVALID_SOURCE;
+            /* After any failed compile, the real driver tells of this only in the log. */
+            result = a_compile_has_failed() ? CUDA_SUCCESS : CUDA_ERROR_INVALID_SOURCE;
         }
     }
     jit_options_write_results(&state->options, &state->linked);

@@ -117,6 +117,52 @@ static size_t read_dimensions(reader *self) {
     return count;
 }
 
+/* Reads up to three sizes, and returns their product. */
+static int read_sizes(reader *self, int sizes[3]) {
+    for (size_t axis = 0; axis < 3; axis++) {
+        sizes[axis] = 1;
+        if (axis == 0 || accept(self, ",")) {
+            sizes[axis] = (int)number(self);
+            advance(self);
+        }
+    }
+    return sizes[0] * sizes[1] * sizes[2];
+}
+
+/* A kernel is taken to use all the registers that .maxnreg allows. */
+static void read_directives(reader *self, _Atomic int *attributes) {
+    int sizes[3];
+    while (self->length && !is(self, "{") && !is(self, ";")) {
+        if (accept(self, ".maxntid")) {
+            attributes[CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = read_sizes(self, sizes);
+        } else if (accept(self, ".maxnreg")) {
+            int registers = read_sizes(self, sizes);
+            attributes[CU_FUNC_ATTRIBUTE_NUM_REGS] = registers;
+            attributes[CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] =
+                registers > 64 ? 65536 / registers : DEVICE_THREADS;
+        } else if (accept(self, ".reqnctapercluster")) {
+            read_sizes(self, sizes);
+            for (size_t axis = 0; axis < 3; axis++) {
+                attributes[CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH + axis] = sizes[axis];
+            }
+        } else {
+            attributes[CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET] |= is(self, ".explicitcluster");
+            advance(self);
+        }
+    }
+}
+
+/* Only a declaration that opens the body counts. */
+static void read_static_shared(reader body, _Atomic int *attributes) {
+    if (accept(&body, "{") && accept(&body, ".shared")) {
+        size_t size = read_type(&body, &(bool){false});
+        advance(&body);
+        size *= read_dimensions(&body);
+        attributes[CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = (int)size;
+        attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] -= (int)size;
+    }
+}
+
 static void read_kernel(reader *self) {
     symbol *kernel = program_add(self->program, SYMBOL_KERNEL, self->token, self->length);
     advance(self);
@@ -127,6 +173,8 @@ static void read_kernel(reader *self) {
         size *= read_dimensions(self);
         symbol_set_param(kernel, kernel->param_count, size);
     }
+    read_directives(self, kernel->attributes);
+    read_static_shared(*self, kernel->attributes);
 }
 
 /* Plain integers are stored, and nothing is computed. */

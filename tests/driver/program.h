@@ -6,6 +6,10 @@
 
 enum {
     DEVICE_ARCH = 90,
+    DEVICE_THREADS = 1024,
+    DEVICE_MULTIPROCESSORS = 132,
+    DEVICE_SHARED_BYTES = 232448,
+    DEFAULT_SHARED_BYTES = 49152,
     PROGRAM_LOG_SIZE = 2048
 };
 
@@ -28,6 +32,7 @@ typedef struct symbol {
     /** A kernel's parameters. */
     size_t *param_sizes;
     size_t param_count;
+    _Atomic int attributes[CU_FUNC_ATTRIBUTE_MAX];
     /** A variable's memory. */
     unsigned char *bytes;
     size_t size;

@@ -9,6 +9,11 @@ symbol *program_add(program *self, symbol_kind kind, const char *name, size_t le
     symbol *added = resize(NULL, sizeof *added);
     *added = (symbol){.next = self->symbols, .kind = kind};
     added->name = copy_text(name, length);
+    added->attributes[CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = DEVICE_THREADS;
+    added->attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] = DEFAULT_SHARED_BYTES;
+    added->attributes[CU_FUNC_ATTRIBUTE_NUM_REGS] = 32;
+    added->attributes[CU_FUNC_ATTRIBUTE_BINARY_VERSION] = DEVICE_ARCH;
+    added->attributes[CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT] = -1;
     self->symbols = added;
     return added;
 }

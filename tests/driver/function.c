@@ -1,0 +1,72 @@
+/* A kernel's attributes and occupancy. */
+#include "internal.h"
+#include "program.h"
+
+enum {
+    MULTIPROCESSOR_THREADS = 2048,
+    MULTIPROCESSOR_BLOCKS = 32
+};
+
+#define BEGIN_FUNCTION_CALL(function)                                                              \
+    BEGIN_CALL(NEEDS_CONTEXT);                                                                     \
+    if (!object_holds(FAKE_CUDA_KERNEL, function, 1))                                              \
+    return misuse(__func__, "no such function", CUDA_ERROR_INVALID_HANDLE)
+
+static _Atomic int *attributes_of(CUfunction function) {
+    return ((symbol *)function)->attributes;
+}
+
+CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfunc) {
+    BEGIN_FUNCTION_CALL(hfunc);
+    if (attrib >= CU_FUNC_ATTRIBUTE_MAX) {
+        return misuse(__func__, "no such attribute", CUDA_ERROR_INVALID_VALUE);
+    }
+    *pi = attributes_of(hfunc)[attrib];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int value) {
+    BEGIN_FUNCTION_CALL(hfunc);
+    int room = DEVICE_SHARED_BYTES - attributes_of(hfunc)[CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES];
+    if (attrib < CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ||
+        attrib >= CU_FUNC_ATTRIBUTE_MAX || value > room) {
+        return misuse(__func__, "a fixed attribute, or too large a value",
+                      CUDA_ERROR_INVALID_VALUE);
+    }
+    attributes_of(hfunc)[attrib] = value;
+    return CUDA_SUCCESS;
+}
+
+int blocks_per_multiprocessor(CUfunction function, unsigned threads, size_t shared_bytes) {
+    const _Atomic int *attributes = attributes_of(function);
+    if (!threads ||
+        shared_bytes > (size_t)attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES]) {
+        return 0;
+    }
+    size_t shared = shared_bytes + (size_t)attributes[CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES];
+    size_t by_threads = MULTIPROCESSOR_THREADS / threads;
+    size_t by_memory = DEVICE_SHARED_BYTES / (shared ? shared : 1);
+    size_t blocks = by_threads < by_memory ? by_threads : by_memory;
+    return blocks < MULTIPROCESSOR_BLOCKS ? (int)blocks : MULTIPROCESSOR_BLOCKS;
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction func, int blockSize,
+                                                     size_t dynamicSMemSize) {
+    BEGIN_FUNCTION_CALL(func);
+    *numBlocks = blocks_per_multiprocessor(func, (unsigned)blockSize, dynamicSMemSize);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuOccupancyMaxPotentialBlockSize(int *minGridSize, int *blockSize, CUfunction func,
+                                          CUoccupancyB2DSize blockSizeToDynamicSMemSize,
+                                          size_t dynamicSMemSize, int blockSizeLimit) {
+    BEGIN_FUNCTION_CALL(func);
+    if (blockSizeToDynamicSMemSize || blockSizeLimit) {
+        return misuse(__func__, "the test driver lacks this form", CUDA_ERROR_INVALID_VALUE);
+    }
+    int threads = attributes_of(func)[CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK];
+    *minGridSize = DEVICE_MULTIPROCESSORS *
+                   blocks_per_multiprocessor(func, (unsigned)threads, dynamicSMemSize);
+    *blockSize = *minGridSize ? threads : 0;
+    return CUDA_SUCCESS;
+}
