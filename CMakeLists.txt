@@ -5,13 +5,13 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(ptxjit VERSION ${version} LANGUAGES C
         DESCRIPTION "Loads CUDA code at run time and compiles only the kernels asked for")
 
-option(PTXJIT_BUILD_TESTS "Build the tests, which need CMocka and cuda.h" OFF)
-option(PTXJIT_BUILD_EXAMPLES "Build the C example" OFF)
-option(PTXJIT_BUILD_BENCHES "Build the benchmark, which needs cuda.h" OFF)
+option(PTXJIT_BUILD_TESTS "Build the tests, which need CMocka, cuda.h and HIP's headers" OFF)
+option(PTXJIT_BUILD_EXAMPLES "Build the C examples" OFF)
+option(PTXJIT_BUILD_BENCHES "Build the benchmarks, which need cuda.h" OFF)
 option(PTXJIT_WERROR "Treat warnings as errors" OFF)
 set(PTXJIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 set(PTXJIT_CUDA_INCLUDE "${PROJECT_SOURCE_DIR}/.tools/cuda/include"
-    CACHE PATH "The folder of cuda.h, for the tests and the benchmark")
+    CACHE PATH "The folder of cuda.h, for the tests, the benchmarks and some examples")
 
 if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The build type" FORCE)

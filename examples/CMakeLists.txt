@@ -1,3 +1,19 @@
 add_executable(example_saxpy c/saxpy.c)
 target_link_libraries(example_saxpy PRIVATE ptxjit::static)
 set_target_properties(example_saxpy PROPERTIES OUTPUT_NAME saxpy)
+
+# The rest use the CUDA runtime. Its static library lets them run where only a driver is installed.
+find_library(PTXJIT_CUDART cudart_static
+    HINTS ${PTXJIT_CUDA_INCLUDE}/../lib ${PTXJIT_CUDA_INCLUDE}/../lib64)
+if(NOT PTXJIT_CUDART OR NOT EXISTS "${PTXJIT_CUDA_INCLUDE}/cuda_runtime_api.h")
+    message(STATUS "Leaving out the examples that need the CUDA runtime; set PTXJIT_CUDA_INCLUDE")
+    return()
+endif()
+foreach(name graph with_runtime)
+    add_executable(example_${name} c/${name}.c)
+    target_include_directories(example_${name} SYSTEM PRIVATE ${PTXJIT_CUDA_INCLUDE})
+    target_link_libraries(example_${name} PRIVATE
+        ptxjit::static ${PTXJIT_CUDART} Threads::Threads ${CMAKE_DL_LIBS} rt)
+    string(REPLACE _ - program ${name})
+    set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${program})
+endforeach()

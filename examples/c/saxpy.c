@@ -34,10 +34,8 @@ static bool run_on_gpu(ptxjit_context *gpu, const char *path) {
     check(ptxjit_buffer_upload(gpu, ys, sizeof ys, &y, &error));
 
     float a = 2.0f;
-    uint64_t x_address = ptxjit_buffer_address(x), y_address = ptxjit_buffer_address(y);
     uint32_t n = COUNT;
-    ptxjit_arg args[] = {PTXJIT_ARG(a), PTXJIT_ARG(x_address), PTXJIT_ARG(y_address),
-                         PTXJIT_ARG(n)};
+    ptxjit_arg args[] = {PTXJIT_ARG(a), PTXJIT_ARG(x), PTXJIT_ARG(y), PTXJIT_ARG(n)};
     ptxjit_launch_config config = PTXJIT_LAUNCH_CONFIG((COUNT + 255) / 256, 256);
     check(ptxjit_kernel_launch(saxpy, &config, args, sizeof args / sizeof args[0], &error));
     check(ptxjit_buffer_read(y, 0, ys, sizeof ys, &error));
