@@ -1,15 +1,13 @@
 #include "fail.h"
 
+#include <err.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 void fail(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    fputs("load-bench: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    vwarnx(format, arguments);
     va_end(arguments);
     exit(EXIT_FAILURE);
 }

@@ -11,6 +11,8 @@ static struct {
     __typeof__(cuDeviceGet) *cuDeviceGet;
     __typeof__(cuDevicePrimaryCtxRetain) *cuDevicePrimaryCtxRetain;
     __typeof__(cuCtxPushCurrent_v2) *cuCtxPushCurrent_v2;
+    __typeof__(cuCtxPopCurrent_v2) *cuCtxPopCurrent_v2;
+    __typeof__(cuLaunchKernel) *cuLaunchKernel;
     __typeof__(cuModuleLoadDataEx) *cuModuleLoadDataEx;
     __typeof__(cuModuleGetFunction) *cuModuleGetFunction;
     __typeof__(cuFuncIsLoaded) *cuFuncIsLoaded;
@@ -42,6 +44,8 @@ void raw_start(void) {
     BIND(cuDeviceGet);
     BIND(cuDevicePrimaryCtxRetain);
     BIND(cuCtxPushCurrent_v2);
+    BIND(cuCtxPopCurrent_v2);
+    BIND(cuLaunchKernel);
     BIND(cuModuleLoadDataEx);
     BIND(cuModuleGetFunction);
     BIND(cuFuncIsLoaded);
@@ -53,7 +57,21 @@ void raw_start(void) {
     CALL(cuInit, 0);
     CALL(cuDeviceGet, &device, 0);
     CALL(cuDevicePrimaryCtxRetain, &context, device);
+    raw_push_context(context);
+}
+
+void raw_push_context(CUcontext context) {
     CALL(cuCtxPushCurrent_v2, context);
+}
+
+CUcontext raw_pop_context(void) {
+    CUcontext context;
+    CALL(cuCtxPopCurrent_v2, &context);
+    return context;
+}
+
+raw_launcher *raw_get_launcher(void) {
+    return driver.cuLaunchKernel;
 }
 
 CUmodule raw_load_module(const char *text, unsigned split_threads) {

@@ -6,6 +6,15 @@
 
 /** Opens the driver, and makes the first GPU's primary context current. */
 void raw_start(void);
+/** cuCtxPushCurrent. */
+void raw_push_context(CUcontext context);
+/** cuCtxPopCurrent. */
+CUcontext raw_pop_context(void);
+
+typedef __typeof__(cuLaunchKernel) raw_launcher;
+/** cuLaunchKernel itself, so that no wrapper is timed with it. */
+raw_launcher *raw_get_launcher(void);
+
 /** cuModuleLoadDataEx, with CU_JIT_SPLIT_COMPILE unless `split_threads` is 0. */
 CUmodule raw_load_module(const char *text, unsigned split_threads);
 /** cuModuleGetFunction. */
