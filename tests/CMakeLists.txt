@@ -3,6 +3,12 @@ find_library(CMOCKA_LIBRARY cmocka)
 if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
     message(FATAL_ERROR "The tests need CMocka. Run `scripts/setup test`.")
 endif()
+find_path(PTXJIT_HIP_INCLUDE hip/driver_types.h
+    HINTS ${PROJECT_SOURCE_DIR}/.tools/hip/include PATHS /opt/rocm/include)
+if(NOT PTXJIT_HIP_INCLUDE)
+    message(FATAL_ERROR "The tests need HIP's headers. Run `scripts/setup test`, or set "
+                        "PTXJIT_HIP_INCLUDE.")
+endif()
 
 set(PTXJIT_TEST_DRIVER ${CMAKE_CURRENT_BINARY_DIR}/libcuda-test.so)
 
@@ -27,6 +33,14 @@ foreach(source ${test_sources})
     get_filename_component(name ${source} NAME_WE)
     ptxjit_add_test(c_${name} ${source})
 endforeach()
+target_include_directories(c_hip_header SYSTEM PRIVATE ${PTXJIT_HIP_INCLUDE})
+target_compile_definitions(c_hip_header PRIVATE __HIP_PLATFORM_AMD__)
+
+enable_language(CXX)
+add_executable(cpp_arg c/arg.cpp)
+target_include_directories(cpp_arg PRIVATE ${PROJECT_SOURCE_DIR}/include)
+set_target_properties(cpp_arg PROPERTIES CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
+add_test(NAME cpp_arg COMMAND cpp_arg)
 
 add_subdirectory(driver)
 add_subdirectory(c/runtime)

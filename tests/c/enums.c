@@ -11,12 +11,22 @@ typedef struct enum_functions {
 #define ENUM(type, title)                                                                          \
     { title, type##_try_from, type##_name, type##_from_name, type##_values }
 static const enum_functions enums[] = {
-    ENUM(ptxjit_status, "Status"),           ENUM(ptxjit_target, "JitTarget"),
-    ENUM(ptxjit_fallback, "JitFallback"),    ENUM(ptxjit_cache_mode, "JitCacheMode"),
-    ENUM(ptxjit_input_type, "JitInputType"), ENUM(ptxjit_array_format, "hipArray_Format"),
-    ENUM(ptxjit_load_mode, "LoadMode"),      ENUM(ptxjit_origin, "Origin"),
-    ENUM(ptxjit_node_kind, "NodeKind"),      ENUM(ptxjit_constant_type, "ConstantType"),
-    ENUM(ptxjit_image_kind, "ImageKind"),    ENUM(ptxjit_compression, "Compression"),
+    ENUM(ptxjit_status, "Status"),
+    ENUM(ptxjit_target, "JitTarget"),
+    ENUM(ptxjit_fallback, "JitFallback"),
+    ENUM(ptxjit_cache_mode, "JitCacheMode"),
+    ENUM(ptxjit_input_type, "JitInputType"),
+    ENUM(ptxjit_array_format, "hipArray_Format"),
+    ENUM(ptxjit_load_mode, "LoadMode"),
+    ENUM(ptxjit_origin, "Origin"),
+    ENUM(ptxjit_node_kind, "NodeKind"),
+    ENUM(ptxjit_constant_type, "ConstantType"),
+    ENUM(ptxjit_image_kind, "ImageKind"),
+    ENUM(ptxjit_compression, "Compression"),
+    ENUM(ptxjit_arg_kind, "ArgKind"),
+    ENUM(ptxjit_attribute, "Attribute"),
+    ENUM(ptxjit_address_mode, "AddressMode"),
+    ENUM(ptxjit_filter_mode, "FilterMode"),
 };
 
 TEST(every_value_survives_its_number_and_its_name) {
@@ -60,6 +70,17 @@ TEST(the_values_that_images_and_linking_need_are_listed) {
     assert_string_equal(ptxjit_origin_name(PTXJIT_ORIGIN_CUBIN), "Cubin");
     assert_string_equal(ptxjit_image_kind_name(PTXJIT_IMAGE_KIND_OTHER), "Other");
     assert_string_equal(ptxjit_compression_name(PTXJIT_COMPRESSION_LZ4), "Lz4");
+}
+
+TEST(the_values_that_launches_and_textures_need_are_listed) {
+    assert_string_equal(ptxjit_status_name(PTXJIT_STATUS_AMBIGUOUS_NAME), "AmbiguousName");
+    assert_string_equal(ptxjit_arg_kind_name(PTXJIT_ARG_KIND_BYTES), "Bytes");
+    assert_string_equal(ptxjit_arg_kind_name(PTXJIT_ARG_KIND_INTEGER), "Integer");
+    assert_string_equal(ptxjit_arg_kind_name(PTXJIT_ARG_KIND_FLOAT), "Float");
+    assert_string_equal(ptxjit_arg_kind_name(PTXJIT_ARG_KIND_POINTER), "Pointer");
+    assert_string_equal(ptxjit_attribute_name(PTXJIT_ATTRIBUTE_NUM_REGS), "NumRegs");
+    assert_string_equal(ptxjit_address_mode_name(PTXJIT_ADDRESS_MODE_CLAMP), "Clamp");
+    assert_string_equal(ptxjit_filter_mode_name(PTXJIT_FILTER_MODE_LINEAR), "Linear");
 }
 
 TEST(openj9_ordinals_are_the_reverse_of_the_values) {
@@ -112,5 +133,6 @@ TEST(malformed_architectures_are_refused) {
 RUN_TESTS(T(every_value_survives_its_number_and_its_name),
           T(unknown_numbers_and_names_are_refused_distinctly),
           T(the_values_that_images_and_linking_need_are_listed),
+          T(the_values_that_launches_and_textures_need_are_listed),
           T(openj9_ordinals_are_the_reverse_of_the_values),
           T(every_target_is_an_arch_but_not_the_reverse), T(malformed_architectures_are_refused))
