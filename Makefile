@@ -8,6 +8,7 @@ CANDLE := affine binary cast conv fill indexing mmvq_gguf quantized reduce sort 
 real = $(patsubst %,build/real/%.ptx,$(1))
 REAL := $(call real,$(CANDLE) cub)
 EXAMPLE := build/example/kernels.ptx
+NAMES := build/names/names.ptx
 IMAGES := build/images/built
 
 # Our own sources as build/corpus/COMPILER/SOURCE.VARIANT.ptx, with each variant's flags.
@@ -35,7 +36,7 @@ export PTXJIT_REAL_INPUT := $(CURDIR)/build/real
 
 .PHONY: help run test test-c test-sanitized test-rust test-install test-oracle test-round-trip \
 	test-images test-gpu oracle oracle-images round-trip fuzz fuzz-ptx fuzz-image bench \
-	bench-parsers parser-bench gpu-bundle real corpus images lint format clean
+	bench-launch bench-parsers parser-bench gpu-bundle real corpus images lint format clean
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -51,6 +52,7 @@ test: test-round-trip test-images
 
 test-c test-sanitized test-rust test-oracle: $(call real,affine fill indexing sort unary)
 test-c test-sanitized test-rust test-images oracle-images fuzz-image gpu-bundle: images
+test-c test-sanitized: $(call real,cub) $(NAMES)
 test-round-trip: $(call real,affine fill sort)
 test-rust: $(call real,binary)
 test-c test-rust: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/cmake/tests/libcuda-test.so
@@ -112,6 +114,10 @@ fuzz-ptx fuzz-image: fuzz-%: | setup-build setup-fuzz
 bench: build-release $(call real,unary binary quantized) ## Time loading; takes BENCH_FLAGS
 	build/release/benches/load-bench build/real $(BENCH_FLAGS)
 
+bench-launch: build-release ## Time checked launches from C and Rust against raw ones
+	build/release/benches/launch-bench-c
+	cargo run --quiet --locked --release --manifest-path benches/launch/Cargo.toml --bin launch-bench
+
 bench-parsers: parser-bench $(REAL) ## Time the parser against other crates; takes BENCH_FLAGS
 	target/parsers/release/parser-bench $(REAL) tests/fixtures/producers/*.ptx $(BENCH_FLAGS)
 
@@ -119,9 +125,11 @@ parser-bench:
 	cargo build --locked --release --manifest-path benches/parsers/Cargo.toml \
 		--target-dir target/parsers
 
-gpu-bundle: parser-bench $(CORPUS)
-gpu-bundle: build-cmake $(REAL) $(EXAMPLE) ## Gather what needs a GPU or many cores, to run elsewhere
-	scripts/make-gpu-bundle
+WANT_FULL := $(filter 1,$(FULL))
+
+gpu-bundle: $(if $(WANT_FULL),parser-bench $(CORPUS))
+gpu-bundle: build-cmake $(REAL) $(EXAMPLE) ## Gather what needs a GPU; FULL=1 adds the parser's checks
+	scripts/make-gpu-bundle $(if $(WANT_FULL),--full)
 
 real: $(REAL) ## Build the real input: candle's kernels, and CUB
 
@@ -156,6 +164,9 @@ NVCC = mkdir -p $(@D) && $(CUDA)/bin/nvcc -ptx -O3 -std=c++17 --expt-relaxed-con
 
 $(EXAMPLE): examples/kernels.cu | setup-cuda
 	$(NVCC) -arch=sm_75 $<
+
+$(NAMES): tests/c/names.cu | setup-cuda
+	$(NVCC) -arch=sm_80 $<
 
 build/real/cub.ptx: tests/real/cub.cu | setup-cuda
 	$(NVCC) -arch=sm_80 $<
