@@ -18,8 +18,8 @@ use crate::{Context, Error, Result, Status, sys};
 #[doc(alias = "ptxjit_buffer")]
 pub struct Buffer<T> {
     memory: Memory,
-    // Kept here so that a launch can point at it.
-    pub(crate) address: u64,
+    // Kept here to spare each launch a call.
+    address: u64,
     len: usize,
     element: PhantomData<fn(T) -> T>,
 }
@@ -35,7 +35,7 @@ fn element_size<T>() -> Result<usize> {
         0 => Err(Error::new(
             Status::InvalidArgument,
             format!(
-                "a buffer cannot hold `{}`, which has no bytes",
+                "device memory cannot hold `{}`, which has no bytes",
                 type_name::<T>()
             ),
         )),
@@ -51,6 +51,30 @@ fn size_in_bytes<T>(count: usize) -> Result<usize> {
                 "{count} elements of `{}` are more than the address space",
                 type_name::<T>()
             ),
+        )
+    })
+}
+
+/// How many `T` make up exactly `size` bytes.
+pub(crate) fn count_in<T>(size: usize) -> Result<usize> {
+    let step = element_size::<T>()?;
+    if size % step != 0 {
+        let name = type_name::<T>();
+        return Err(Error::new(
+            Status::InvalidArgument,
+            format!("{size} bytes are not a whole number of `{name}`, which has {step} bytes"),
+        ));
+    }
+    Ok(size / step)
+}
+
+/// A GPU may have more memory than its host, so this allocation must not abort.
+pub(crate) fn zeroed_vec<T: Pod>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| {
+        let name = type_name::<T>();
+        Error::new(
+            Status::OutOfMemory,
+            format!("the host has no room for {len} elements of `{name}`"),
         )
     })
 }
@@ -132,18 +156,10 @@ impl<T: Pod> Buffer<T> {
                 sys::ptxjit_buffer_size(raw.as_ptr()),
             )
         };
-        let step = element_size::<T>()?;
-        if size % step != 0 {
-            let name = type_name::<T>();
-            return Err(Error::new(
-                Status::InvalidArgument,
-                format!("{size} bytes are not a whole number of `{name}`, which has {step} bytes"),
-            ));
-        }
         Ok(Self {
             memory,
             address,
-            len: size / step,
+            len: count_in::<T>(size)?,
             element: PhantomData,
         })
     }
@@ -177,14 +193,7 @@ impl<T: Pod> Buffer<T> {
 
     /// Copies the whole buffer to the host.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        // A GPU may have more memory than its host, so this allocation must not abort.
-        let mut data = bytemuck::try_zeroed_vec(self.len).map_err(|()| {
-            let (len, name) = (self.len, type_name::<T>());
-            Error::new(
-                Status::OutOfMemory,
-                format!("the host has no room for {len} elements of `{name}`"),
-            )
-        })?;
+        let mut data = zeroed_vec(self.len)?;
         self.read(0, &mut data)?;
         Ok(data)
     }

@@ -58,6 +58,8 @@ c_enum! {
         NoImage = PTXJIT_STATUS_NO_IMAGE,
         /// A symbol is undefined or defined twice.
         LinkFailed = PTXJIT_STATUS_LINK_FAILED,
+        /// A C++ name fits several kernels.
+        AmbiguousName = PTXJIT_STATUS_AMBIGUOUS_NAME,
     }
     values: ptxjit_status_values,
     name: ptxjit_status_name,
@@ -106,6 +108,7 @@ impl Error {
     /// # Safety
     ///
     /// `raw` must be null, or an error that nothing else owns.
+    #[cold]
     pub(crate) unsafe fn take(status: sys::ptxjit_status, raw: *mut sys::ptxjit_error) -> Self {
         let status = Status::try_from(status).unwrap_or(Status::UnknownValue);
         if raw.is_null() {

@@ -17,6 +17,7 @@ pub(crate) type ErrorSlot = *mut *mut sys::ptxjit_error;
 /// # Safety
 ///
 /// `f` must leave the slot null or holding an error that nothing else owns.
+#[inline]
 pub(crate) unsafe fn call(f: impl FnOnce(ErrorSlot) -> sys::ptxjit_status) -> Result<()> {
     let mut error = ptr::null_mut();
     match f(&mut error) {

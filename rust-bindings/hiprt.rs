@@ -3,6 +3,7 @@
 #![allow(non_camel_case_types)]
 
 use crate::enums::c_enum;
+use crate::sys;
 
 c_enum! {
     /// The element format of an array. The numbers equal CUDA's `CU_AD_FORMAT_*`.
@@ -30,4 +31,13 @@ c_enum! {
     name: ptxjit_array_format_name,
     from_name: ptxjit_array_format_from_name,
     display: ptxjit_array_format_name
+}
+
+impl hipArray_Format {
+    /// The bytes in one channel of an element.
+    #[doc(alias = "ptxjit_array_format_size")]
+    pub fn size(self) -> usize {
+        // SAFETY: the call takes nothing but a number.
+        unsafe { sys::ptxjit_array_format_size(self.into()) }
+    }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ptr::NonNull;
 
 use crate::ffi::{self, owned_handle};
-use crate::{KernelArgs, LaunchConfig, Result, Signature, sys};
+use crate::{Attribute, KernelArgs, LaunchConfig, Result, Signature, sys};
 
 /// A kernel from [`Module::kernel`](crate::Module::kernel), ready to launch.
 #[doc(alias = "ptxjit_kernel")]
@@ -16,7 +16,7 @@ pub struct Kernel {
 owned_handle!(Kernel, ptxjit_kernel_free);
 
 impl Kernel {
-    /// The kernel's name.
+    /// The kernel's symbol, mangled if it has a C++ name.
     #[doc(alias = "ptxjit_kernel_name")]
     pub fn name(&self) -> &str {
         // SAFETY: the handle is live, and the string belongs to it.
@@ -40,8 +40,9 @@ impl Kernel {
         }
     }
 
-    /// Queues a launch, after checking the number and sizes of the arguments against the kernel's
-    /// parameters. `args` is a tuple or a slice of [`KernelArg`](crate::KernelArg)s.
+    /// Queues a launch, after checking its shape against the GPU and the kernel, and the number,
+    /// sizes and kinds of the arguments against the parameters. `args` is a tuple or a list of
+    /// [`KernelArg`](crate::KernelArg)s.
     ///
     /// # Safety
     ///
@@ -49,6 +50,7 @@ impl Kernel {
     /// that is valid until it ends, and race with no other work. If the kernel has no
     /// [`signature`](Self::signature), the arguments must also match its parameters.
     #[doc(alias = "ptxjit_kernel_launch")]
+    #[inline]
     pub unsafe fn launch(&self, config: LaunchConfig<'_>, args: impl KernelArgs) -> Result<()> {
         let config = config.to_raw();
         // SAFETY: the arguments are borrowed for the call, which copies them. The caller vouches
@@ -64,6 +66,75 @@ impl Kernel {
                 )
             })
         })
+    }
+
+    /// Like [`launch`](Self::launch), for the pointers to values that `cuLaunchKernel` takes. Those
+    /// have no size or kind, so only their number is checked.
+    ///
+    /// # Safety
+    ///
+    /// As for [`launch`](Self::launch), and each pointer must lead to a value of its parameter's
+    /// size.
+    #[doc(alias = "ptxjit_kernel_launch_raw")]
+    #[inline]
+    pub unsafe fn launch_raw(
+        &self,
+        config: LaunchConfig<'_>,
+        values: &mut [*mut c_void],
+    ) -> Result<()> {
+        let (config, count, first) = (config.to_raw(), values.len(), values.as_mut_ptr());
+        // SAFETY: the caller vouches for the values, and for what the kernel does.
+        unsafe {
+            ffi::call(|error| {
+                sys::ptxjit_kernel_launch_raw(self.raw.as_ptr(), &config, first, count, error)
+            })
+        }
+    }
+
+    /// Reads an attribute.
+    #[doc(alias = "ptxjit_kernel_get_attribute")]
+    pub fn attribute(&self, attribute: Attribute) -> Result<i32> {
+        // SAFETY: the handle is live.
+        unsafe {
+            ffi::value(|out, error| {
+                sys::ptxjit_kernel_get_attribute(self.raw.as_ptr(), attribute.into(), out, error)
+            })
+        }
+    }
+
+    /// Sets one of the attributes that can be set, for every handle to this kernel of this module.
+    #[doc(alias = "ptxjit_kernel_set_attribute")]
+    pub fn set_attribute(&self, attribute: Attribute, value: i32) -> Result<()> {
+        // SAFETY: the handle is live.
+        unsafe {
+            ffi::call(|error| {
+                sys::ptxjit_kernel_set_attribute(self.raw.as_ptr(), attribute.into(), value, error)
+            })
+        }
+    }
+
+    /// The number of threads in a block that keeps the GPU fullest, given each block's dynamic
+    /// shared memory. For a kernel that requires a block size, it is that one.
+    #[doc(alias("ptxjit_kernel_best_block_size", "occupancy"))]
+    pub fn best_block_size(&self, shared_bytes: usize) -> Result<u32> {
+        // SAFETY: the handle is live.
+        unsafe {
+            ffi::value(|out, error| {
+                sys::ptxjit_kernel_best_block_size(self.raw.as_ptr(), shared_bytes, out, error)
+            })
+        }
+    }
+
+    /// How many such blocks the whole GPU runs at once, which is the largest cooperative grid.
+    #[doc(alias("ptxjit_kernel_resident_blocks", "occupancy"))]
+    pub fn resident_blocks(&self, threads: u32, shared_bytes: usize) -> Result<u32> {
+        let kernel = self.raw.as_ptr();
+        // SAFETY: the handle is live.
+        unsafe {
+            ffi::value(|out, error| {
+                sys::ptxjit_kernel_resident_blocks(kernel, threads, shared_bytes, out, error)
+            })
+        }
     }
 }
 

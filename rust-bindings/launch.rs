@@ -1,7 +1,5 @@
 //! The shape of a launch.
 
-use std::ptr;
-
 use crate::{Stream, sys};
 
 /// A size in x, y and z. It converts from one number, or from an array of two or three.
@@ -26,7 +24,7 @@ impl From<[u32; 3]> for Dim3 {
     }
 }
 
-/// The grid, block, shared memory and stream of a launch.
+/// The shape of a launch, its shared memory and its stream.
 ///
 /// ```
 /// use ptxjit::LaunchConfig;
@@ -47,6 +45,10 @@ pub struct LaunchConfig<'a> {
     pub shared_bytes: usize,
     /// A stream of the kernel's context, or `None` for the default stream.
     pub stream: Option<&'a Stream>,
+    /// Blocks in a cluster, or `None` to leave that to the kernel's directives.
+    pub cluster: Option<Dim3>,
+    /// Whether all blocks must run at once, so that the grid can synchronize.
+    pub cooperative: bool,
 }
 
 impl<'a> LaunchConfig<'a> {
@@ -57,12 +59,15 @@ impl<'a> LaunchConfig<'a> {
             block: block.into(),
             shared_bytes: 0,
             stream: None,
+            cluster: None,
+            cooperative: false,
         }
     }
 
     /// A launch with a thread for each of `count` elements. It is rounded up to whole blocks, and
     /// has at least one, so the kernel must check its index.
     #[doc(alias = "ptxjit_launch_config_for_elements")]
+    #[inline]
     pub fn for_elements(count: u32) -> Self {
         let mut raw = Self::new(1, 1).to_raw();
         // SAFETY: the struct is initialised and outlives the call.
@@ -70,7 +75,8 @@ impl<'a> LaunchConfig<'a> {
         Self::new(raw.grid, raw.block)
     }
 
-    /// Gives each block this many bytes of dynamic shared memory.
+    /// Gives each block this many bytes of dynamic shared memory. The launch raises the kernel's
+    /// limit if need be.
     pub fn with_shared_bytes(self, shared_bytes: usize) -> Self {
         Self {
             shared_bytes,
@@ -86,15 +92,33 @@ impl<'a> LaunchConfig<'a> {
         }
     }
 
+    /// Groups the blocks into clusters of this size, which must divide the grid. Needs sm_90.
+    pub fn with_cluster(self, cluster: impl Into<Dim3>) -> Self {
+        Self {
+            cluster: Some(cluster.into()),
+            ..self
+        }
+    }
+
+    /// Makes all blocks run at once, which limits the grid to
+    /// [`Kernel::resident_blocks`](crate::Kernel::resident_blocks).
+    pub fn with_cooperative(self, cooperative: bool) -> Self {
+        Self {
+            cooperative,
+            ..self
+        }
+    }
+
+    #[inline]
     pub(crate) fn to_raw(self) -> sys::ptxjit_launch_config {
         sys::ptxjit_launch_config {
             struct_size: size_of::<sys::ptxjit_launch_config>(),
             grid: self.grid.0,
             block: self.block.0,
             shared_bytes: self.shared_bytes,
-            stream: self
-                .stream
-                .map_or(ptr::null(), |stream| stream.raw.as_ptr()),
+            stream: Stream::or_default(self.stream),
+            cluster: self.cluster.map_or([0; 3], |cluster| cluster.0),
+            cooperative: self.cooperative,
         }
     }
 }

@@ -26,6 +26,8 @@
 
 mod arch;
 mod args;
+mod array;
+mod attribute;
 mod buffer;
 mod bundle;
 mod compile;
@@ -33,6 +35,7 @@ mod context;
 pub mod driver;
 mod enums;
 mod error;
+mod event;
 mod ffi;
 pub mod hiprt;
 pub mod jit;
@@ -48,6 +51,7 @@ mod signature;
 mod source;
 mod stream;
 pub mod sys;
+mod texture;
 mod version;
 
 // Only the C core calls these, and a crate that Rust never names is not linked.
@@ -56,12 +60,15 @@ use {lz4_sys as _, zstd_sys as _};
 pub use {bytemuck, half, num_enum};
 
 pub use arch::Arch;
-pub use args::{ByValue, KernelArg, KernelArgs};
+pub use args::{ByValue, DevicePtr, KernelArg, KernelArgs};
+pub use array::Array;
+pub use attribute::Attribute;
 pub use buffer::Buffer;
 pub use bundle::{Bundle, Compression, Image, ImageKind};
 pub use compile::{Compiled, Ptxas};
 pub use context::{Context, MemoryInfo};
 pub use error::{Error, Result, Status};
+pub use event::Event;
 pub use jit::JitOptions;
 pub use kernel::Kernel;
 pub use launch::{Dim3, LaunchConfig};
@@ -72,4 +79,5 @@ pub use selection::{Candidate, Selection};
 pub use signature::{Signature, Symbol};
 pub use source::Source;
 pub use stream::Stream;
+pub use texture::{AddressMode, FilterMode, Surface, Texture, TextureConfig};
 pub use version::{Version, version};

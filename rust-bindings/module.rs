@@ -176,6 +176,10 @@ impl Module {
 
     /// Gets a kernel, compiling its unit if no one has yet.
     ///
+    /// `name` is its symbol, or as much of its C++ name as tells it from the others: `scale`,
+    /// `ops::scale<float>` or `scale<float>(float*, int)`. One that fits several kernels fails with
+    /// [`Status::AmbiguousName`].
+    ///
     /// Putting new code on the GPU waits for running kernels, so use [`LoadMode::Eager`] beside one
     /// that never ends.
     #[doc(alias = "ptxjit_module_get_kernel")]

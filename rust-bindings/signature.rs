@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use crate::{ffi, sys};
+use crate::{Result, ffi, sys};
 
 /// A kernel's name and parameters, borrowed from its [`Source`](crate::Source) or
 /// [`Module`](crate::Module).
@@ -30,11 +30,23 @@ impl<'a> Signature<'a> {
         }
     }
 
-    /// The kernel's name.
+    /// The kernel's symbol, mangled if it has a C++ name.
     #[doc(alias = "ptxjit_signature_name")]
     pub fn name(self) -> &'a str {
         // SAFETY: the signature and its name live for 'a.
         unsafe { ffi::name(sys::ptxjit_signature_name(self.raw)) }
+    }
+
+    /// The C++ name, such as `void scale<float>(float*, int)`. That is the symbol itself if it is
+    /// not mangled, or if libstdc++, which is opened for this, is missing.
+    #[doc(alias("ptxjit_signature_cpp_name", "demangle"))]
+    pub fn cpp_name(self) -> Result<String> {
+        // SAFETY: the signature is live, and the new bytes are ours.
+        unsafe {
+            let bytes =
+                ffi::handle(|out, error| sys::ptxjit_signature_cpp_name(self.raw, out, error))?;
+            Ok(ffi::take_text(bytes.as_ptr()))
+        }
     }
 
     /// The parameters, in order.

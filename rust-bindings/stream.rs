@@ -1,7 +1,7 @@
 //! Queues of GPU work.
 
 use std::ffi::c_void;
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 
 use crate::ffi::{self, owned_handle};
 use crate::{Context, Result, sys};
@@ -45,6 +45,12 @@ impl Context {
 }
 
 impl Stream {
+    /// The C API takes null for the default stream.
+    #[inline]
+    pub(crate) fn or_default(stream: Option<&Self>) -> *const sys::ptxjit_stream {
+        stream.map_or(ptr::null(), |stream| stream.raw.as_ptr())
+    }
+
     /// The `CUstream`.
     #[doc(alias = "ptxjit_stream_raw")]
     pub fn as_raw(&self) -> *mut c_void {

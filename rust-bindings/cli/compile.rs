@@ -16,7 +16,7 @@ pub struct Compile {
     /// The architecture, written sm_90, compute_90 or 90
     #[arg(short, long)]
     target: Arch,
-    /// Compile only the unit that holds this kernel
+    /// Compile only the unit that holds this kernel, given by symbol or C++ name
     #[arg(short, long, value_name = "NAME")]
     kernel: Option<String>,
     /// The cubin to write, or - for standard output

@@ -74,12 +74,13 @@ impl Input {
         let stdin = self.stdin()?;
         let _progress = output::progress("loading");
         // SAFETY: giving this file to the driver is the user's order.
-        Ok(unsafe {
+        unsafe {
             match stdin {
                 Some(bytes) => gpu.load_binary(&bytes, &options.with_name(STDIN_NAME)),
                 None => gpu.load_binary_file(&self.file, &options),
             }
-        }?)
+        }
+        .map_err(load_failure)
     }
 
     pub fn refuse_as_output(&self, output: &Path) -> Outcome {
@@ -126,4 +127,14 @@ impl Input {
              `ptxjit extract FILE -o DIR` writes out any that the file holds"
         ))
     }
+}
+
+/// The library speaks of an option, which here is a flag.
+fn load_failure(error: Error) -> Failure {
+    if error.status() == Status::InvalidArgument && error.message().contains("the fatbin option") {
+        return Failure::Work(format!(
+            "{error}\nhelp: pass `--fatbin N`; `ptxjit inspect FILE` lists the fatbins"
+        ));
+    }
+    error.into()
 }

@@ -45,10 +45,26 @@ impl Inspect {
 
 struct Listing<'a> {
     source: &'a Source,
-    /// Each kernel with its unit.
-    kernels: Vec<(Signature<'a>, usize)>,
+    kernels: Vec<Entry<'a>>,
     unit_count: usize,
     whole_reason: Option<String>,
+}
+
+struct Entry<'a> {
+    signature: Signature<'a>,
+    /// Only where it differs from the symbol.
+    cpp_name: Option<String>,
+    unit: usize,
+}
+
+impl<'a> Entry<'a> {
+    fn new(source: &Source, signature: Signature<'a>) -> ptxjit::Result<Self> {
+        Ok(Self {
+            signature,
+            cpp_name: Some(signature.cpp_name()?).filter(|name| name != signature.name()),
+            unit: source.unit_of(signature.name())?,
+        })
+    }
 }
 
 impl<'a> Listing<'a> {
@@ -57,7 +73,7 @@ impl<'a> Listing<'a> {
             source,
             kernels: source
                 .kernels()
-                .map(|kernel| Ok((kernel, source.unit_of(kernel.name())?)))
+                .map(|kernel| Entry::new(source, kernel))
                 .collect::<ptxjit::Result<_>>()?,
             unit_count: source.unit_count()?,
             whole_reason: source.whole_reason()?.map(String::from),
@@ -65,11 +81,12 @@ impl<'a> Listing<'a> {
     }
 
     fn to_json(&self) -> Value {
-        let kernels = self.kernels.iter().map(|(kernel, unit)| {
+        let kernels = self.kernels.iter().map(|kernel| {
             json!({
-                "name": kernel.name(),
-                "params": kernel.params().map(symbol_json).collect::<Value>(),
-                "unit": unit,
+                "name": kernel.signature.name(),
+                "cpp_name": kernel.cpp_name,
+                "params": kernel.signature.params().map(symbol_json).collect::<Value>(),
+                "unit": kernel.unit,
             })
         });
         json!({
@@ -98,14 +115,13 @@ impl<'a> Listing<'a> {
 
         writeln!(out, "kernels: {}", self.kernels.len())?;
         let width = self.unit_count.saturating_sub(1).to_string().len();
-        for (kernel, unit) in &self.kernels {
-            let params: Vec<_> = kernel.params().map(type_text).collect();
-            writeln!(
-                out,
-                "  unit {unit:>width$}  {}({})",
-                kernel.name(),
-                params.join(", ")
-            )?;
+        for kernel in &self.kernels {
+            let (unit, name) = (kernel.unit, kernel.signature.name());
+            let params: Vec<_> = kernel.signature.params().map(type_text).collect();
+            writeln!(out, "  unit {unit:>width$}  {name}({})", params.join(", "))?;
+            if let Some(cpp_name) = &kernel.cpp_name {
+                writeln!(out, "       {:width$}  = {cpp_name}", "")?;
+            }
         }
 
         writeln!(out, "variables: {}", self.source.variables().len())?;

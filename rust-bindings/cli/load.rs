@@ -14,7 +14,7 @@ use crate::output;
 pub struct Load {
     #[command(flatten)]
     input: Input,
-    /// A kernel to compile; may repeat. With none, the default mode is eager
+    /// A kernel to compile, by symbol or C++ name; may repeat. With none, the default mode is eager
     #[arg(short, long = "kernel", value_name = "NAME")]
     kernels: Vec<String>,
     /// Print JSON

@@ -15,7 +15,7 @@ use crate::{load, output};
 pub struct Run {
     #[command(flatten)]
     input: Input,
-    /// A kernel to launch. Repeat it to launch several in order, on the same arguments
+    /// A kernel, by symbol or C++ name. Repeat it to launch several in order, on the same arguments
     #[arg(short, long = "kernel", value_name = "NAME", required = true)]
     kernels: Vec<String>,
     /// Blocks in the grid
@@ -27,6 +27,12 @@ pub struct Run {
     /// Dynamic shared memory for each block
     #[arg(long, value_name = "BYTES", default_value_t = 0)]
     shared: usize,
+    /// Blocks in a cluster, from sm_90 on
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_dim3)]
+    cluster: Option<Dim3>,
+    /// Run all blocks at once, so that the grid can synchronize
+    #[arg(long)]
+    cooperative: bool,
     /// The next argument: a scalar f32:2.5, a zeroed buffer u32[4] or a filled one f32[]:1,2,3
     #[arg(short, long = "arg", value_name = "ARG")]
     args: Vec<Argument>,
@@ -63,7 +69,10 @@ impl Run {
             .collect::<ptxjit::Result<Vec<_>>>()?;
 
         let args: Vec<_> = slots.iter().map(Slot::as_arg).collect();
-        let config = LaunchConfig::new(self.grid, self.block).with_shared_bytes(self.shared);
+        let mut config = LaunchConfig::new(self.grid, self.block)
+            .with_shared_bytes(self.shared)
+            .with_cooperative(self.cooperative);
+        config.cluster = self.cluster;
         for kernel in &kernels {
             let _progress = output::progress(format!("running {}", kernel.name()));
             // SAFETY: running this kernel on these arguments is the user's order, and no host memory

@@ -8,7 +8,7 @@ use crate::output;
 pub struct Slice {
     #[command(flatten)]
     input: Input,
-    /// The kernel whose unit to print
+    /// The kernel whose unit to print, by symbol or C++ name
     #[arg(short, long, value_name = "NAME")]
     kernel: String,
 }

@@ -4,7 +4,9 @@ use std::hash::Hash;
 
 use ptxjit::hiprt::hipArray_Format;
 use ptxjit::jit::*;
-use ptxjit::{Arch, Compression, ImageKind, LoadMode, Origin, Status};
+use ptxjit::{
+    AddressMode, Arch, Attribute, Compression, FilterMode, ImageKind, LoadMode, Origin, Status,
+};
 
 use crate::support::status_of;
 
@@ -51,7 +53,9 @@ fn every_enum_agrees_with_its_c_table() {
         JitCacheMode: ptxjit_cache_mode_values, JitInputType: ptxjit_input_type_values,
         hipArray_Format: ptxjit_array_format_values, Status: ptxjit_status_values,
         LoadMode: ptxjit_load_mode_values, Origin: ptxjit_origin_values,
-        ImageKind: ptxjit_image_kind_values, Compression: ptxjit_compression_values
+        ImageKind: ptxjit_image_kind_values, Compression: ptxjit_compression_values,
+        Attribute: ptxjit_attribute_values, AddressMode: ptxjit_address_mode_values,
+        FilterMode: ptxjit_filter_mode_values
     );
 }
 

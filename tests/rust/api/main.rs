@@ -1,5 +1,7 @@
 //! Tests of the Rust API that need no GPU.
 
+#[path = "../support/allocations.rs"]
+mod allocations;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -7,6 +9,7 @@ mod binaries;
 mod bundle;
 mod compile;
 mod enums;
+mod launch;
 mod options;
 mod ptx;
 mod ptx_ir;

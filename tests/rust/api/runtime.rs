@@ -45,18 +45,20 @@ pub fn in_child(path: &str, test: fn(Context)) {
 
 /// `fake_cuda_launch` of tests/driver/control.h.
 #[repr(C)]
-struct Launch {
+pub struct Launch {
     kernel: [c_char; 128],
     grid: [u32; 3],
     block: [u32; 3],
     shared_bytes: u32,
+    pub cluster: [u32; 3],
+    pub cooperative: bool,
     stream: *mut c_void,
     context: *mut c_void,
     args: [u8; 256],
     args_size: usize,
 }
 
-fn last_launch() -> Launch {
+pub fn last_launch() -> Launch {
     unsafe extern "C" {
         fn dlopen(path: *const c_char, flags: c_int) -> *mut c_void;
         fn dlsym(library: *mut c_void, name: *const c_char) -> Option<extern "C" fn() -> Launch>;
@@ -73,7 +75,7 @@ fn last_launch() -> Launch {
     .unwrap()()
 }
 
-fn last_args() -> Vec<u8> {
+pub fn last_args() -> Vec<u8> {
     let launch = last_launch();
     launch.args[..launch.args_size].to_vec()
 }
@@ -94,6 +96,7 @@ fn handles_and_errors_cross_threads() {
     )>();
     shareable::<(Signature<'_>, Symbol<'_>, UnitReport<'_>, LaunchConfig<'_>)>();
     shareable::<(Bundle, Image<'_>, Selection, Candidate<'_>, Linker, Linked)>();
+    shareable::<(Event, Array, Texture, Surface)>();
     let error = std::thread::spawn(|| "x".parse::<Arch>().unwrap_err())
         .join()
         .unwrap();

@@ -215,6 +215,7 @@ fn load_reports_what_it_took() {
     ptxjit("load rows/cubin80.fatbin")
         .run()
         .assert_fails(1, "compute_90");
+    ptxjit("load two.so").run().assert_fails(1, "--fatbin N");
     let run = "run two.so --fatbin 1 --kernel other --grid 1 --block 1 --arg u32[1]";
     assert_eq!(ptxjit(run).run().text(), "arg 0: u32[1] = 0\n");
 }

@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use serde_json::json;
 
 use crate::harness::{Run, ptxjit};
-use crate::support::{KERNELS, KERNELS_PTX, UNPARSABLE_PTX};
+use crate::support::{CPP_NAMES_PTX, KERNELS, KERNELS_PTX, UNPARSABLE_PTX};
 
 #[test]
 fn inspect_lists_the_module() {
@@ -37,10 +37,23 @@ fn inspect_writes_json() {
         .json();
     assert_eq!(
         listing["kernels"][1],
-        json!({"name": "count", "params": [], "unit": 1})
+        json!({"name": "count", "cpp_name": null, "params": [], "unit": 1})
     );
     assert_eq!(listing["kernels"][0]["params"][0]["type"], "f32");
     assert_eq!(listing["variables"][1]["size"], 12);
+}
+
+#[test]
+fn cpp_names_are_shown_and_taken() {
+    let unit = ptxjit("slice - --kernel scale<double>")
+        .run_with_stdin(CPP_NAMES_PTX)
+        .text();
+    let name = "void scale<double>(double*, int)";
+    let listing = ptxjit("inspect - --json").run_with_stdin(&unit).json();
+    assert_eq!(listing["kernels"][0]["cpp_name"], name);
+    let text = ptxjit("inspect -").run_with_stdin(&unit).text();
+    let lines = format!("  unit 0  _Z5scaleIdEvPT_i(.u64, .u32)\n          = {name}\n");
+    assert!(text.contains(&lines), "{text}");
 }
 
 #[test]

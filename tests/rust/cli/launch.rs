@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::harness::{Run, ptxjit, with_test_driver};
-use crate::support::{BROKEN_LINE, BROKEN_PTX, KERNELS, KERNELS_PTX};
+use crate::support::{BROKEN_LINE, BROKEN_PTX, CPP_NAMES_PTX, KERNELS, KERNELS_PTX};
 
 const RUN_SHAPE: &str = "run --kernel shape --grid 2,3 --block 4,5,6 --shared 64 --arg";
 
@@ -115,4 +115,39 @@ fn run_prints_each_buffer() {
         json!([{"arg": 1, "type": "f32", "values": [0.1, "inf"]}])
     );
     assert_eq!(compiled(&result["report"]), ["scale"]);
+}
+
+#[test]
+fn run_checks_the_launch() {
+    let Some(ptxjit) = with_test_driver() else {
+        return;
+    };
+    let run = |words: &str| {
+        let scale = format!("run {KERNELS} -k scale --block 1 {words} -a f32[1] -a u32:1");
+        ptxjit(&scale).run()
+    };
+    run("--grid 4 --cluster 2 --cooperative --shared 100000 -a f32:1").text();
+    for (words, cause) in [
+        (
+            "--grid 1 -a f64:2.5",
+            ".f32 (4 bytes), but an f64 (8 bytes)",
+        ),
+        ("--grid 1 -a u32:3", ".f32 (4 bytes), but an integer"),
+        ("--grid 3 --cluster 2 -a f32:1", "does not divide"),
+        ("--grid 1000000 --cooperative -a f32:1", "must run at once"),
+    ] {
+        run(words).assert_fails(1, cause);
+    }
+}
+
+#[test]
+fn load_and_run_take_cpp_names() {
+    let Some(ptxjit) = with_test_driver() else {
+        return;
+    };
+    let run = |words| ptxjit(words).run_with_stdin(CPP_NAMES_PTX);
+    let report = run("load - --json -k scale<float> -k scale<double>").json();
+    assert_eq!(compiled(&report), ["_Z5scaleIdEvPT_i", "_Z5scaleIfEvPT_i"]);
+    run("run - -k scale<float> --grid 1 --block 1 -a f32[1] -a i32:1").text();
+    run("load - -k scale").assert_fails(1, "scale<double>");
 }

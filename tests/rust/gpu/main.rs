@@ -5,9 +5,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod arrays;
 mod binaries;
 mod candle;
 mod cli;
+mod launch;
 mod runtime;
 mod slicing;
 

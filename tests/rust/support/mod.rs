@@ -11,6 +11,9 @@ use std::{env, fs, thread};
 pub const KERNELS: &str = "tests/rust/support/kernels.ptx";
 pub const KERNELS_PTX: &str = include_str!("kernels.ptx");
 
+/// A module with `scale<float>` and `scale<double>`.
+pub const CPP_NAMES_PTX: &str = include_str!("cpp_names.ptx");
+
 /// A module whose kernel `bad` has an unknown instruction on [`BROKEN_LINE`], and `good` has none.
 pub const BROKEN_PTX: &str = include_str!("broken.ptx");
 pub const BROKEN_LINE: u32 = 14;
@@ -89,4 +92,13 @@ pub fn contains(bytes: &[u8], text: &str) -> bool {
 #[track_caller]
 pub fn status_of<T: std::fmt::Debug>(result: ptxjit::Result<T>) -> ptxjit::Status {
     result.unwrap_err().status()
+}
+
+#[track_caller]
+pub fn assert_refused(launch: ptxjit::Result<()>, cause: &str) {
+    let error = launch.unwrap_err();
+    assert_eq!(error.status(), ptxjit::Status::InvalidLaunch, "{error}");
+    // The later lines quote the PTX.
+    let headline = error.message().lines().next().unwrap();
+    assert!(headline.contains(cause), "no {cause:?} in: {error}");
 }
