@@ -11,6 +11,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const char **call_log;
 static size_t call_count;
+static size_t call_capacity;
 static char failing_function[64];
 static CUresult failing_result;
 static char first_misuse[256];
@@ -56,9 +57,9 @@ CUresult misuse(const char *function, const char *what, CUresult result) {
 
 static CUresult log_call(const char *function) {
     pthread_mutex_lock(&lock);
-    bool full = (call_count & (call_count - 1)) == 0;
-    if (full) {
-        call_log = resize(call_log, 2 * (call_count + 1) * sizeof *call_log);
+    if (call_count == call_capacity) {
+        call_capacity = 2 * call_capacity + 1;
+        call_log = resize(call_log, call_capacity * sizeof *call_log);
     }
     call_log[call_count++] = function;
     CUresult fault = strcmp(function, failing_function) == 0 ? failing_result : CUDA_SUCCESS;

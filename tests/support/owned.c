@@ -22,11 +22,17 @@ void *own(owned_kind kind, void *handle) {
 
 static void free_handle(owned_kind kind, void *handle) {
     switch (kind) {
+    case OWNED_ARRAY:
+        ptxjit_array_free(handle);
+        break;
     case OWNED_BUFFER:
         ptxjit_buffer_free(handle);
         break;
     case OWNED_CONTEXT:
         ptxjit_context_free(handle);
+        break;
+    case OWNED_EVENT:
+        ptxjit_event_free(handle);
         break;
     case OWNED_KERNEL:
         ptxjit_kernel_free(handle);
@@ -51,6 +57,12 @@ static void free_handle(owned_kind kind, void *handle) {
         break;
     case OWNED_STREAM:
         ptxjit_stream_free(handle);
+        break;
+    case OWNED_SURFACE:
+        ptxjit_surface_free(handle);
+        break;
+    case OWNED_TEXTURE:
+        ptxjit_texture_free(handle);
         break;
     }
 }

@@ -5,8 +5,10 @@
 #include <ptxjit.h>
 
 typedef enum owned_kind {
+    OWNED_ARRAY,
     OWNED_BUFFER,
     OWNED_CONTEXT,
+    OWNED_EVENT,
     OWNED_KERNEL,
     OWNED_LINKED,
     OWNED_LINKER,
@@ -15,6 +17,8 @@ typedef enum owned_kind {
     OWNED_OPTIONS,
     OWNED_REPORT,
     OWNED_STREAM,
+    OWNED_SURFACE,
+    OWNED_TEXTURE,
 } owned_kind;
 
 /** Takes over a handle, or memory from malloc, and returns it. */

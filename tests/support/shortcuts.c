@@ -96,6 +96,32 @@ ptxjit_buffer *upload(ptxjit_context *context, const void *data, size_t size) {
     return own(OWNED_BUFFER, buffer);
 }
 
+ptxjit_event *new_event(ptxjit_context *context) {
+    ptxjit_event *event = NULL;
+    EXPECT_OK(ptxjit_event_new(context, &event, error_slot()));
+    return own(OWNED_EVENT, event);
+}
+
+ptxjit_array *new_array(ptxjit_context *context, ptxjit_array_format format, uint32_t channels,
+                        size_t width, size_t height, size_t depth) {
+    ptxjit_array *array = NULL;
+    EXPECT_OK(
+        ptxjit_array_new(context, format, channels, width, height, depth, &array, error_slot()));
+    return own(OWNED_ARRAY, array);
+}
+
+ptxjit_texture *new_texture(ptxjit_array *array, const ptxjit_texture_config *config) {
+    ptxjit_texture *texture = NULL;
+    EXPECT_OK(ptxjit_texture_new(array, config, &texture, error_slot()));
+    return own(OWNED_TEXTURE, texture);
+}
+
+ptxjit_surface *new_surface(ptxjit_array *array) {
+    ptxjit_surface *surface = NULL;
+    EXPECT_OK(ptxjit_surface_new(array, &surface, error_slot()));
+    return own(OWNED_SURFACE, surface);
+}
+
 uint32_t read_u32(const ptxjit_buffer *buffer) {
     uint32_t value = 0;
     EXPECT_OK(ptxjit_buffer_read(buffer, 0, &value, sizeof value, error_slot()));
@@ -110,8 +136,7 @@ void launch_on(const ptxjit_kernel *kernel, const ptxjit_buffer *buffer,
                const ptxjit_stream *stream) {
     ptxjit_launch_config config = PTXJIT_LAUNCH_CONFIG(1, 1);
     config.stream = stream;
-    uint64_t address = ptxjit_buffer_address(buffer);
-    ptxjit_arg arg = PTXJIT_ARG(address);
+    ptxjit_arg arg = PTXJIT_ARG(buffer);
     EXPECT_OK(ptxjit_kernel_launch(kernel, &config, &arg, 1, error_slot()));
 }
 

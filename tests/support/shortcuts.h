@@ -35,6 +35,11 @@ ptxjit_report *get_report(const ptxjit_module *module);
 ptxjit_stream *new_stream(ptxjit_context *context);
 ptxjit_buffer *new_buffer(ptxjit_context *context, size_t size);
 ptxjit_buffer *upload(ptxjit_context *context, const void *data, size_t size);
+ptxjit_event *new_event(ptxjit_context *context);
+ptxjit_array *new_array(ptxjit_context *context, ptxjit_array_format format, uint32_t channels,
+                        size_t width, size_t height, size_t depth);
+ptxjit_texture *new_texture(ptxjit_array *array, const ptxjit_texture_config *config);
+ptxjit_surface *new_surface(ptxjit_array *array);
 uint32_t read_u32(const ptxjit_buffer *buffer);
 void write_u32(ptxjit_buffer *buffer, uint32_t value);
 /** Launches one thread of a kernel that takes one pointer. `stream` may be NULL. */

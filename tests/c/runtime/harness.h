@@ -3,7 +3,7 @@
 #define TEST_RUNTIME_HARNESS_H
 
 #include "driver/control.h"
-#include "support/images.h"
+#include "support/launches.h"
 #include "support/sample_ptx.h"
 #include "support/shortcuts.h"
 

@@ -6,6 +6,8 @@ static ptxjit_kernel *kernel;
 static ptxjit_buffer *buffer;
 static ptxjit_stream *stream;
 static ptxjit_linker *linker;
+static ptxjit_event *event;
+static ptxjit_array *array;
 
 static void fork_with_handles(void (*body)(void)) {
     module = load_in(gpu, PTX_VARIABLES, PTXJIT_LOAD_MODE_LAZY);
@@ -13,6 +15,10 @@ static void fork_with_handles(void (*body)(void)) {
     buffer = new_buffer(gpu, 4);
     stream = new_stream(gpu);
     linker = new_linker(gpu, NULL, "marked/ptx80.ptx", NULL);
+    event = new_event(gpu);
+    array = new_array(gpu, PTXJIT_ARRAY_FORMAT_FLOAT, 1, 1, 0, 0);
+    new_texture(array, NULL);
+    new_surface(array);
     fake_cuda_reset();
     assert_child_passes(body);
 }
@@ -45,6 +51,23 @@ static void use_everything(void) {
     EXPECT_FORKED(ptxjit_stream_synchronize(stream, error_slot()));
     EXPECT_FORKED(try_image(gpu, "saxpy.cubin", NULL, NULL));
     EXPECT_FORKED(try_link(linker));
+    EXPECT_FORKED(ptxjit_kernel_launch_raw(kernel, &config, &(void *){&word}, 1, error_slot()));
+    EXPECT_FORKED(ptxjit_kernel_get_attribute(kernel, PTXJIT_ATTRIBUTE_NUM_REGS, &(int32_t){0},
+                                              error_slot()));
+    EXPECT_FORKED(ptxjit_kernel_set_attribute(
+        kernel, PTXJIT_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 0, error_slot()));
+    EXPECT_FORKED(ptxjit_kernel_best_block_size(kernel, 0, &(uint32_t){0}, error_slot()));
+    EXPECT_FORKED(ptxjit_kernel_resident_blocks(kernel, 1, 100000, &(uint32_t){0}, error_slot()));
+    EXPECT_FORKED(ptxjit_event_new(gpu, &(ptxjit_event *){NULL}, error_slot()));
+    EXPECT_FORKED(ptxjit_event_record(event, NULL, error_slot()));
+    EXPECT_FORKED(ptxjit_event_synchronize(event, error_slot()));
+    EXPECT_FORKED(ptxjit_event_elapsed_ms(event, event, &(double){0}, error_slot()));
+    EXPECT_FORKED(ptxjit_array_new(gpu, PTXJIT_ARRAY_FORMAT_FLOAT, 1, 1, 0, 0,
+                                   &(ptxjit_array *){NULL}, error_slot()));
+    EXPECT_FORKED(ptxjit_array_read(array, &word, 4, error_slot()));
+    EXPECT_FORKED(ptxjit_array_write(array, &word, 4, error_slot()));
+    EXPECT_FORKED(ptxjit_texture_new(array, NULL, &(ptxjit_texture *){NULL}, error_slot()));
+    EXPECT_FORKED(ptxjit_surface_new(array, &(ptxjit_surface *){NULL}, error_slot()));
     assert_string_equal(fake_cuda_misuse(), "");
 }
 

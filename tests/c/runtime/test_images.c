@@ -191,8 +191,14 @@ TEST(an_image_that_needs_linking_names_what_it_lacks) {
     EXPECT_OK(try_image(gpu, "marked/rel90.cubin", NULL, "which"));
 }
 
+TEST(a_driver_that_loads_eagerly_finds_that_out_at_once) {
+    setenv("CUDA_MODULE_LOADING", "EAGER", 1);
+    EXPECT_ERROR(try_image(gpu, "rdc/a.cubin", NULL, NULL), PTXJIT_STATUS_LINK_FAILED, "_Z5twicei");
+}
+
 TEST(a_driver_failure_at_any_step_is_reported_and_leaks_nothing) {
-    const char *steps[] = {"cuLibraryLoadData", "cuLibraryGetKernel", "cuKernelGetFunction"};
+    const char *steps[] = {"cuLibraryLoadData", "cuLibraryGetKernel", "cuKernelGetFunction",
+                           "cuFuncGetAttribute"};
     const char *names[] = {"saxpy.cubin", "saxpy.fatbin"};
     for (size_t step = 0; step < COUNT_OF(steps); step++) {
         fake_cuda_fail(steps[step], CUDA_ERROR_UNKNOWN);
@@ -219,6 +225,7 @@ int main(void) {
         RUNTIME_TEST(a_truncated_image_never_reaches_the_driver),
         RUNTIME_TEST(ptx_only_refuses_everything_else),
         RUNTIME_TEST(an_image_that_needs_linking_names_what_it_lacks),
+        RUNTIME_TEST(a_driver_that_loads_eagerly_finds_that_out_at_once),
         RUNTIME_TEST(a_driver_failure_at_any_step_is_reported_and_leaks_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -93,6 +93,14 @@ TEST(an_undefined_symbol_is_named_and_can_still_be_supplied) {
     link_inputs(linker);
 }
 
+TEST(an_undefined_symbol_fails_even_when_the_driver_only_logs_it) {
+    EXPECT_ERROR(try_kernel(gpu, PTX_BROKEN, NULL, "broken"), PTXJIT_STATUS_COMPILE_FAILED, "foo");
+    ptxjit_linker *linker = new_linker(gpu, NULL, "rdc/a.o", NULL);
+    EXPECT_ERROR(try_link(linker), PTXJIT_STATUS_LINK_FAILED, "_Z5twicei");
+    EXPECT_OK(add_image(linker, "rdc/b.o"));
+    link_inputs(linker);
+}
+
 TEST(a_symbol_defined_twice_is_named) {
     EXPECT_ERROR(try_link(new_linker(gpu, NULL, "rdc/b.ptx", "rdc/b.cubin")),
                  PTXJIT_STATUS_LINK_FAILED, "_Z5twicei");
@@ -185,6 +193,7 @@ int main(void) {
         RUNTIME_TEST(the_strategy_is_honoured_without_reaching_the_driver),
         RUNTIME_TEST(without_a_strategy_only_higher_ptx_beats_a_cubin),
         RUNTIME_TEST(an_undefined_symbol_is_named_and_can_still_be_supplied),
+        RUNTIME_TEST(an_undefined_symbol_fails_even_when_the_driver_only_logs_it),
         RUNTIME_TEST(a_symbol_defined_twice_is_named),
         RUNTIME_TEST(bad_ptx_is_shown_at_its_line),
         RUNTIME_TEST(a_refused_input_leaves_the_linker_as_it_was),

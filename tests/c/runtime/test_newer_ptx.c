@@ -174,24 +174,27 @@ FRESH_TEST(a_link_takes_another_image) {
                         "ptx80");
 }
 
-FRESH_TEST(a_link_runs_ptxas) {
+FRESH_TEST(a_link_never_runs_ptxas) {
     ptxjit_options *options = options_with_ptxas(PTXJIT_LOAD_MODE_LAZY, newer_ptxas());
-    ptxjit_linked *linked = link_inputs(newer_linker(options));
-    EXPECT_CONTAINS(ptxjit_linked_text(linked), "ptxas");
-    assert_int_equal(fake_cuda_compiles("linked"), 0);
-    get_kernel(load_linked(gpu, linked), "linked");
-
-    link_inputs(newer_linker(options_with_ptxas(PTXJIT_LOAD_MODE_LAZY, old_ptxas())));
+    link_inputs(newer_linker(options));
     assert_int_equal(fake_cuda_compiles("linked"), 1);
+    EXPECT_CONTAINS(fake_cuda_last_text(), ".version 9.0");
+    EXPECT_ERROR(try_link(newer_linker(without_lowering(options))), PTXJIT_STATUS_DRIVER_TOO_OLD,
+                 "links no cubin from a newer toolkit");
+}
+
+FRESH_TEST(a_newer_cubin_gives_way_to_its_ptx_in_a_link) {
+    ptxjit_linked *linked = link_inputs(new_linker(gpu, NULL, "newer/rdc_a.fatbin", "rdc/b.o"));
+    assert_int_equal(fake_cuda_compiles("linked"), 1);
+    get_kernel(load_linked(gpu, linked), "linked");
+    EXPECT_ERROR(add_image(new_linker(gpu, NULL, NULL, NULL), "newer/rdc_a.cubin"),
+                 PTXJIT_STATUS_NO_IMAGE, "newer toolkit");
 }
 
 FRESH_TEST(a_refused_cubin_from_ptxas_falls_through_to_lowering) {
     ptxjit_options *options = options_with_ptxas(PTXJIT_LOAD_MODE_WHOLE, newer_ptxas());
     fake_cuda_refuse_cubins(CUDA_ERROR_INVALID_IMAGE);
     assert_route(load_image(gpu, "newer/saxpy.ptx", options), PTXJIT_ORIGIN_DRIVER, 90);
-    link_inputs(new_linker(gpu, options, "newer/saxpy.ptx", NULL));
-    EXPECT_CONTAINS(fake_cuda_last_text(), ".version 9.0");
-    assert_int_equal(fake_cuda_calls("cuLinkCreate_v2"), 2);
 }
 
 FRESH_TEST(a_refused_cubin_from_ptxas_without_lowering_leaves_the_driver_too_old) {
@@ -199,7 +202,6 @@ FRESH_TEST(a_refused_cubin_from_ptxas_without_lowering_leaves_the_driver_too_old
         without_lowering(options_with_ptxas(PTXJIT_LOAD_MODE_WHOLE, newer_ptxas()));
     fake_cuda_refuse_cubins(CUDA_ERROR_INVALID_IMAGE);
     expect_too_old(try_image(gpu, "newer/saxpy.ptx", options, NULL));
-    expect_too_old(try_link(new_linker(gpu, options, "newer/saxpy.ptx", NULL)));
 }
 
 FRESH_TEST(a_link_without_a_route_says_why) {
@@ -229,7 +231,8 @@ int main(void) {
         cmocka_unit_test(a_failed_probe_is_not_remembered),
         cmocka_unit_test(a_link_lowers_the_version_after_one_probe),
         cmocka_unit_test(a_link_takes_another_image),
-        cmocka_unit_test(a_link_runs_ptxas),
+        cmocka_unit_test(a_link_never_runs_ptxas),
+        cmocka_unit_test(a_newer_cubin_gives_way_to_its_ptx_in_a_link),
         cmocka_unit_test(a_refused_cubin_from_ptxas_falls_through_to_lowering),
         cmocka_unit_test(a_refused_cubin_from_ptxas_without_lowering_leaves_the_driver_too_old),
         cmocka_unit_test(a_link_without_a_route_says_why),

@@ -66,11 +66,65 @@ TEST(launch_calls) {
     ptxjit_launch_config config = PTXJIT_LAUNCH_CONFIG(1, 1);
     uint64_t address = 0;
     ptxjit_arg arg = PTXJIT_ARG(address);
-    ptxjit_arg no_value = {NULL, sizeof address};
+    ptxjit_arg no_value = ptxjit_arg_of_bytes(NULL, sizeof address);
+    void *value = &address;
     EXPECT_NULL_REFUSED(ptxjit_kernel_launch, NULL, &config, &arg, 1);
     EXPECT_NULL_REFUSED(ptxjit_kernel_launch, kernel, NULL, &arg, 1);
     EXPECT_NULL_REFUSED(ptxjit_kernel_launch, kernel, &config, NULL, 1);
     EXPECT_NULL_REFUSED(ptxjit_kernel_launch, kernel, &config, &no_value, 1);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_launch_raw, NULL, &config, &value, 1);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_launch_raw, kernel, NULL, &value, 1);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_launch_raw, kernel, &config, NULL, 1);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_launch_raw, kernel, &config, &(void *){NULL}, 1);
+}
+
+TEST(attribute_calls) {
+    ptxjit_kernel *kernel = get_kernel(load_with(gpu, PTX_ADDERS, NULL), "add_one");
+    int32_t value = 0;
+    uint32_t count = 0;
+    EXPECT_NULL_REFUSED(ptxjit_kernel_get_attribute, NULL, PTXJIT_ATTRIBUTE_NUM_REGS, &value);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_get_attribute, kernel, PTXJIT_ATTRIBUTE_NUM_REGS, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_set_attribute, NULL, PTXJIT_ATTRIBUTE_NUM_REGS, 0);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_best_block_size, NULL, 0, &count);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_best_block_size, kernel, 0, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_resident_blocks, NULL, 1, 0, &count);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_resident_blocks, kernel, 1, 0, NULL);
+    assert_null(ptxjit_kernel_signature(NULL));
+}
+
+TEST(event_calls) {
+    ptxjit_event *event = new_event(gpu);
+    double time = 0;
+    EXPECT_NULL_REFUSED(ptxjit_event_record, NULL, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_event_synchronize, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_event_elapsed_ms, NULL, event, &time);
+    EXPECT_NULL_REFUSED(ptxjit_event_elapsed_ms, event, NULL, &time);
+    EXPECT_NULL_REFUSED(ptxjit_event_elapsed_ms, event, event, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_event_new, gpu, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_event_new, NULL, &event);
+    assert_null(event);
+    assert_null(ptxjit_event_raw(NULL));
+}
+
+TEST(array_calls) {
+    const ptxjit_array_format format = PTXJIT_ARRAY_FORMAT_FLOAT;
+    ptxjit_array *array = new_array(gpu, format, 1, 1, 0, 0);
+    ptxjit_texture *texture = new_texture(array, NULL);
+    ptxjit_surface *surface = new_surface(array);
+    float value = 0;
+    EXPECT_NULL_REFUSED(ptxjit_array_read, NULL, &value, 4);
+    EXPECT_NULL_REFUSED(ptxjit_array_read, array, NULL, 4);
+    EXPECT_NULL_REFUSED(ptxjit_array_write, NULL, &value, 4);
+    EXPECT_NULL_REFUSED(ptxjit_array_write, array, NULL, 4);
+    EXPECT_NULL_REFUSED(ptxjit_texture_new, array, NULL, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_texture_new, NULL, NULL, &texture);
+    EXPECT_NULL_REFUSED(ptxjit_surface_new, array, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_surface_new, NULL, &surface);
+    EXPECT_NULL_REFUSED(ptxjit_array_new, gpu, format, 1, 1, 0, 0, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_array_new, NULL, format, 1, 1, 0, 0, &array);
+    assert_true(!array && !texture && !surface);
+    assert_true(!ptxjit_array_raw(NULL) && !ptxjit_array_size(NULL));
+    assert_true(!ptxjit_texture_raw(NULL) && !ptxjit_surface_raw(NULL));
 }
 
 TEST(buffer_calls) {
@@ -126,24 +180,29 @@ TEST(image_options) {
 }
 
 TEST(every_free_takes_null) {
+    ptxjit_array_free(NULL);
     ptxjit_buffer_free(NULL);
     ptxjit_context_free(NULL);
+    ptxjit_event_free(NULL);
     ptxjit_kernel_free(NULL);
     ptxjit_linked_free(NULL);
     ptxjit_linker_free(NULL);
     ptxjit_module_free(NULL);
     ptxjit_report_free(NULL);
     ptxjit_stream_free(NULL);
+    ptxjit_surface_free(NULL);
+    ptxjit_texture_free(NULL);
     assert_int_equal(fake_cuda_calls(NULL), 0);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        RUNTIME_TEST(context_calls),         RUNTIME_TEST(loading_calls),
-        RUNTIME_TEST(module_calls),          RUNTIME_TEST(launch_calls),
-        RUNTIME_TEST(buffer_calls),          RUNTIME_TEST(stream_calls),
-        RUNTIME_TEST(linker_calls),          RUNTIME_TEST(image_options),
-        RUNTIME_TEST(every_free_takes_null),
+        RUNTIME_TEST(context_calls),   RUNTIME_TEST(loading_calls),
+        RUNTIME_TEST(module_calls),    RUNTIME_TEST(launch_calls),
+        RUNTIME_TEST(buffer_calls),    RUNTIME_TEST(stream_calls),
+        RUNTIME_TEST(linker_calls),    RUNTIME_TEST(image_options),
+        RUNTIME_TEST(attribute_calls), RUNTIME_TEST(event_calls),
+        RUNTIME_TEST(array_calls),     RUNTIME_TEST(every_free_takes_null),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
