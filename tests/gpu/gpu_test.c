@@ -114,12 +114,14 @@ int gpu_end(void) {
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-ptxjit_module *load_real(const char *file) {
+const char *real_path(const char *file) {
     const char *folder = getenv("PTXJIT_REAL_INPUT");
-    char path[4096];
-    (void)snprintf(path, sizeof path, "%s/%s", folder ? folder : "build/real", file);
+    return formatted("%s/%s", folder ? folder : "build/real", file);
+}
+
+ptxjit_module *load_real(const char *file) {
     ptxjit_module *module = NULL;
-    EXPECT_OK(ptxjit_module_load_file(gpu, path, NULL, &module, error_slot()));
+    EXPECT_OK(ptxjit_module_load_file(gpu, real_path(file), NULL, &module, error_slot()));
     return own(OWNED_MODULE, module);
 }
 

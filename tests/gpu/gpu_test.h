@@ -2,7 +2,7 @@
 #ifndef TEST_GPU_TEST_H
 #define TEST_GPU_TEST_H
 
-#include "support/images.h"
+#include "support/launches.h"
 #include "support/sample_ptx.h"
 #include "support/shortcuts.h"
 
@@ -36,7 +36,9 @@ _Noreturn void check_failed(const char *file, int line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void check_equal(uint64_t actual, uint64_t expected, const char *what, const char *file, int line);
 
-/** Loads a file lazily from $PTXJIT_REAL_INPUT, or else from build/real. */
+/** The path of a file in $PTXJIT_REAL_INPUT, or else in build/real. */
+const char *real_path(const char *file);
+/** Loads such a file lazily. */
 ptxjit_module *load_real(const char *file);
 
 /** Waits for a child process, which has to exit with 0. */

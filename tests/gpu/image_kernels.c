@@ -1,8 +1,26 @@
 #include "image_kernels.h"
 
+#include <stdlib.h>
+
 enum {
     ELEMENTS = 1000
 };
+
+ptxjit_module *load_for_sm_90(const char *name) {
+    need_sm_90();
+    need_ptx_version(90);
+    return load_image(gpu, name, NULL);
+}
+
+void expect_buffer_holds(const ptxjit_buffer *buffer, const void *expected, const char *what) {
+    size_t size = ptxjit_buffer_size(buffer);
+    unsigned char *bytes = own(OWNED_MEMORY, malloc(size));
+    const unsigned char *wanted = expected;
+    EXPECT_OK(ptxjit_buffer_read(buffer, 0, bytes, size, error_slot()));
+    for (size_t i = 0; i < size; i++) {
+        CHECK(bytes[i] == wanted[i], "byte %zu of %s is %u, not %u", i, what, bytes[i], wanted[i]);
+    }
+}
 
 uint32_t word_from(ptxjit_module *module, const char *kernel) {
     ptxjit_buffer *word = upload(gpu, &(uint32_t){0}, sizeof(uint32_t));

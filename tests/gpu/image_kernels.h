@@ -9,6 +9,10 @@
     CHECK(condition, "%s does not hold for:\n%s", #condition,                                      \
           ptxjit_report_text(get_report(module)))
 
+/** Loads a file lazily, or skips the case on any GPU but sm_90. */
+ptxjit_module *load_for_sm_90(const char *name);
+void expect_buffer_holds(const ptxjit_buffer *buffer, const void *expected, const char *what);
+
 /** Runs a kernel on a zeroed word, and returns what it leaves there. */
 uint32_t word_from(ptxjit_module *module, const char *kernel);
 /** Checks both kernels and the variable of saxpy.cu. */

@@ -27,6 +27,16 @@ void raw_leave(void) {
     CHECK_EQUAL(RAW(cuCtxPopCurrent)(&left), CUDA_SUCCESS);
 }
 
+ptxjit_stream *non_blocking_stream(void) {
+    static CUstream raw_stream;
+    if (!raw_stream) {
+        RAW_OK(cuStreamCreate, &raw_stream, CU_STREAM_NON_BLOCKING);
+    }
+    ptxjit_stream *stream = NULL;
+    EXPECT_OK(ptxjit_stream_adopt(gpu, raw_stream, &stream, error_slot()));
+    return own(OWNED_STREAM, stream);
+}
+
 void *raw_scalar(uintptr_t number) {
     void *value = NULL;
     memcpy((void *)&value, &number, sizeof value);

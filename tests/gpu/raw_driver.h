@@ -27,6 +27,9 @@ raw_function raw_find(const char *symbol);
 void raw_enter(void);
 void raw_leave(void);
 
+/** An adopted stream that nothing else waits for, which makes it the hard case. */
+ptxjit_stream *non_blocking_stream(void);
+
 /** A number as the value of a JIT option. */
 void *raw_scalar(uintptr_t number);
 /** Gives the driver a whole file of the test images. `strategy` may be NULL. */

@@ -31,7 +31,7 @@ static void run(const char *file, const char *name, uint64_t *values, size_t cou
     values[output] = ptxjit_buffer_address(out);
     ptxjit_arg args[16];
     for (size_t i = 0; i < count; i++) {
-        args[i] = (ptxjit_arg)PTXJIT_ARG(values[i]);
+        args[i] = PTXJIT_ARG(values[i]);
     }
     ptxjit_launch_config config = PTXJIT_LAUNCH_CONFIG(1, 1);
     ptxjit_launch_config_for_elements(&config, COUNT);

@@ -53,6 +53,12 @@ static void bad_ptx_is_shown_at_its_line(void) {
     EXPECT_ERROR(try_link(linker), PTXJIT_STATUS_COMPILE_FAILED, "mine.ptx:25");
 }
 
+/* From then on, the driver tells of an undefined symbol only in its log. */
+static void an_undefined_symbol_is_named_after_a_failed_compile(void) {
+    EXPECT_ERROR(try_kernel(gpu, PTX_BROKEN, NULL, "broken"), PTXJIT_STATUS_COMPILE_FAILED, "foo");
+    an_undefined_symbol_is_named();
+}
+
 static void expect_linking_is_advised(const char *name) {
     need_sm_90();
     EXPECT_ERROR(try_image(gpu, name, NULL, "linked"), PTXJIT_STATUS_LINK_FAILED, "_Z5twicei");
@@ -97,6 +103,7 @@ int main(void) {
     GPU_CASE(an_undefined_symbol_is_named);
     GPU_CASE(a_symbol_defined_twice_is_named);
     GPU_CASE(bad_ptx_is_shown_at_its_line);
+    GPU_CASE(an_undefined_symbol_is_named_after_a_failed_compile);
     GPU_CASE(an_unlinked_cubin_is_explained);
     GPU_CASE(an_unlinked_fatbin_is_explained);
     GPU_CASE(it_cross_compiles);

@@ -95,24 +95,38 @@ static void ptx_that_needs_its_version_runs_through_ptxas(void) {
     expect_route(module, PTXJIT_ORIGIN_PTXAS, 0);
 }
 
-static void expect_newer_link_runs(const ptxjit_options *options, const char *route) {
+static ptxjit_linker *newer_linker(const ptxjit_options *options) {
     need_refusal("newer/saxpy.ptx");
     ptxjit_linker *linker = new_linker(gpu, options, "rdc/b.o", NULL);
     file_bytes ptx = read_ptx_as_version("rdc/a.ptx", 92);
     EXPECT_OK(ptxjit_linker_add(linker, ptx.data, ptx.size, "a.ptx", error_slot()));
+    return linker;
+}
+
+static void expect_link_is_lowered_and_runs(const ptxjit_linker *linker) {
     ptxjit_linked *linked = link_inputs(linker);
     CHECK_EQUAL(word_from(load_linked(gpu, linked), "linked"), 47);
-    EXPECT_CONTAINS(ptxjit_linked_text(linked), route);
+    EXPECT_CONTAINS(ptxjit_linked_text(linked), "lower");
 }
 
 static void a_link_lowers_the_version(void) {
-    expect_newer_link_runs(NULL, "lower");
+    expect_link_is_lowered_and_runs(newer_linker(NULL));
 }
 
-static void a_link_runs_ptxas(void) {
+static void a_link_never_runs_ptxas(void) {
     ptxjit_options *options = with_newer_ptxas(PTXJIT_LOAD_MODE_LAZY);
+    expect_link_is_lowered_and_runs(newer_linker(options));
     SET_OPTION(options, allow_version_lowering, false);
-    expect_newer_link_runs(options, "ptxas");
+    EXPECT_ERROR(try_link(newer_linker(options)), PTXJIT_STATUS_DRIVER_TOO_OLD, "newer toolkit");
+}
+
+static void a_newer_cubin_gives_way_to_its_ptx_in_a_link(void) {
+    need_sm_90();
+    need_refusal("newer/saxpy.ptx");
+    expect_link_is_lowered_and_runs(new_linker(gpu, NULL, "newer/rdc_a.fatbin", "rdc/b.o"));
+    EXPECT_ERROR(add_image(new_linker(gpu, NULL, NULL, NULL), "newer/rdc_a.cubin"),
+                 PTXJIT_STATUS_NO_IMAGE, "newer toolkit");
+    puts(last_message());
 }
 
 static void a_link_lowers_a_fatbins_entry(void) {
@@ -142,7 +156,8 @@ int main(int argc, char **argv) {
     GPU_CASE(ptx_that_needs_its_version_gets_a_clear_error);
     GPU_CASE(ptx_that_needs_its_version_runs_through_ptxas);
     GPU_CASE(a_link_lowers_the_version);
-    GPU_CASE(a_link_runs_ptxas);
+    GPU_CASE(a_link_never_runs_ptxas);
+    GPU_CASE(a_newer_cubin_gives_way_to_its_ptx_in_a_link);
     GPU_CASE(a_link_lowers_a_fatbins_entry);
     GPU_CASE(a_fresh_process_asks_for_the_limit);
     return gpu_end();

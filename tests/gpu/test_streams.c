@@ -43,21 +43,26 @@ static void a_freed_stream_finishes_its_work(void) {
     CHECK_EQUAL(read_u32(number), 7);
 }
 
-/* Nothing else waits for a non-blocking stream, which makes it the hard case. */
-static CUstream raw_stream;
-
-static ptxjit_stream *adopt_raw_stream(void) {
-    if (!raw_stream) {
-        RAW_OK(cuStreamCreate, &raw_stream, CU_STREAM_NON_BLOCKING);
+static void events_time_a_kernel(void) {
+    ptxjit_kernel *slow = get_kernel(load_with(gpu, SLOW, NULL), "slow_add");
+    ptxjit_buffer *number = new_buffer(gpu, 4);
+    const ptxjit_stream *streams[] = {NULL, non_blocking_stream()};
+    for (size_t i = 0; i < COUNT_OF(streams); i++) {
+        ptxjit_event *start = new_event(gpu), *end = new_event(gpu);
+        double time = 0;
+        EXPECT_OK(ptxjit_event_record(start, streams[i], error_slot()));
+        EXPECT_ERROR(ptxjit_event_elapsed_ms(start, end, &time, error_slot()),
+                     PTXJIT_STATUS_INVALID_ARGUMENT, "recorded");
+        launch_on(slow, number, streams[i]);
+        EXPECT_OK(ptxjit_event_record(end, streams[i], error_slot()));
+        EXPECT_OK(ptxjit_event_elapsed_ms(start, end, &time, error_slot()));
+        CHECK(time > 99 && time < 10000, "a kernel of 100 ms took %g ms on stream %zu", time, i);
     }
-    ptxjit_stream *stream = NULL;
-    EXPECT_OK(ptxjit_stream_adopt(gpu, raw_stream, &stream, error_slot()));
-    return own(OWNED_STREAM, stream);
 }
 
 static void a_buffer_is_not_freed_under_a_running_kernel(void) {
     ptxjit_module *module = load_with(gpu, SLOW, NULL);
-    ptxjit_stream *stream = adopt_raw_stream();
+    ptxjit_stream *stream = non_blocking_stream();
     ptxjit_buffer *number = new_buffer(gpu, 4);
     /* Large enough to have pages of its own, which freeing unmaps. */
     ptxjit_buffer *input = new_buffer(gpu, (size_t)8 << 20);
@@ -68,14 +73,14 @@ static void a_buffer_is_not_freed_under_a_running_kernel(void) {
 
     launch_on(get_kernel(module, "slow_add"), number, stream);
     release(input);
-    RAW_OK(cuStreamQuery, raw_stream);
+    RAW_OK(cuStreamQuery, ptxjit_stream_raw(stream));
     CHECK_EQUAL(read_u32(number), 99);
 }
 
 static void a_module_is_not_unloaded_under_its_running_kernel(void) {
     ptxjit_module *module = load_with(gpu, SLOW, NULL);
     ptxjit_kernel *kernel = get_kernel(module, "slow_add");
-    ptxjit_stream *stream = adopt_raw_stream();
+    ptxjit_stream *stream = non_blocking_stream();
     ptxjit_buffer *number = new_buffer(gpu, 4);
     launch_on(kernel, number, stream);
     release(kernel);
@@ -89,7 +94,8 @@ static void loading_and_freeing_leave_a_capture_intact(void) {
     ptxjit_buffer *doomed_buffer = new_buffer(gpu, 4);
     ptxjit_module *module = load_with(gpu, PTX_ADDERS, NULL);
     ptxjit_buffer *number = new_buffer(gpu, 4);
-    ptxjit_stream *stream = adopt_raw_stream();
+    ptxjit_stream *stream = non_blocking_stream();
+    CUstream raw_stream = ptxjit_stream_raw(stream);
 
     RAW_OK(cuStreamBeginCapture, raw_stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
     launch_on(get_kernel(module, "add_one"), number, stream);
@@ -114,6 +120,7 @@ int main(void) {
     gpu_begin();
     GPU_CASE(reads_and_writes_wait_for_streams);
     GPU_CASE(a_freed_stream_finishes_its_work);
+    GPU_CASE(events_time_a_kernel);
     GPU_CASE(a_buffer_is_not_freed_under_a_running_kernel);
     GPU_CASE(a_module_is_not_unloaded_under_its_running_kernel);
     GPU_CASE(loading_and_freeing_leave_a_capture_intact);

@@ -59,7 +59,9 @@ static void sixteen_threads_share_one_module(void) {
         CHECK(!jobs[i].error, "%s", ptxjit_error_message(jobs[i].error));
         CHECK_EQUAL(read_u32(numbers[i]), 111);
     }
-    CHECK_EQUAL(ptxjit_report_unit_count(get_report(module)), COUNT_OF(adders));
+    const ptxjit_report *report = get_report(module);
+    CHECK(ptxjit_report_unit_count(report) == COUNT_OF(adders),
+          "not one compile for each unit:\n%s", ptxjit_report_text(report));
 }
 
 static size_t units_compiled(const ptxjit_module *module) {
