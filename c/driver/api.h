@@ -120,6 +120,10 @@
       (cu_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,          \
        cu_stream, void **, void **))
 
+/* The same for those that a driver may lack, and which are NULL then. */
+#define OPTIONAL_DRIVER_FUNCTIONS(X)                                                               \
+    X(param_info, cuFuncGetParamInfo, (cu_function, size_t, size_t *, size_t *))
+
 #define DRIVER_CONSTANT(name, cuda_name, value) name = (value),
 enum {
     DRIVER_CONSTANTS(DRIVER_CONSTANT)
@@ -132,6 +136,7 @@ enum {
 #define DRIVER_FIELD(field, symbol, parameters) cu_result(*field) parameters;
 typedef struct driver_api {
     DRIVER_FUNCTIONS(DRIVER_FIELD)
+    OPTIONAL_DRIVER_FUNCTIONS(DRIVER_FIELD)
 } driver_api;
 
 #endif

@@ -26,24 +26,31 @@ bool ptxjit_driver_forked(void) {
     return atomic_load_explicit(&forked, memory_order_relaxed);
 }
 
+uint32_t ptxjit_driver_release(void) {
+    return (uint32_t)(opened_version / 1000 * 10 + opened_version % 1000 / 10);
+}
+
 static void after_fork(void) {
     lock = (os_mutex)OS_MUTEX_INIT;
     atomic_store(&forked, atomic_load(&initializing_or_started));
 }
 
-/* Returns the first symbol that is missing, or NULL. */
+/* Returns the first required symbol that is missing, or NULL. */
 static const char *bind_symbols(void *library, driver_api *api) {
-#define SYMBOL_ROW(field, symbol, parameters) {#symbol, offsetof(driver_api, field)},
+#define SYMBOL_ROW(field, symbol, parameters) {#symbol, offsetof(driver_api, field), true},
+#define OPTIONAL_ROW(field, symbol, parameters) {#symbol, offsetof(driver_api, field), false},
     static const struct {
         const char *symbol;
         size_t offset;
-    } rows[] = {DRIVER_FUNCTIONS(SYMBOL_ROW)};
+        bool required;
+    } rows[] = {DRIVER_FUNCTIONS(SYMBOL_ROW) OPTIONAL_DRIVER_FUNCTIONS(OPTIONAL_ROW)};
 #undef SYMBOL_ROW
+#undef OPTIONAL_ROW
     const char *missing = NULL;
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         void *address = ptxjit_library_symbol(library, rows[i].symbol);
         memcpy((char *)api + rows[i].offset, &address, sizeof address);
-        if (!address && !missing)
+        if (!address && rows[i].required && !missing)
             missing = rows[i].symbol;
     }
     return missing;

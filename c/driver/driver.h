@@ -10,6 +10,8 @@ extern driver_api ptxjit_cuda;
 
 /* Opens and initializes the driver. Success is remembered; a failure is tried again next time. */
 ptxjit_status ptxjit_driver_start(ptxjit_error **error);
+/* The CUDA release of a started driver, as 10 * major + minor. */
+uint32_t ptxjit_driver_release(void);
 /* Whether this process was forked after the driver started. Its locks and threads are not ours. */
 bool ptxjit_driver_forked(void);
 

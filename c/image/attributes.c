@@ -62,8 +62,7 @@ static bool read_params(span info, ptxjit_symbol *params, size_t count) {
             return false;
         uint32_t size =
             found.head.id == INFO_PARAM ? record.packed_size >> 18 : record.packed_size & 0xFFFF;
-        params[record.ordinal] =
-            (ptxjit_symbol){.name = "", .space = "param", .type = "", .size = size};
+        params[record.ordinal] = param_of_size(size);
     }
     return true;
 }

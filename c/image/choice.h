@@ -15,6 +15,7 @@ typedef enum preference {
 typedef struct choice_rules {
     ptxjit_arch target;
     preference prefer;
+    bundle_use use;
     /* PTX of a higher version is a last resort. 0 if the driver's limit is not known. */
     uint32_t max_ptx_version;
 } choice_rules;

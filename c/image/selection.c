@@ -23,21 +23,33 @@ void ptxjit_choice_list(text_buffer *out, const image_choice *self) {
     }
 }
 
+static void advise(text_buffer *out, const image_choice *self) {
+    /* Where a fitting cubin was ruled out, another would fare no better. */
+    bool cubin_would_help = true;
+    for (size_t i = 0; i < self->count; i++)
+        cubin_would_help &= ptxjit_choice_obstacle(self, i) != self->vetoes[i];
+    const char *cubin = &ARCH_NAME(self->rules.target)[strlen("sm_")];
+    uint32_t ptx = self->rules.target.number;
+    ptxjit_text_printf(out, "build it with `nvcc %s",
+                       self->rules.use == FOR_LINKING ? "-rdc=true " : "");
+    if (cubin_would_help)
+        ptxjit_text_printf(out, "-gencode arch=compute_%s,code=sm_%s`, or with `", cubin, cubin);
+    ptxjit_text_printf(
+        out, "-gencode arch=compute_%u,code=compute_%u` for PTX that later GPUs can compile too",
+        ptx, ptx);
+}
+
 ptxjit_status ptxjit_choice_check(const image_choice *self, const ptxjit_error *refusal,
                                   ptxjit_error **error) {
     if (self->chosen)
         return PTXJIT_STATUS_OK;
-    const char *target = ARCH_NAME(self->rules.target), *number = target + strlen("sm_");
     text_buffer message = {0};
     text_put(&message, '`');
     ptxjit_fatbin_label(&message, self->bundle, self->fatbin);
-    ptxjit_text_printf(&message, "` has no image for %s\n", target);
+    ptxjit_text_printf(&message, "` has no image for %s\n", ARCH_NAME(self->rules.target));
     ptxjit_choice_list(&message, self);
     ptxjit_text_indent(&message, "", ptxjit_error_message(refusal));
-    ptxjit_text_printf(&message,
-                       "build it with `nvcc -gencode arch=compute_%s,code=sm_%s`, or with "
-                       "`code=compute_%s` for PTX that later GPUs can compile too",
-                       number, number, number);
+    advise(&message, self);
     error_detail detail = *ptxjit_error_detail(refusal);
     detail.status = PTXJIT_STATUS_NO_IMAGE;
     detail.file = self->bundle->name;

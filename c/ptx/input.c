@@ -61,6 +61,9 @@ static ptxjit_status accept(named_text *file, ptxjit_error **error) {
         text->size--;
 
     const char *nul = memchr(text->data, '\0', text->size);
+    if (nul && !contains(*text, ".version"))
+        return refuse(file, "is binary data, but not a cubin, a fatbin, an ELF file or an archive",
+                      error);
     if (nul) {
         text_buffer message = {0};
         error_detail detail = {.status = PTXJIT_STATUS_INVALID_INPUT};

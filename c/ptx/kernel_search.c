@@ -85,6 +85,7 @@ static size_t distance_to(search *self, size_t kernel) {
     bool near = distance <= (base.size + 2) / 3 ||
                 (base.size > 2 && memmem(name.base.data, name.base.size, base.data, base.size));
     distance = distance * LONGEST_COMPARED + edit_distance(self->wanted.arguments, name.arguments);
+    distance = distance * LONGEST_COMPARED + edit_distance(self->wanted.params, name.params);
     ptxjit_cpp_name_free(&name);
     return near ? distance : SIZE_MAX;
 }

@@ -61,6 +61,11 @@ struct ptxjit_symbol {
     uint8_t refused_kinds;
 };
 
+/* A parameter of which nothing else is known. */
+static inline ptxjit_symbol param_of_size(uint64_t size) {
+    return (ptxjit_symbol){.name = "", .space = "param", .type = "", .size = size};
+}
+
 /* What a kernel's directives ask of a launch. What is absent is zero. */
 typedef struct launch_bounds {
     uint32_t max_block[3];

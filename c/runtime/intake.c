@@ -36,6 +36,7 @@ ptxjit_status ptxjit_intake_choose(image_choice *choice, const ptxjit_bundle *bu
                                    bundle_use use, const ptxjit_context *context,
                                    const ptxjit_options *options, ptxjit_error **error) {
     choice_rules rules = {.target = ptxjit_target_of(options, context->arch),
+                          .use = use,
                           .prefer = use == FOR_LINKING ? PREFER_CLOSER : PREFER_BINARY};
     if (options->jit.is_set[JIT_FALLBACK_STRATEGY])
         rules.prefer = preference_of(options->jit.value[JIT_FALLBACK_STRATEGY]);

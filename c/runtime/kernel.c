@@ -35,6 +35,33 @@ static cu_result get_function(cu_library library, const char *name, ptxjit_kerne
     return result == CU_OK ? ptxjit_kernel_read_limits(found) : result;
 }
 
+/* With the module's lock held. Leaves the signature NULL if the driver is too old to tell. */
+static cu_result ask_signature(ptxjit_kernel *found, const char *name) {
+    if (!ptxjit_cuda.param_info)
+        return CU_OK;
+    size_t count = 0, offset = 0, size = 0;
+    cu_result result = CU_OK;
+    while ((result = ptxjit_cuda.param_info(found->function, count, &offset, &size)) == CU_OK)
+        count++;
+    if (result != CU_INVALID_VALUE)
+        return result;
+
+    arena *memory = &found->module->told_signatures;
+    ptxjit_signature *signature = ptxjit_arena_alloc(memory, 1, sizeof *signature);
+    ptxjit_symbol *params = ptxjit_arena_alloc(memory, count, sizeof *params);
+    name = ptxjit_arena_string(memory, name, strlen(name));
+    result = signature && params && name ? CU_OK : CU_OUT_OF_MEMORY;
+    for (size_t i = 0; result == CU_OK && i < count; i++) {
+        result = ptxjit_cuda.param_info(found->function, i, &offset, &size);
+        params[i] = param_of_size(size);
+    }
+    if (result == CU_OK) {
+        *signature = (ptxjit_signature){.name = name, .params = params, .param_count = count};
+        found->signature = signature;
+    }
+    return result;
+}
+
 static bool is_known(ptxjit_module *module, const char *name, ptxjit_kernel **out) {
     mutex_lock(&module->lock);
     *out = recall(module, name);
@@ -67,6 +94,11 @@ ptxjit_status ptxjit_module_find_kernel(ptxjit_module *self, const char *name, p
     IN_RELAXED_CONTEXT(self->context, result, get_function(unit->library, name, &found));
     if (result == CU_NOT_FOUND && ptxjit_program_may_need_linking(code))
         return ptxjit_program_fail_unlinked(code, error);
+    if (result == CU_OK && !found.signature) {
+        mutex_lock(&self->lock);
+        IN_CONTEXT(self->context, result, ask_signature(&found, name));
+        mutex_unlock(&self->lock);
+    }
     TRY(DRIVER_STATUS(error, result, "get kernel `%s` of `%s`", name, code->name));
 
     mutex_lock(&self->lock);

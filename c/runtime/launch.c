@@ -9,10 +9,11 @@ enum {
     ARGUMENTS_ON_STACK = 512
 };
 
-void ptxjit_launch_config_for_elements(ptxjit_launch_config *config, uint32_t count) {
+void ptxjit_launch_config_for_elements(ptxjit_launch_config *config, uint64_t count) {
     if (!config)
         return;
-    config->grid[0] = count ? (count - 1) / THREADS_FOR_ELEMENTS + 1 : 1;
+    uint64_t blocks = count ? (count - 1) / THREADS_FOR_ELEMENTS + 1 : 1;
+    config->grid[0] = blocks < UINT32_MAX ? (uint32_t)blocks : UINT32_MAX;
     config->block[0] = THREADS_FOR_ELEMENTS;
     config->grid[1] = config->grid[2] = config->block[1] = config->block[2] = 1;
 }
@@ -24,6 +25,9 @@ static ptxjit_status check_config(const ptxjit_kernel *kernel, const ptxjit_laun
                     "the launch's struct_size is %zu, but this version of ptxjit expects %zu; "
                     "start from PTXJIT_LAUNCH_CONFIG",
                     config->struct_size, sizeof *config);
+    if (config->reserved[0] || config->reserved[1] || config->reserved[2])
+        return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
+                    "the launch's reserved bytes are not 0; start from PTXJIT_LAUNCH_CONFIG");
     if (config->stream && config->stream->context->raw != kernel->module->context->raw)
         return REFUSE_LAUNCH(error, kernel, "the stream belongs to another context");
     return ptxjit_check_geometry(kernel, config, error);

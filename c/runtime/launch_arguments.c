@@ -15,7 +15,7 @@ static ptxjit_status refuse_at(const ptxjit_kernel *kernel, const ptxjit_symbol 
                                text_buffer *message, ptxjit_error **error) {
     const program *code = &kernel->module->code;
     error_detail detail = {.status = PTXJIT_STATUS_INVALID_LAUNCH, .file = code->name};
-    if (code->source && kernel->signature) {
+    if (code->source && program_knows_kernels(code)) {
         size_t start = param ? param->name_offset : kernel->signature->name_offset;
         ptxjit_point_at(message, &detail, &code->source->input.file, start,
                         start + strlen(param ? param->name : kernel->name));

@@ -135,8 +135,11 @@ static ptxjit_status add_input(link_run *self, const link_input *input, ptxjit_e
     delivery route = {.code = code, .unit = &text, .give = give, .receiver = self};
     ptxjit_status status = PTXJIT_STATUS_OK;
     if (code->source) {
-        /* Better learned from a probe than from a refusal, which would stay in this link's log. */
-        ptxjit_ptx_limit_ask(self->linker->context);
+        /* A refusal would stay in this link's log, but a needless probe is a failed compile too. */
+        uint32_t toolkit =
+            ptxjit_toolkit_of_version(ptxjit_header_read(code->source->input.file.text).version);
+        if (!toolkit || toolkit > ptxjit_driver_release())
+            ptxjit_ptx_limit_ask(self->linker->context);
         status = ptxjit_source_write_unit(code->source, program_whole_key(code), &text, error);
     }
     if (status == PTXJIT_STATUS_OK)

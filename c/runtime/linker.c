@@ -45,9 +45,7 @@ void ptxjit_linker_free(ptxjit_linker *linker) {
 static const char *obstacle_to_linking(const cubin_outline *cubin) {
     if (!cubin->relocatable)
         return "it is not relocatable, which takes `nvcc -rdc=true`";
-    uint32_t driver = 0;
-    if (ptxjit_driver_version(&driver, NULL) == PTXJIT_STATUS_OK &&
-        cubin->toolkit > driver / 1000 * 10 + driver % 1000 / 10)
+    if (cubin->toolkit > ptxjit_driver_release())
         return "the driver links no cubin from a newer toolkit than its own, but can try PTX";
     return NULL;
 }

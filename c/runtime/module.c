@@ -115,6 +115,7 @@ void ptxjit_module_release(ptxjit_module *self) {
         ptxjit_unit_free(self->context, self->slots[key].unit);
     for (size_t i = 0; i < self->kernels.count; i++)
         free(self->kernels.items[i]);
+    ptxjit_arena_free(&self->told_signatures);
     free(self->slots);
     free(self->kernels.items);
     ptxjit_name_map_free(&self->kernel_places);

@@ -31,6 +31,8 @@ struct ptxjit_module {
     unit_slot *slots;
     name_map kernel_places;
     VECTOR(ptxjit_kernel *) kernels;
+    /* Holds the signatures that only the driver could tell. */
+    arena told_signatures;
 };
 
 /* Compiles what the mode asks for. Takes over `code` and `selection`, unless it fails first. */

@@ -14,6 +14,10 @@ static ptxjit_status check_config(const ptxjit_texture_config *config, ptxjit_ar
                     "the texture's struct_size is %zu, but this version of ptxjit expects %zu; "
                     "start from PTXJIT_TEXTURE_CONFIG",
                     config->struct_size, sizeof *config);
+    if (memcmp(config->reserved, (uint8_t[sizeof config->reserved]){0}, sizeof config->reserved) !=
+        0)
+        return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
+                    "the texture's reserved bytes are not 0; start from PTXJIT_TEXTURE_CONFIG");
     for (size_t axis = 0; axis < 3; axis++) {
         ptxjit_address_mode mode = 0;
         TRY(ptxjit_address_mode_try_from(config->address[axis], &mode, error));

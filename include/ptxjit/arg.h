@@ -72,7 +72,7 @@ static inline ptxjit_arg ptxjit_arg_of_double(double value, size_t size) {
     return arg;
 }
 
-static inline ptxjit_arg ptxjit_arg_of_pointer(const void *value, size_t size) {
+static inline ptxjit_arg ptxjit_arg_of_pointer(const volatile void *value, size_t size) {
     return ptxjit_arg_of_bits(PTXJIT_ARG_KIND_POINTER, size, (uintptr_t)value);
 }
 
@@ -88,6 +88,9 @@ static inline ptxjit_arg ptxjit_arg_of_surface(const ptxjit_surface *value, size
     return ptxjit_arg_of_integer(ptxjit_surface_raw(value), size);
 }
 
+/** Takes no argument, so that passing an array, or a handle's address, does not compile. */
+static inline void ptxjit_arg_needs_a_buffer_texture_or_surface(void) {}
+
 PTXJIT_END_DECLS
 
 /** The bytes of a variable: a struct, an array, a half, or anything else passed by value. */
@@ -96,6 +99,7 @@ PTXJIT_END_DECLS
 /**
  * An argument typed by its expression: an integer, a float, a double, a buffer, a texture, a
  * surface, or a device pointer such as cudaMalloc gives. So 2.0 is a double and 2.0f a float.
+ * Cast a bit-field to the parameter's type.
  */
 #ifndef __cplusplus
 /* clang-format off */
@@ -121,11 +125,18 @@ PTXJIT_END_DECLS
         const ptxjit_texture *: ptxjit_arg_of_texture,                                             \
         ptxjit_surface *: ptxjit_arg_of_surface,                                                   \
         const ptxjit_surface *: ptxjit_arg_of_surface,                                             \
+        ptxjit_array *: ptxjit_arg_needs_a_buffer_texture_or_surface,                              \
+        const ptxjit_array *: ptxjit_arg_needs_a_buffer_texture_or_surface,                        \
+        ptxjit_buffer **: ptxjit_arg_needs_a_buffer_texture_or_surface,                            \
+        ptxjit_texture **: ptxjit_arg_needs_a_buffer_texture_or_surface,                           \
+        ptxjit_surface **: ptxjit_arg_needs_a_buffer_texture_or_surface,                           \
         default: ptxjit_arg_of_pointer)(PTXJIT_ARG_UNSIGNED(value), PTXJIT_ARG_SIZE(value))
 
 /* Casting a signed value here spares the caller a -Wsign-conversion. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type */
 #define PTXJIT_ARG_SIGNED(type, value)                                                             \
     type: (uint64_t)_Generic((value), type: (value), default: 0)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define PTXJIT_ARG_UNSIGNED(value)                                                                 \
     _Generic((value),                                                                              \
         PTXJIT_ARG_SIGNED(char, value), PTXJIT_ARG_SIGNED(signed char, value),                     \
@@ -138,25 +149,37 @@ PTXJIT_END_DECLS
 #include <type_traits>
 
 extern "C++" {
-template <typename T> inline ptxjit_arg ptxjit_arg_of(T value) {
-    using pointee = std::remove_cv_t<std::remove_pointer_t<T>>;
-    if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-        static_assert(sizeof value <= sizeof(uint64_t), "pass this with PTXJIT_ARG_BYTES");
-        return ptxjit_arg_of_integer(static_cast<uint64_t>(value), sizeof value);
-    } else if constexpr (std::is_same_v<T, float>) {
-        return ptxjit_arg_of_float(value, sizeof value);
-    } else if constexpr (std::is_same_v<T, double>) {
-        return ptxjit_arg_of_double(value, sizeof value);
-    } else if constexpr (std::is_same_v<pointee, ptxjit_buffer>) {
-        return ptxjit_arg_of_buffer(value, sizeof(uint64_t));
-    } else if constexpr (std::is_same_v<pointee, ptxjit_texture>) {
-        return ptxjit_arg_of_texture(value, sizeof(uint64_t));
-    } else if constexpr (std::is_same_v<pointee, ptxjit_surface>) {
-        return ptxjit_arg_of_surface(value, sizeof(uint64_t));
-    } else {
-        return ptxjit_arg_of_pointer(value, sizeof(uint64_t));
-    }
+template <typename T, typename = typename std::enable_if<std::is_integral<T>::value ||
+                                                         std::is_enum<T>::value>::type>
+inline ptxjit_arg ptxjit_arg_of(T value) {
+    static_assert(sizeof value <= sizeof(uint64_t), "pass this with PTXJIT_ARG_BYTES");
+    return ptxjit_arg_of_integer(static_cast<uint64_t>(value), sizeof value);
 }
+inline ptxjit_arg ptxjit_arg_of(float value) {
+    return ptxjit_arg_of_float(value, sizeof(float));
+}
+inline ptxjit_arg ptxjit_arg_of(double value) {
+    return ptxjit_arg_of_double(value, sizeof(double));
+}
+inline ptxjit_arg ptxjit_arg_of(const volatile void *value) {
+    return ptxjit_arg_of_pointer(value, sizeof(uint64_t));
+}
+inline ptxjit_arg ptxjit_arg_of(const ptxjit_buffer *value) {
+    return ptxjit_arg_of_buffer(value, sizeof(uint64_t));
+}
+inline ptxjit_arg ptxjit_arg_of(const ptxjit_texture *value) {
+    return ptxjit_arg_of_texture(value, sizeof(uint64_t));
+}
+inline ptxjit_arg ptxjit_arg_of(const ptxjit_surface *value) {
+    return ptxjit_arg_of_surface(value, sizeof(uint64_t));
+}
+inline ptxjit_arg ptxjit_arg_of(decltype(nullptr)) {
+    return ptxjit_arg_of_pointer(nullptr, sizeof(uint64_t));
+}
+ptxjit_arg ptxjit_arg_of(const ptxjit_array *) = delete;
+ptxjit_arg ptxjit_arg_of(ptxjit_buffer *const *) = delete;
+ptxjit_arg ptxjit_arg_of(ptxjit_texture *const *) = delete;
+ptxjit_arg ptxjit_arg_of(ptxjit_surface *const *) = delete;
 }
 
 #define PTXJIT_ARG(value) ptxjit_arg_of(value)

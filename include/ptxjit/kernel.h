@@ -23,7 +23,10 @@ PTXJIT_API void ptxjit_kernel_free(ptxjit_kernel *kernel);
 PTXJIT_API const char *ptxjit_kernel_name(const ptxjit_kernel *kernel);
 /** The CUfunction. */
 PTXJIT_API void *ptxjit_kernel_raw(const ptxjit_kernel *kernel);
-/** The kernel's parameters, or NULL if they are not known, as for PTX without an outline. */
+/**
+ * The kernel's parameters. For PTX without an outline they are sizes from the driver, or NULL if
+ * that is older than CUDA 12.4.
+ */
 PTXJIT_API const ptxjit_signature *ptxjit_kernel_signature(const ptxjit_kernel *kernel);
 
 /** A property of a compiled kernel: CUfunction_attribute. */

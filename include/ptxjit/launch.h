@@ -24,14 +24,24 @@ typedef struct ptxjit_launch_config {
     uint32_t cluster[3];
     /** Whether all blocks must run at once, so that the grid can synchronize. */
     bool cooperative;
+    /** Must be 0. */
+    uint8_t reserved[3];
 } ptxjit_launch_config;
 
 /** Initializes a one-dimensional launch on the default stream. */
 #define PTXJIT_LAUNCH_CONFIG(blocks, threads)                                                      \
-    { sizeof(ptxjit_launch_config), {(blocks), 1, 1}, {(threads), 1, 1}, 0, NULL, {0, 0, 0}, false }
+    {                                                                                              \
+        sizeof(ptxjit_launch_config), {(uint32_t)(blocks), 1, 1}, {(uint32_t)(threads), 1, 1}, 0,  \
+            NULL, {0, 0, 0}, false, {                                                              \
+            0, 0, 0                                                                                \
+        }                                                                                          \
+    }
 
-/** Sets the grid and block so that each of `count` elements has a thread, in at least one block. */
-PTXJIT_API void ptxjit_launch_config_for_elements(ptxjit_launch_config *config, uint32_t count);
+/**
+ * Sets the grid and block so that each of `count` elements has a thread, in at least one block. If
+ * no grid is large enough, the launch is refused.
+ */
+PTXJIT_API void ptxjit_launch_config_for_elements(ptxjit_launch_config *config, uint64_t count);
 
 /**
  * Queues a launch, after checking its shape against the GPU and the kernel, and the number, sizes

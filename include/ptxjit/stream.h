@@ -14,7 +14,7 @@ PTXJIT_API ptxjit_status ptxjit_stream_new(ptxjit_context *context, ptxjit_strea
                                            ptxjit_error **error);
 /**
  * Wraps a CUstream of this context, which stays the caller's and must outlive the handle. If it is
- * a non-blocking stream, synchronize it before reading or writing a buffer that it uses.
+ * a non-blocking stream, synchronize it before reading or writing a buffer or array that it uses.
  */
 PTXJIT_API ptxjit_status ptxjit_stream_adopt(ptxjit_context *context, void *raw,
                                              ptxjit_stream **out, ptxjit_error **error);

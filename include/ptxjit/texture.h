@@ -61,6 +61,8 @@ typedef struct ptxjit_texture_config {
     bool normalized_coordinates;
     /** Integers of 8 or 16 bits are read as floats from 0, or -1, to 1. */
     bool normalized_values;
+    /** Must be 0. */
+    uint8_t reserved[6];
 } ptxjit_texture_config;
 
 /** Initializes the default: elements are read as they are, by clamped coordinates. */
@@ -68,7 +70,9 @@ typedef struct ptxjit_texture_config {
     {                                                                                              \
         sizeof(ptxjit_texture_config),                                                             \
             {PTXJIT_ADDRESS_MODE_CLAMP, PTXJIT_ADDRESS_MODE_CLAMP, PTXJIT_ADDRESS_MODE_CLAMP},     \
-            PTXJIT_FILTER_MODE_POINT, false, false                                                 \
+            PTXJIT_FILTER_MODE_POINT, false, false, {                                              \
+            0                                                                                      \
+        }                                                                                          \
     }
 
 /** A way to read an array, which a kernel takes as a cudaTextureObject_t. Immutable. */
