@@ -23,6 +23,7 @@
 #include "ptxjit/bundle.h"
 #include "ptxjit/compile.h"
 #include "ptxjit/context.h"
+#include "ptxjit/disk_cache.h"
 #include "ptxjit/error.h"
 #include "ptxjit/event.h"
 #include "ptxjit/jit_enums.h"

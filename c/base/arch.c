@@ -65,6 +65,13 @@ ptxjit_arch ptxjit_arch_to_compile(ptxjit_arch code, ptxjit_arch device) {
     return (ptxjit_arch){device.number, device.suffix ? device.suffix : code.suffix};
 }
 
+bool ptxjit_arch_is_among(ptxjit_arch arch, const ptxjit_arch *others, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (others[i].number == arch.number && others[i].suffix == arch.suffix)
+            return true;
+    return false;
+}
+
 ptxjit_status ptxjit_arch_parse(const char *text, ptxjit_arch *out, ptxjit_error **error) {
     REQUIRE(text);
     REQUIRE(out);

@@ -11,6 +11,7 @@ const char *ptxjit_arch_cubin_obstacle(ptxjit_arch code, ptxjit_arch device);
 const char *ptxjit_arch_ptx_obstacle(ptxjit_arch code, ptxjit_arch device);
 /* What to tell ptxas for PTX written for `code`, whose suffix it wants to see again. */
 ptxjit_arch ptxjit_arch_to_compile(ptxjit_arch code, ptxjit_arch device);
+bool ptxjit_arch_is_among(ptxjit_arch arch, const ptxjit_arch *others, size_t count);
 
 /* CUDA 13 renamed sm_101 to sm_110. */
 static inline uint32_t arch_current_number(ptxjit_arch arch) {

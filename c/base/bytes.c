@@ -20,6 +20,17 @@ ptxjit_status ptxjit_bytes_from_text(text_buffer *contents, ptxjit_bytes **out,
     return PTXJIT_STATUS_OK;
 }
 
+ptxjit_status ptxjit_bytes_with_log(text_buffer *contents, text_buffer *log, ptxjit_bytes **out,
+                                    ptxjit_bytes **log_out, ptxjit_error **error) {
+    TRY(ptxjit_bytes_from_text(contents, out, error));
+    ptxjit_status status = log_out ? ptxjit_bytes_from_text(log, log_out, error) : PTXJIT_STATUS_OK;
+    if (status != PTXJIT_STATUS_OK) {
+        ptxjit_bytes_free(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
 const char *ptxjit_bytes_data(const ptxjit_bytes *bytes) {
     return bytes ? bytes->data : "";
 }

@@ -26,7 +26,8 @@
     X(PTXJIT_STATUS_DRIVER, "Driver", NULL)                                                        \
     X(PTXJIT_STATUS_NO_IMAGE, "NoImage", NULL)                                                     \
     X(PTXJIT_STATUS_LINK_FAILED, "LinkFailed", NULL)                                               \
-    X(PTXJIT_STATUS_AMBIGUOUS_NAME, "AmbiguousName", NULL)
+    X(PTXJIT_STATUS_AMBIGUOUS_NAME, "AmbiguousName", NULL)                                         \
+    X(PTXJIT_STATUS_UNTRUSTED_CACHE, "UntrustedCache", NULL)
 DEFINE_ENUM(ptxjit_status, "Status", STATUS_ROWS)
 
 #define TARGET_ROWS(X)                                                                             \
@@ -107,7 +108,8 @@ DEFINE_ENUM(ptxjit_load_mode, "LoadMode", LOAD_MODE_ROWS)
     X(PTXJIT_ORIGIN_FAILED, "Failed", NULL)                                                        \
     X(PTXJIT_ORIGIN_DRIVER, "Driver", NULL)                                                        \
     X(PTXJIT_ORIGIN_PTXAS, "Ptxas", NULL)                                                          \
-    X(PTXJIT_ORIGIN_CUBIN, "Cubin", NULL)
+    X(PTXJIT_ORIGIN_CUBIN, "Cubin", NULL)                                                          \
+    X(PTXJIT_ORIGIN_DISK_CACHE, "DiskCache", NULL)
 DEFINE_ENUM(ptxjit_origin, "Origin", ORIGIN_ROWS)
 
 #define IMAGE_KIND_ROWS(X)                                                                         \

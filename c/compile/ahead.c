@@ -4,8 +4,8 @@
 #include "compile/compile.h"
 #include "ptxjit/compile.h"
 
-static ptxjit_status check_options(const ptxjit_options *options, ptxjit_arch arch,
-                                   ptxjit_error **error) {
+ptxjit_status ptxjit_options_check_for_ptxas(const ptxjit_options *options, ptxjit_arch arch,
+                                             ptxjit_error **error) {
     static const jit_option need_gpu[] = {JIT_THREADS_PER_BLOCK, JIT_TARGET_FROM_CUCONTEXT};
     TRY(ptxjit_options_check(options, error));
     for (size_t i = 0; i < COUNT_OF(need_gpu); i++)
@@ -26,7 +26,7 @@ static ptxjit_status check_options(const ptxjit_options *options, ptxjit_arch ar
 static ptxjit_status compile(const ptxjit_source *source, const char *kernel, ptxjit_arch arch,
                              const ptxjit_options *options, ptxas_output *out,
                              ptxjit_error **error) {
-    TRY(check_options(options, arch, error));
+    TRY(ptxjit_options_check_for_ptxas(options, arch, error));
     unit_key key = whole_key(&source->outline), unit = key;
     if (kernel && outline_is_complete(&source->outline))
         TRY(ptxjit_source_key_of(source, kernel, &unit, error));
@@ -52,17 +52,11 @@ ptxjit_status ptxjit_source_compile(const ptxjit_source *source, const char *ker
     ptxas_output output = {0};
     ptxjit_status status =
         compile(source, kernel, arch, ptxjit_options_or_default(options), &output, error);
+    text_buffer printed = {0};
+    text_puts(&printed, output.log ? output.log : "");
     if (status == PTXJIT_STATUS_OK)
-        status = ptxjit_bytes_from_text(&output.cubin, cubin, error);
-    if (status == PTXJIT_STATUS_OK && log) {
-        text_buffer copy = {0};
-        text_puts(&copy, output.log ? output.log : "");
-        status = ptxjit_bytes_from_text(&copy, log, error);
-    }
-    if (status != PTXJIT_STATUS_OK) {
-        ptxjit_bytes_free(*cubin);
-        *cubin = NULL;
-    }
+        status = ptxjit_bytes_with_log(&output.cubin, &printed, cubin, log, error);
+    ptxjit_text_free(&printed);
     ptxjit_ptxas_output_free(&output);
     return status;
 }

@@ -71,7 +71,7 @@ static const char *advise(const ptxas_run *run, char *advice, size_t size) {
 
 static ptxjit_status run_ptxas(ptxas_run *run, ptxjit_error **error) {
     process_result result;
-    TRY(ptxjit_process_run(run->argv, &run->printed, &result, error));
+    TRY(ptxjit_process_run(run->argv, NULL, &run->printed, &result, error));
     compiled_unit compiled = {run->job->source, run->job->unit, ptxjit_text_view(&run->input_path)};
     run->out->log = ptxjit_log_translate(&compiled, span_of(ptxjit_text_view(&run->printed)));
     if (!run->out->log)

@@ -20,6 +20,9 @@ typedef struct ptxas_output {
     char *log;
 } ptxas_output;
 
+/* Refuses options that ptxas cannot apply, with no GPU, in a compile for `arch`. */
+ptxjit_status ptxjit_options_check_for_ptxas(const ptxjit_options *options, ptxjit_arch arch,
+                                             ptxjit_error **error);
 /* Fills a zeroed output, which is to be freed whatever the result. */
 ptxjit_status ptxjit_ptxas_compile(const ptxas_job *job, ptxas_output *out, ptxjit_error **error);
 void ptxjit_ptxas_output_free(ptxas_output *self);

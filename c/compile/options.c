@@ -57,6 +57,7 @@ void ptxjit_options_free(ptxjit_options *options) {
         return;
     free(options->name);
     free(options->ptxas_path);
+    free(options->disk_cache_dir);
     free(options);
 }
 
@@ -67,7 +68,9 @@ ptxjit_options *ptxjit_options_copy(const ptxjit_options *options) {
     *copy = *options;
     copy->name = options->name ? strdup(options->name) : NULL;
     copy->ptxas_path = options->ptxas_path ? strdup(options->ptxas_path) : NULL;
-    if (!copy->name == !options->name && !copy->ptxas_path == !options->ptxas_path)
+    copy->disk_cache_dir = options->disk_cache_dir ? strdup(options->disk_cache_dir) : NULL;
+    if (!copy->name == !options->name && !copy->disk_cache_dir == !options->disk_cache_dir &&
+        !copy->ptxas_path == !options->ptxas_path)
         return copy;
     ptxjit_options_free(copy);
     return NULL;
@@ -190,6 +193,32 @@ ptxjit_status ptxjit_options_set_fatbin(ptxjit_options *options, size_t index,
     REQUIRE(options);
     options->has_fatbin = true;
     options->fatbin = index;
+    return PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_options_set_use_disk_cache(ptxjit_options *options, bool enable,
+                                                ptxjit_error **error) {
+    REQUIRE(options);
+    options->without_disk_cache = !enable;
+    return PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_options_set_disk_cache_dir(ptxjit_options *options, const char *path,
+                                                ptxjit_error **error) {
+    REQUIRE(options);
+    REQUIRE(path);
+    if (!*path)
+        return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT, "the option disk_cache_dir is empty");
+    return set_string(&options->disk_cache_dir, path, error);
+}
+
+ptxjit_status ptxjit_options_set_disk_cache_limit(ptxjit_options *options, uint64_t bytes,
+                                                  ptxjit_error **error) {
+    REQUIRE(options);
+    if (!bytes)
+        return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
+                    "the option disk_cache_limit must be at least 1");
+    options->disk_cache_limit = bytes;
     return PTXJIT_STATUS_OK;
 }
 

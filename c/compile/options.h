@@ -30,6 +30,10 @@ typedef enum jit_option {
     JIT_OPTION_COUNT,
 } jit_option;
 
+static inline bool option_changes_code(jit_option option) {
+    return option != JIT_LOG_VERBOSE && option != JIT_SPLIT_COMPILE;
+}
+
 /* The options that a compiler sees. A value is 0 unless it is set. */
 typedef struct jit_settings {
     bool is_set[JIT_OPTION_COUNT];
@@ -48,6 +52,10 @@ struct ptxjit_options {
     bool ptx_only;
     bool has_fatbin;
     size_t fatbin;
+    bool without_disk_cache;
+    char *disk_cache_dir;
+    /* 0 if it is not set. */
+    uint64_t disk_cache_limit;
 };
 
 const ptxjit_options *ptxjit_options_or_default(const ptxjit_options *options);

@@ -7,27 +7,30 @@
 
 #include <stdlib.h>
 
+#define LABEL_START "ptxas "
+
 struct ptxjit_ptxas {
     char *path;
-    char version[32];
+    /* LABEL_START and the version. */
+    char label[PTXAS_LABEL_SIZE];
 };
 
-static bool try_path(text_buffer *path, span folder, const char *rest) {
+static bool try_path(text_buffer *path, span folder, const char *between, const char *name) {
     path->size = 0;
-    ptxjit_text_printf(path, "%.*s%s", SPAN_FORMAT(folder), rest);
+    ptxjit_text_printf(path, "%.*s%s%s", SPAN_FORMAT(folder), between, name);
     return path->failed || ptxjit_file_is_program(ptxjit_text_view(path));
 }
 
-static bool search(text_buffer *path) {
+static bool search(text_buffer *path, const char *name) {
     static const char *const toolkits[] = {"CUDA_HOME", "CUDA_PATH"};
     for (size_t i = 0; i < COUNT_OF(toolkits); i++) {
         const char *folder = ptxjit_environment_get(toolkits[i]);
-        if (folder && try_path(path, span_of(folder), "/bin/ptxas"))
+        if (folder && try_path(path, span_of(folder), "/bin/", name))
             return true;
     }
     for (const char *folders = ptxjit_environment_get("PATH"); folders && *folders;) {
         span folder = {folders, strcspn(folders, ":")};
-        if (folder.size && try_path(path, folder, "/ptxas"))
+        if (folder.size && try_path(path, folder, "/", name))
             return true;
         folders += folder.size + (folders[folder.size] == ':');
     }
@@ -40,7 +43,7 @@ ptxjit_status ptxjit_ptxas_locate(const char *chosen, char **path, ptxjit_error 
         chosen = ptxjit_environment_get("PTXJIT_PTXAS");
 
     text_buffer found = {0};
-    if (chosen ? try_path(&found, span_of(chosen), "") : search(&found)) {
+    if (chosen ? try_path(&found, span_of(chosen), "", "") : search(&found, "ptxas")) {
         *path = ptxjit_text_take(&found);
         return *path ? PTXJIT_STATUS_OK : fail_memory(error);
     }
@@ -54,17 +57,36 @@ ptxjit_status ptxjit_ptxas_locate(const char *chosen, char **path, ptxjit_error 
         "the Python package nvidia-cuda-nvcc, and set PTXJIT_PTXAS to its ptxas");
 }
 
+ptxjit_status ptxjit_fatbinary_locate(const char *ptxas, char **path, ptxjit_error **error) {
+    static const char name[] = "fatbinary";
+    char *real = ptxjit_file_real_path(ptxas);
+    text_buffer found = {0};
+    bool exists =
+        (real && try_path(&found, (span){real, (size_t)(strrchr(real, '/') - real)}, "/", name)) ||
+        search(&found, name);
+    *path = exists && !found.failed ? ptxjit_file_real_path(ptxjit_text_view(&found)) : NULL;
+    free(real);
+    ptxjit_text_free(&found);
+    if (!exists)
+        return FAIL(
+            error, PTXJIT_STATUS_NO_PTXAS,
+            "fatbinary was not found beside `%s`, under CUDA_HOME or CUDA_PATH, or on PATH; "
+            "it comes with the CUDA toolkit and the Python package nvidia-cuda-nvcc 13",
+            ptxas);
+    return *path ? PTXJIT_STATUS_OK : fail_memory(error);
+}
+
 /* It prints "Cuda compilation tools, release 13.0, V13.0.88". */
 static ptxjit_status ask_version(ptxjit_ptxas *self, ptxjit_error **error) {
     text_buffer output = {0};
     process_result result;
-    ptxjit_status status = ptxjit_process_run((const char *[]){self->path, "--version", NULL},
+    ptxjit_status status = ptxjit_process_run((const char *[]){self->path, "--version", NULL}, NULL,
                                               &output, &result, error);
     if (status == PTXJIT_STATUS_OK) {
         const char *found = strstr(ptxjit_text_view(&output), ", V");
         size_t size = found ? strspn(found + strlen(", V"), "0123456789.") : 0;
-        if (size && size < sizeof self->version)
-            memcpy(self->version, found + strlen(", V"), size);
+        if (size && size < sizeof self->label - strlen(LABEL_START))
+            memcpy(stpcpy(self->label, LABEL_START), found + strlen(", V"), size);
         else
             status = FAIL(error, PTXJIT_STATUS_NO_PTXAS,
                           "`%s` does not answer --version as ptxas does", self->path);
@@ -95,7 +117,11 @@ const char *ptxjit_ptxas_path(const ptxjit_ptxas *ptxas) {
 }
 
 const char *ptxjit_ptxas_version(const ptxjit_ptxas *ptxas) {
-    return ptxas ? ptxas->version : "";
+    return ptxas ? ptxas->label + strlen(LABEL_START) : "";
+}
+
+const char *ptxjit_ptxas_label(const ptxjit_ptxas *ptxas) {
+    return ptxas->label;
 }
 
 void ptxjit_ptxas_free(ptxjit_ptxas *ptxas) {

@@ -8,6 +8,11 @@ const char *ptxjit_environment_get(const char *name) {
     return value && *value ? value : NULL;
 }
 
+bool ptxjit_environment_is_on(const char *name) {
+    const char *value = ptxjit_environment_get(name);
+    return value && strcmp(value, "1") == 0;
+}
+
 void *ptxjit_library_open(const char *file, text_buffer *why) {
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     if (!library) {

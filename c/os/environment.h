@@ -6,6 +6,8 @@
 
 /* A variable's value. NULL if it is unset or empty, or if the program is set-user-ID. */
 const char *ptxjit_environment_get(const char *name);
+/* Whether it is 1. */
+bool ptxjit_environment_is_on(const char *name);
 
 /* Opens a shared library for good. On failure, appends the loader's reason to `why`. */
 void *ptxjit_library_open(const char *file, text_buffer *why);

@@ -53,10 +53,7 @@ ptxjit_status ptxjit_file_read(const char *path, size_t limit, text_buffer *out,
     return status;
 }
 
-ptxjit_status ptxjit_file_write(const char *path, span contents, ptxjit_error **error) {
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (file < 0)
-        return ptxjit_fail_errno(error, errno, "write", path);
+int ptxjit_write_and_close(int file, span contents) {
     int failure = 0;
     while (contents.size && !failure) {
         ssize_t put = write(file, contents.data, contents.size);
@@ -65,9 +62,17 @@ ptxjit_status ptxjit_file_write(const char *path, span contents, ptxjit_error **
         else if (errno != EINTR)
             failure = errno;
     }
-    if (close(file) != 0 && !failure)
-        failure = errno;
+    return close(file) != 0 && !failure ? errno : failure;
+}
+
+ptxjit_status ptxjit_file_write(const char *path, span contents, ptxjit_error **error) {
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    int failure = file < 0 ? errno : ptxjit_write_and_close(file, contents);
     return failure ? ptxjit_fail_errno(error, failure, "write", path) : PTXJIT_STATUS_OK;
+}
+
+char *ptxjit_file_real_path(const char *path) {
+    return realpath(path, NULL);
 }
 
 bool ptxjit_file_is_program(const char *path) {

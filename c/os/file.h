@@ -8,6 +8,10 @@
 ptxjit_status ptxjit_file_read(const char *path, size_t limit, text_buffer *out,
                                ptxjit_error **error);
 ptxjit_status ptxjit_file_write(const char *path, span contents, ptxjit_error **error);
+/* Returns 0 or an errno value. */
+int ptxjit_write_and_close(int file, span contents);
+/* The absolute path without links, for free(), or NULL. */
+char *ptxjit_file_real_path(const char *path);
 bool ptxjit_file_is_program(const char *path);
 
 /* Makes a private folder. Pass its path to ptxjit_scratch_remove. */

@@ -9,8 +9,9 @@ typedef struct process_result {
     int signal;    /* 0 unless one killed it */
 } process_result;
 
-/* Runs argv[0] to its end with no input, and appends all it prints to `output`. */
-ptxjit_status ptxjit_process_run(const char *const *argv, text_buffer *output,
+/* Runs argv[0] to its end with no input, in `folder` unless that is NULL, and appends all it prints
+ * to `output`. */
+ptxjit_status ptxjit_process_run(const char *const *argv, const char *folder, text_buffer *output,
                                  process_result *result, ptxjit_error **error);
 
 #endif

@@ -148,3 +148,15 @@ bool ptxjit_slicer_collect(slicer *self, unit_key key, unit_items *out) {
     free(reached.items);
     return ok;
 }
+
+bool ptxjit_slicer_measure(slicer *self, unit_key key, size_t *size) {
+    const outline *module = self->module;
+    *size = key == whole_key(module) ? module->text.size : 0;
+    index_list reached = {0};
+    bool ok = *size || end(self, begin(self) && reach_all(self, key, &reached));
+    for (size_t i = 0; i < reached.count; i++)
+        *size +=
+            module->items.items[reached.items[i]].end - module->items.items[reached.items[i]].start;
+    free(reached.items);
+    return ok;
+}

@@ -47,6 +47,8 @@ bool ptxjit_slicer_locate_kernel(slicer *self, uint32_t kernel, unit_key *key);
 bool ptxjit_slicer_locate_variable(slicer *self, const ptxjit_symbol *variable, unit_key *key);
 /* Lists a unit other than the whole module. Free `out->items.items` whatever the result. */
 bool ptxjit_slicer_collect(slicer *self, unit_key key, unit_items *out);
+/* How many of the module's bytes any unit holds, which is a guide to its compile time. */
+bool ptxjit_slicer_measure(slicer *self, unit_key key, size_t *size);
 
 static inline size_t plan_unit_count(const plan *self) {
     return self->whole_reason ? 1 : self->units.count;

@@ -1,17 +1,24 @@
 #include "runtime/delivery.h"
 
 #include "base/arch.h"
+#include "cache/lookup.h"
 #include "compile/compile.h"
 #include "driver/driver.h"
 #include "image/fatbin.h"
 #include "runtime/ptx_version.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct versions {
     uint32_t written;
     uint32_t limit;
 } versions;
+
+static span first_line(const ptxjit_error *failure) {
+    const char *message = ptxjit_error_message(failure);
+    return (span){message, strcspn(message, "\n")};
+}
 
 static ptxjit_status give_as_stored(delivery *self, ptxjit_input_type type, span contents,
                                     ptxjit_error **error) {
@@ -40,22 +47,42 @@ static ptxjit_status give_lowered(delivery *self, uint32_t version, ptxjit_error
     return status;
 }
 
+static void name_compiler(delivery *self, span compiler) {
+    (void)snprintf(self->compiler, sizeof self->compiler, "%.*s", SPAN_FORMAT(compiler));
+}
+
+static bool give_from_cache(delivery *self) {
+    cache_hit hit = {0};
+    ptxjit_error *refusal = NULL;
+    self->origin = PTXJIT_ORIGIN_DISK_CACHE;
+    bool given =
+        ptxjit_cache_look_up(self->code, self->unit->text, &hit, &self->notes) &&
+        self->give(self, PTXJIT_INPUT_TYPE_CUBIN, hit.entry.cubin, &refusal) == PTXJIT_STATUS_OK;
+    if (given)
+        name_compiler(self, hit.entry.compiler);
+    if (refusal)
+        ptxjit_text_printf(
+            &self->notes,
+            "the disk cache was not used: the driver refused its cubin from %.*s: %.*s\n",
+            SPAN_FORMAT(hit.entry.compiler), SPAN_FORMAT(first_line(refusal)));
+    ptxjit_error_free(refusal);
+    ptxjit_text_free(&hit.file);
+    return given;
+}
+
 static ptxjit_status give_through_ptxas(delivery *self, ptxjit_error **error) {
     const program *code = self->code;
     if (code->for_linking)
         return FAIL(error, PTXJIT_STATUS_NO_PTXAS,
                     "the driver links no cubin from a newer toolkit");
-    if (!code->allow_ptxas)
+    if (!code->options->allow_ptxas)
         return FAIL(error, PTXJIT_STATUS_NO_PTXAS, "the option allow_ptxas is off");
-    if (code->unmapped_flag)
-        return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
-                    "the stored flag `%s` is passed only to the driver", code->unmapped_flag);
-    if (code->jit.is_set[JIT_THREADS_PER_BLOCK])
-        return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
-                    "it cannot apply the option threads_per_block");
+    TRY(ptxjit_program_check_ptxas(code, error));
+    ptxjit_ptxas *ptxas = NULL;
+    TRY(ptxjit_ptxas_find(code->options, &ptxas, error));
 
-    ptxas_job job = {code->source, self->unit, ptxjit_arch_to_compile(code->arch, code->target),
-                     &code->jit, code->ptxas_path};
+    ptxas_job job = {code->source, self->unit, program_compile_arch(code), &code->jit,
+                     ptxjit_ptxas_path(ptxas)};
     ptxas_output output = {0};
     ptxjit_status status = ptxjit_ptxas_compile(&job, &output, error);
     self->origin = PTXJIT_ORIGIN_PTXAS;
@@ -65,7 +92,12 @@ static ptxjit_status give_through_ptxas(delivery *self, ptxjit_error **error) {
     if (status == PTXJIT_STATUS_OK) {
         self->ptxas_log = output.log;
         output.log = NULL;
+        cache_entry made = {span_of(ptxjit_ptxas_label(ptxas)),
+                            {output.cubin.data, output.cubin.size}};
+        name_compiler(self, made.compiler);
+        ptxjit_cache_keep(code, self->unit->text, made, &self->notes);
     }
+    ptxjit_ptxas_free(ptxas);
     ptxjit_ptxas_output_free(&output);
     return status;
 }
@@ -136,17 +168,18 @@ static ptxjit_status give_newer(delivery *self, versions of, ptxjit_error **erro
     }
     if (is_conclusive(failure))
         return ptxjit_fail_as(error, failure);
-    const char *why = ptxjit_error_message(failure);
-    ptxjit_text_printf(&self->notes, "ptxas was not used: %.*s\n", (int)strcspn(why, "\n"), why);
+    size_t earlier_notes = self->notes.size;
+    ptxjit_text_printf(&self->notes, "ptxas was not used: %.*s\n",
+                       SPAN_FORMAT(first_line(failure)));
     ptxjit_error_free(failure);
-    if (!self->code->allow_lowering)
+    if (self->code->options->forbid_lowering)
         return fail_too_new(self, of, NULL, error);
 
     ptxjit_status status = give_lowered(self, of.limit, &failure);
     if (status == PTXJIT_STATUS_OK) {
         /* That ptxas was not allowed is no news. */
-        if (!self->code->allow_ptxas)
-            self->notes.size = 0;
+        if (!self->code->options->allow_ptxas)
+            self->notes.size = earlier_notes;
         note_success(self, of);
         return status;
     }
@@ -164,8 +197,9 @@ ptxjit_status ptxjit_deliver(delivery *self, ptxjit_error **error) {
         return give_as_stored(self, PTXJIT_INPUT_TYPE_CUBIN, (span){cubin->data, cubin->size},
                               error);
     }
-    /* Asking for the limit would load the compiler, which a hit in the driver's cache never needs.
-     */
+    if (give_from_cache(self))
+        return PTXJIT_STATUS_OK;
+    /* Asking for the limit would load the compiler, which the driver's own cache may spare. */
     versions of = {ptxjit_header_read(self->unit->text).version, ptxjit_ptx_limit_known()};
     if (!of.limit || of.written <= of.limit) {
         ptxjit_error *failure = NULL;

@@ -1,9 +1,11 @@
-/* Getting a program into the driver's hands, also when its PTX is newer than the driver. */
+/* Getting a program into the driver's hands, from the disk cache, as it is, or despite its version.
+ */
 #ifndef PTXJIT_RUNTIME_DELIVERY_H
 #define PTXJIT_RUNTIME_DELIVERY_H
 
+#include "compile/program.h"
+#include "compile/ptxas.h"
 #include "ptxjit/report.h"
-#include "runtime/program.h"
 
 typedef struct delivery delivery;
 
@@ -18,6 +20,7 @@ struct delivery {
     /* How the code is being given, and in the end how it was. */
     ptxjit_origin origin;
     uint32_t lowered_version;
+    char compiler[PTXAS_LABEL_SIZE];
     text_buffer notes;
     char *ptxas_log;
 };

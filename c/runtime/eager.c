@@ -25,13 +25,8 @@ static bool order_jobs(const ptxjit_module *self, const plan *units, index_list 
     sized_unit *sized = calloc(count + 1, sizeof *sized);
     bool ok = sized != NULL;
     for (size_t u = 0; ok && u < count; u++) {
-        unit_items unit;
         sized[u].key = plan_key(units, module, u);
-        ok = ptxjit_slicer_collect(self->code.source->slicer, sized[u].key, &unit);
-        for (size_t i = 0; i < unit.items.count; i++)
-            sized[u].size += module->items.items[unit.items.items[i]].end -
-                             module->items.items[unit.items.items[i]].start;
-        free(unit.items.items);
+        ok = ptxjit_slicer_measure(self->code.source->slicer, sized[u].key, &sized[u].size);
     }
     if (ok)
         qsort(sized, count, sizeof *sized, largest_first);

@@ -1,8 +1,8 @@
 #include "runtime/intake.h"
 
 #include "base/arch.h"
+#include "compile/program.h"
 #include "os/environment.h"
-#include "runtime/program.h"
 #include "runtime/ptx_version.h"
 
 ptxjit_status ptxjit_intake_check_type(ptxjit_input_type type, const char *name,
@@ -17,15 +17,10 @@ ptxjit_status ptxjit_intake_check_type(ptxjit_input_type type, const char *name,
     return PTXJIT_STATUS_OK;
 }
 
-static bool is_switched_on(const char *variable) {
-    const char *value = ptxjit_environment_get(variable);
-    return value && strcmp(value, "1") == 0;
-}
-
 /* What the target alone does not show: a load's target may be older than its GPU. */
 static const char *veto(const ptxjit_image *image, bundle_use use, ptxjit_arch device) {
     bool cubin = image->kind == PTXJIT_IMAGE_KIND_CUBIN;
-    if (cubin && image->entry.size && is_switched_on("CUDA_FORCE_PTX_JIT"))
+    if (cubin && image->entry.size && ptxjit_environment_is_on("CUDA_FORCE_PTX_JIT"))
         return "CUDA_FORCE_PTX_JIT is set";
     if (use == FOR_LINKING)
         return NULL;

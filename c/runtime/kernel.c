@@ -84,7 +84,7 @@ ptxjit_status ptxjit_module_find_kernel(ptxjit_module *self, const char *name, p
         name = signature->name;
         if (is_known(self, name, out))
             return PTXJIT_STATUS_OK;
-        TRY(ptxjit_module_kernel_unit(self, kernel, &unit, error));
+        TRY(ptxjit_module_kernel_unit(self, kernel, FOR_NOW, &unit, error));
         found.bounds = signature->bounds;
         found.signature = signature->params_unknown ? NULL : signature;
     } else {
@@ -93,7 +93,7 @@ ptxjit_status ptxjit_module_find_kernel(ptxjit_module *self, const char *name, p
     cu_result result = CU_OK;
     IN_RELAXED_CONTEXT(self->context, result, get_function(unit->library, name, &found));
     if (result == CU_NOT_FOUND && ptxjit_program_may_need_linking(code))
-        return ptxjit_program_fail_unlinked(code, error);
+        return ptxjit_program_fail_unlinked(code, result, error);
     if (result == CU_OK && !found.signature) {
         mutex_lock(&self->lock);
         IN_CONTEXT(self->context, result, ask_signature(&found, name));

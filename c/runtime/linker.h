@@ -2,9 +2,9 @@
 #ifndef PTXJIT_RUNTIME_LINKER_H
 #define PTXJIT_RUNTIME_LINKER_H
 
+#include "compile/program.h"
 #include "ptxjit/linker.h"
 #include "runtime/context.h"
-#include "runtime/program.h"
 
 typedef struct link_input {
     program code;

@@ -8,8 +8,8 @@ ptxjit_status ptxjit_refuse_forked(ptxjit_error **error) {
     return DRIVER_STATUS(error, result, "use a module");
 }
 
-ptxjit_status ptxjit_module_unit(ptxjit_module *self, unit_key key, const loaded_unit **out,
-                                 ptxjit_error **error) {
+static ptxjit_status get_unit(ptxjit_module *self, unit_key key, unit_need need,
+                              const loaded_unit **out, ptxjit_error **error) {
     unit_slot *slot = &self->slots[key];
     mutex_lock(&self->lock);
     while (slot->compiling)
@@ -19,7 +19,8 @@ ptxjit_status ptxjit_module_unit(ptxjit_module *self, unit_key key, const loaded
     mutex_unlock(&self->lock);
 
     if (!unit) {
-        ptxjit_status status = ptxjit_unit_load(self->context, &self->code, key, &unit, error);
+        ptxjit_status status =
+            ptxjit_unit_load(self->context, &self->code, key, need, &unit, error);
         mutex_lock(&self->lock);
         *slot = (unit_slot){unit, false};
         condition_wake_all(&self->compiled);
@@ -30,23 +31,27 @@ ptxjit_status ptxjit_module_unit(ptxjit_module *self, unit_key key, const loaded
     return unit->failure ? never_ok(ptxjit_fail_again(error, unit->failure)) : PTXJIT_STATUS_OK;
 }
 
-ptxjit_status ptxjit_module_kernel_unit(ptxjit_module *self, uint32_t kernel,
+ptxjit_status ptxjit_module_unit(ptxjit_module *self, unit_key key, const loaded_unit **out,
+                                 ptxjit_error **error) {
+    return get_unit(self, key, FOR_NOW, out, error);
+}
+
+ptxjit_status ptxjit_module_kernel_unit(ptxjit_module *self, uint32_t kernel, unit_need need,
                                         const loaded_unit **out, ptxjit_error **error) {
     unit_key key = program_whole_key(&self->code);
     if (self->whole_reason)
-        return ptxjit_module_unit(self, key, out, error);
+        return get_unit(self, key, need, out, error);
     mutex_lock(&self->lock);
     bool have_whole =
         self->slots[key].unit && self->slots[key].unit->library && !self->slots[kernel].unit;
     mutex_unlock(&self->lock);
     if (!have_whole && !ptxjit_slicer_locate_kernel(self->code.source->slicer, kernel, &key))
         return fail_memory(error);
-    return ptxjit_module_unit(self, key, out, error);
+    return get_unit(self, key, need, out, error);
 }
 
-/* It stops short of putting the kernel on the GPU, which would wait for running work. */
 static void prefetch_kernel(void *module, uint32_t kernel) {
-    ptxjit_module_kernel_unit(module, kernel, &(const loaded_unit *){NULL}, NULL);
+    ptxjit_module_kernel_unit(module, kernel, FOR_LATER, &(const loaded_unit *){NULL}, NULL);
 }
 
 /* Sets the reason, if there is one that needs no body read. False if memory ran out. */
@@ -60,12 +65,8 @@ static bool find_whole_reason(ptxjit_module *self) {
                            "stand for, so the driver gets the fatbin's entry itself",
                            code->unmapped_flag);
         self->whole_reason = ptxjit_text_view(&self->own_reason);
-    } else if (self->asked_mode == PTXJIT_LOAD_MODE_WHOLE) {
-        self->whole_reason = "it was asked for";
-    } else if (code->jit.value[JIT_GENERATE_DEBUG_INFO]) {
-        self->whole_reason = "debug info describes the whole module";
     } else {
-        self->whole_reason = code->source->outline.whole_reason;
+        self->whole_reason = ptxjit_program_whole_reason(code);
     }
     return !self->own_reason.failed;
 }

@@ -45,7 +45,7 @@ void ptxjit_module_release(ptxjit_module *self);
 ptxjit_status ptxjit_module_unit(ptxjit_module *self, unit_key key, const loaded_unit **out,
                                  ptxjit_error **error);
 /* The unit of a kernel, by its place in the program. */
-ptxjit_status ptxjit_module_kernel_unit(ptxjit_module *self, uint32_t kernel,
+ptxjit_status ptxjit_module_kernel_unit(ptxjit_module *self, uint32_t kernel, unit_need need,
                                         const loaded_unit **out, ptxjit_error **error);
 /* Like ptxjit_module_get_kernel, but takes no count. */
 ptxjit_status ptxjit_module_find_kernel(ptxjit_module *self, const char *name, ptxjit_kernel **out,

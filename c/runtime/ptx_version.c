@@ -37,12 +37,15 @@ ptxjit_status ptxjit_context_max_ptx_version(const ptxjit_context *context, uint
     if (*version)
         return PTXJIT_STATUS_OK;
 
-    program probe = {.jit = ptxjit_options_or_default(NULL)->jit};
-    TRY(ptxjit_source_new_borrowed(too_new, sizeof too_new, "<version probe>", &probe.source,
-                                   error));
+    ptxjit_options options = *ptxjit_options_or_default(NULL);
+    options.forbid_lowering = options.without_disk_cache = true;
+    input_request text = {.name = "<version probe>", .data = too_new, .size = sizeof too_new};
+    program probe = {0};
     loaded_unit *unit = NULL;
-    ptxjit_status status =
-        ptxjit_unit_load(context, &probe, program_whole_key(&probe), &unit, error);
+    ptxjit_status status = ptxjit_program_from_text(&probe, &text, &options, context->arch, error);
+    if (status == PTXJIT_STATUS_OK)
+        status =
+            ptxjit_unit_load(context, &probe, program_whole_key(&probe), FOR_LATER, &unit, error);
     *version = ptxjit_ptx_limit_known();
     if (status == PTXJIT_STATUS_OK && !*version)
         status =

@@ -39,6 +39,7 @@ static void add_unit(ptxjit_report *self, const program *code, const loaded_unit
         .elapsed_ms = unit->elapsed_ms,
         .wall_time_ms = unit->wall_time_ms,
         .threads_per_block = unit->threads_per_block,
+        .compiler = keep(self, unit->compiler),
         .notes = keep(self, unit->notes),
         .info_log = keep(self, unit->info_log),
         .error_log = keep(self, unit->error_log),
@@ -100,7 +101,8 @@ static void describe_unit(text_buffer *out, const ptxjit_unit_report *unit) {
     static const char *const origins[] = {[PTXJIT_ORIGIN_FAILED] = "failed",
                                           [PTXJIT_ORIGIN_DRIVER] = "from the driver",
                                           [PTXJIT_ORIGIN_PTXAS] = "from ptxas",
-                                          [PTXJIT_ORIGIN_CUBIN] = "from the cubin"};
+                                          [PTXJIT_ORIGIN_CUBIN] = "from the cubin",
+                                          [PTXJIT_ORIGIN_DISK_CACHE] = "from the disk cache"};
     text_puts(out, unit->kernel_count ? "  " : "  (no named kernels)");
     for (size_t i = 0; i < unit->kernel_count && i < KERNELS_SHOWN; i++)
         ptxjit_text_printf(out, "%s%s", i ? ", " : "", unit->kernels[i]);
@@ -109,7 +111,10 @@ static void describe_unit(text_buffer *out, const ptxjit_unit_report *unit) {
     text_puts(out, ": ");
     if (unit->ptx_size)
         ptxjit_text_printf(out, "%zu bytes of PTX, ", unit->ptx_size);
-    ptxjit_text_printf(out, "%s in %.2f ms\n", origins[unit->origin], unit->elapsed_ms);
+    ptxjit_text_printf(out, "%s in %.2f ms", origins[unit->origin], unit->elapsed_ms);
+    if (*unit->compiler)
+        ptxjit_text_printf(out, " (%s)", unit->compiler);
+    text_put(out, '\n');
     ptxjit_text_indent(out, "    ", unit->notes);
     ptxjit_text_indent(out, "    ", unit->info_log);
     ptxjit_text_indent(out, "    ", unit->error_log);

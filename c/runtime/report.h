@@ -15,6 +15,7 @@ struct ptxjit_unit_report {
     double elapsed_ms;
     double wall_time_ms;
     uint32_t threads_per_block;
+    const char *compiler;
     const char *notes;
     const char *info_log;
     const char *error_log;

@@ -105,3 +105,7 @@ uint32_t ptxjit_unit_report_lowered_version(const ptxjit_unit_report *unit) {
 const char *ptxjit_unit_report_notes(const ptxjit_unit_report *unit) {
     return unit ? unit->notes : "";
 }
+
+const char *ptxjit_unit_report_compiler(const ptxjit_unit_report *unit) {
+    return unit ? unit->compiler : "";
+}

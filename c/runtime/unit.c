@@ -11,20 +11,25 @@ typedef struct unit_loader {
     const ptxjit_context *context;
     /* A kernel to ask the library for, or NULL. */
     const char *first_kernel;
+    unit_need need;
 } unit_loader;
 
 /* Loading a library reports no compile error. Asking it for something does. */
-static cu_result load_library(const unit_loader *self, const char *bytes) {
+static cu_result load_library(const unit_loader *self, const char *bytes, bool is_cubin) {
     driver_options *options = self->unit->options;
     cu_library library = NULL;
     cu_result result = ptxjit_cuda.library_load(&library, bytes, options->names, options->values,
                                                 options->count, NULL, NULL, 0);
     if (result != CU_OK)
         return result;
+    cu_kernel kernel = NULL;
     if (self->first_kernel)
-        result = ptxjit_cuda.library_kernel(&(cu_kernel){NULL}, library, self->first_kernel);
+        result = ptxjit_cuda.library_kernel(&kernel, library, self->first_kernel);
     else
         result = ptxjit_cuda.library_module(&(cu_module){NULL}, library);
+    /* A cubin may be refused only now, while there is still another way to try. */
+    if (result == CU_OK && kernel && is_cubin && self->need == FOR_NOW)
+        result = ptxjit_cuda.kernel_function(&(cu_function){NULL}, kernel);
     if (result == CU_OK)
         self->unit->library = library;
     else
@@ -77,7 +82,7 @@ static ptxjit_status give(delivery *route, ptxjit_input_type type, span bytes,
         return fail_memory(error);
 
     cu_result result = CU_OK;
-    IN_RELAXED_CONTEXT(loader->context, result, load_library(loader, bytes.data));
+    IN_RELAXED_CONTEXT(loader->context, result, load_library(loader, bytes.data, !compiles));
     self->wall_time_ms = ptxjit_driver_wall_time_ms(self->options);
     self->threads_per_block = ptxjit_driver_threads_per_block(self->options);
     compiled_unit compiled = {code->source, route->unit, DRIVER_INPUT_NAME};
@@ -87,7 +92,7 @@ static ptxjit_status give(delivery *route, ptxjit_input_type type, span bytes,
     if (result == CU_OK)
         return PTXJIT_STATUS_OK;
     if (result == CU_NOT_FOUND && ptxjit_program_may_need_linking(code))
-        return ptxjit_program_fail_unlinked(code, error);
+        return ptxjit_program_fail_unlinked(code, result, error);
 
     text_buffer cause = {0};
     ptxjit_driver_options_explain(&cause, self->options, result);
@@ -102,6 +107,7 @@ static ptxjit_status give(delivery *route, ptxjit_input_type type, span bytes,
 static bool record_route(loaded_unit *self, delivery *route) {
     self->origin = self->library ? route->origin : PTXJIT_ORIGIN_FAILED;
     self->lowered_version = route->lowered_version;
+    memcpy(self->compiler, route->compiler, sizeof self->compiler);
     self->notes = ptxjit_text_take(&route->notes);
     if (route->ptxas_log) {
         free(self->info_log);
@@ -118,8 +124,8 @@ static bool record_route(loaded_unit *self, delivery *route) {
 }
 
 static ptxjit_status load(loaded_unit *self, const ptxjit_context *context, const program *code,
-                          const unit_text *text, ptxjit_error **error) {
-    unit_loader loader = {self, context, NULL};
+                          const unit_text *text, unit_need need, ptxjit_error **error) {
+    unit_loader loader = {self, context, NULL, need};
     if (text->kernels.count)
         loader.first_kernel = program_kernel(code, text->kernels.items[0])->name;
     delivery route = {.code = code, .unit = text, .give = give, .receiver = &loader};
@@ -149,7 +155,7 @@ static ptxjit_status write_unit(const program *code, unit_key key, unit_text *te
 }
 
 ptxjit_status ptxjit_unit_load(const ptxjit_context *context, const program *code, unit_key key,
-                               loaded_unit **out, ptxjit_error **error) {
+                               unit_need need, loaded_unit **out, ptxjit_error **error) {
     double start = ptxjit_clock_ms();
     loaded_unit *self = calloc(1, sizeof *self);
     if (!self)
@@ -158,7 +164,7 @@ ptxjit_status ptxjit_unit_load(const ptxjit_context *context, const program *cod
     unit_text text = {0};
     ptxjit_status status = write_unit(code, key, &text, error);
     if (status == PTXJIT_STATUS_OK)
-        status = load(self, context, code, &text, error);
+        status = load(self, context, code, &text, need, error);
     self->ptx_size = text.text.size;
     self->kernels = text.kernels;
     text.kernels = (index_list){0};

@@ -2,10 +2,17 @@
 #ifndef PTXJIT_RUNTIME_UNIT_H
 #define PTXJIT_RUNTIME_UNIT_H
 
+#include "compile/program.h"
+#include "compile/ptxas.h"
 #include "ptxjit/report.h"
 #include "runtime/context.h"
 #include "runtime/driver_options.h"
-#include "runtime/program.h"
+
+/* Putting code on the GPU waits for running kernels, which a prefetch must not do. */
+typedef enum unit_need {
+    FOR_NOW,
+    FOR_LATER
+} unit_need;
 
 typedef struct loaded_unit {
     /* NULL if the compile failed, and then `failure` says why. */
@@ -17,6 +24,7 @@ typedef struct loaded_unit {
     size_t ptx_size;
     ptxjit_origin origin;
     uint32_t lowered_version;
+    char compiler[PTXAS_LABEL_SIZE];
     double elapsed_ms;
     double wall_time_ms;
     uint32_t threads_per_block;
@@ -30,7 +38,7 @@ typedef struct loaded_unit {
  * that is final. What may go better next time, like running out of memory, fails the call instead.
  */
 ptxjit_status ptxjit_unit_load(const ptxjit_context *context, const program *code, unit_key key,
-                               loaded_unit **out, ptxjit_error **error);
+                               unit_need need, loaded_unit **out, ptxjit_error **error);
 void ptxjit_unit_free(const ptxjit_context *context, loaded_unit *self);
 
 #endif

@@ -32,6 +32,15 @@ PTXJIT_API ptxjit_status ptxjit_source_compile(const ptxjit_source *source, cons
                                                ptxjit_bytes **cubin, ptxjit_bytes **log,
                                                ptxjit_error **error);
 
+/**
+ * Makes a standard fatbin, with a cubin of the whole module for each target and the PTX. The cubins
+ * are compiled in parallel, and packed by the fatbinary program beside ptxas. `log` may be NULL.
+ */
+PTXJIT_API ptxjit_status ptxjit_source_pack(const ptxjit_source *source, const ptxjit_arch *targets,
+                                            size_t count, const ptxjit_options *options,
+                                            ptxjit_bytes **fatbin, ptxjit_bytes **log,
+                                            ptxjit_error **error);
+
 PTXJIT_END_DECLS
 
 #endif

@@ -37,7 +37,7 @@ enum {
     PTXJIT_STATUS_NOT_FOUND = 11,
     /** The compiler refused the PTX. The error holds its log. */
     PTXJIT_STATUS_COMPILE_FAILED = 12,
-    /** No working ptxas was found. */
+    /** No working ptxas, or fatbinary, was found. */
     PTXJIT_STATUS_NO_PTXAS = 13,
     /** The NVIDIA driver's library could not be opened. */
     PTXJIT_STATUS_NO_DRIVER = 14,
@@ -61,6 +61,8 @@ enum {
     PTXJIT_STATUS_LINK_FAILED = 23,
     /** A C++ name fits several kernels. */
     PTXJIT_STATUS_AMBIGUOUS_NAME = 24,
+    /** Every user can write to the cache folder. */
+    PTXJIT_STATUS_UNTRUSTED_CACHE = 25,
 };
 
 /**

@@ -48,7 +48,7 @@ PTXJIT_API ptxjit_status ptxjit_options_set_load_mode(ptxjit_options *options,
 /** What errors and reports call the source. By default its path, or "<memory>". */
 PTXJIT_API ptxjit_status ptxjit_options_set_name(ptxjit_options *options, const char *name,
                                                  ptxjit_error **error);
-/** The most threads that eager loading and prefetching use. 0, the default, is one per core. */
+/** The most units or targets to compile at once. 0, the default, is one per core. */
 PTXJIT_API ptxjit_status ptxjit_options_set_worker_threads(ptxjit_options *options, uint32_t count,
                                                            ptxjit_error **error);
 /** The ptxas to run, instead of searching for one. */
@@ -61,6 +61,16 @@ PTXJIT_API ptxjit_status ptxjit_options_set_allow_ptxas(ptxjit_options *options,
 PTXJIT_API ptxjit_status ptxjit_options_set_allow_version_lowering(ptxjit_options *options,
                                                                    bool allow,
                                                                    ptxjit_error **error);
+/** Whether loading uses the disk cache. On by default, unless PTXJIT_CACHE_DISABLE is 1. */
+PTXJIT_API ptxjit_status ptxjit_options_set_use_disk_cache(ptxjit_options *options, bool enable,
+                                                           ptxjit_error **error);
+/** The cache's folder. By default PTXJIT_CACHE_DIR, or ptxjit in XDG_CACHE_HOME or ~/.cache. */
+PTXJIT_API ptxjit_status ptxjit_options_set_disk_cache_dir(ptxjit_options *options,
+                                                           const char *path, ptxjit_error **error);
+/** The most bytes that the cache may take, at least 1. By default PTXJIT_CACHE_MAX_SIZE, or 1 GiB.
+ */
+PTXJIT_API ptxjit_status ptxjit_options_set_disk_cache_limit(ptxjit_options *options,
+                                                             uint64_t bytes, ptxjit_error **error);
 /** Refuses all input but PTX text. The driver trusts the inside of a binary image. */
 PTXJIT_API ptxjit_status ptxjit_options_set_ptx_only(ptxjit_options *options, bool enable,
                                                      ptxjit_error **error);

@@ -18,6 +18,8 @@ enum {
     PTXJIT_ORIGIN_PTXAS = 2,
     /** The input, which held a cubin. */
     PTXJIT_ORIGIN_CUBIN = 3,
+    /** The disk cache. */
+    PTXJIT_ORIGIN_DISK_CACHE = 4,
 };
 
 /** Checks that `number` is a ptxjit_origin. */
@@ -82,6 +84,8 @@ PTXJIT_API const char *ptxjit_unit_report_kernel(const ptxjit_unit_report *unit,
 PTXJIT_API size_t ptxjit_unit_report_ptx_size(const ptxjit_unit_report *unit);
 /** Where its machine code came from. */
 PTXJIT_API ptxjit_origin ptxjit_unit_report_origin(const ptxjit_unit_report *unit);
+/** The compiler, such as "ptxas 13.0.88", of a unit from ptxas or the disk cache, or "". */
+PTXJIT_API const char *ptxjit_unit_report_compiler(const ptxjit_unit_report *unit);
 /** The .version that the driver was given in place of a newer one, as 10 * major + minor, or 0. */
 PTXJIT_API uint32_t ptxjit_unit_report_lowered_version(const ptxjit_unit_report *unit);
 /** What was done out of the ordinary for this unit and why, a line each, or "". */

@@ -28,6 +28,7 @@ pub const PTXJIT_STATUS_DRIVER: _bindgen_ty_1 = 21;
 pub const PTXJIT_STATUS_NO_IMAGE: _bindgen_ty_1 = 22;
 pub const PTXJIT_STATUS_LINK_FAILED: _bindgen_ty_1 = 23;
 pub const PTXJIT_STATUS_AMBIGUOUS_NAME: _bindgen_ty_1 = 24;
+pub const PTXJIT_STATUS_UNTRUSTED_CACHE: _bindgen_ty_1 = 25;
 pub type _bindgen_ty_1 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -136,6 +137,7 @@ pub struct ptxjit_texture_config {
     pub filter: ptxjit_filter_mode,
     pub normalized_coordinates: bool,
     pub normalized_values: bool,
+    pub reserved: [u8; 6usize],
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -220,6 +222,23 @@ pub struct ptxjit_ptxas {
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
+pub struct ptxjit_disk_cache {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_warm_counts {
+    pub struct_size: usize,
+    pub compiled: usize,
+    pub already_cached: usize,
+    pub failed: usize,
+    pub evicted: usize,
+}
+pub type ptxjit_progress = ::core::option::Option<
+    unsafe extern "C" fn(data: *mut ::core::ffi::c_void, done: usize, total: usize),
+>;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
 pub struct ptxjit_stream {
     _unused: [u8; 0],
 }
@@ -266,6 +285,7 @@ pub struct ptxjit_launch_config {
     pub stream: *const ptxjit_stream,
     pub cluster: [u32; 3usize],
     pub cooperative: bool,
+    pub reserved: [u8; 3usize],
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -282,6 +302,7 @@ pub const PTXJIT_ORIGIN_FAILED: _bindgen_ty_14 = 0;
 pub const PTXJIT_ORIGIN_DRIVER: _bindgen_ty_14 = 1;
 pub const PTXJIT_ORIGIN_PTXAS: _bindgen_ty_14 = 2;
 pub const PTXJIT_ORIGIN_CUBIN: _bindgen_ty_14 = 3;
+pub const PTXJIT_ORIGIN_DISK_CACHE: _bindgen_ty_14 = 4;
 pub type _bindgen_ty_14 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -716,6 +737,21 @@ unsafe extern "C" {
         allow: bool,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
+    pub fn ptxjit_options_set_use_disk_cache(
+        options: *mut ptxjit_options,
+        enable: bool,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_options_set_disk_cache_dir(
+        options: *mut ptxjit_options,
+        path: *const ::core::ffi::c_char,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_options_set_disk_cache_limit(
+        options: *mut ptxjit_options,
+        bytes: u64,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
     pub fn ptxjit_options_set_ptx_only(
         options: *mut ptxjit_options,
         enable: bool,
@@ -983,6 +1019,47 @@ unsafe extern "C" {
         log: *mut *mut ptxjit_bytes,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
+    pub fn ptxjit_source_pack(
+        source: *const ptxjit_source,
+        targets: *const ptxjit_arch,
+        count: usize,
+        options: *const ptxjit_options,
+        fatbin: *mut *mut ptxjit_bytes,
+        log: *mut *mut ptxjit_bytes,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_disk_cache_new(
+        options: *const ptxjit_options,
+        out: *mut *mut ptxjit_disk_cache,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_disk_cache_free(cache: *mut ptxjit_disk_cache);
+    pub fn ptxjit_disk_cache_dir(
+        cache: *const ptxjit_disk_cache,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_disk_cache_limit(cache: *const ptxjit_disk_cache) -> u64;
+    pub fn ptxjit_disk_cache_usage(
+        cache: *const ptxjit_disk_cache,
+        entries: *mut usize,
+        bytes: *mut u64,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_disk_cache_clear(
+        cache: *const ptxjit_disk_cache,
+        removed: *mut usize,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_disk_cache_warm(
+        cache: *const ptxjit_disk_cache,
+        bundles: *const *const ptxjit_bundle,
+        bundle_count: usize,
+        targets: *const ptxjit_arch,
+        target_count: usize,
+        progress: ptxjit_progress,
+        progress_data: *mut ::core::ffi::c_void,
+        counts: *mut ptxjit_warm_counts,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
     pub fn ptxjit_stream_new(
         context: *mut ptxjit_context,
         out: *mut *mut ptxjit_stream,
@@ -1117,7 +1194,7 @@ unsafe extern "C" {
     ) -> ptxjit_status;
     pub fn ptxjit_launch_config_for_elements(
         config: *mut ptxjit_launch_config,
-        count: u32,
+        count: u64,
     );
     pub fn ptxjit_kernel_launch(
         kernel: *const ptxjit_kernel,
@@ -1227,6 +1304,9 @@ unsafe extern "C" {
     ) -> *const ::core::ffi::c_char;
     pub fn ptxjit_unit_report_ptx_size(unit: *const ptxjit_unit_report) -> usize;
     pub fn ptxjit_unit_report_origin(unit: *const ptxjit_unit_report) -> ptxjit_origin;
+    pub fn ptxjit_unit_report_compiler(
+        unit: *const ptxjit_unit_report,
+    ) -> *const ::core::ffi::c_char;
     pub fn ptxjit_unit_report_lowered_version(unit: *const ptxjit_unit_report) -> u32;
     pub fn ptxjit_unit_report_notes(
         unit: *const ptxjit_unit_report,

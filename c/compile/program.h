@@ -1,7 +1,8 @@
 /* One chosen image, opened, with all that says how to compile it. */
-#ifndef PTXJIT_RUNTIME_PROGRAM_H
-#define PTXJIT_RUNTIME_PROGRAM_H
+#ifndef PTXJIT_COMPILE_PROGRAM_H
+#define PTXJIT_COMPILE_PROGRAM_H
 
+#include "base/arch.h"
 #include "compile/options.h"
 #include "image/extract.h"
 #include "ptx/source.h"
@@ -21,9 +22,7 @@ typedef struct program {
     jit_settings jit;
     ptxjit_arch target;
     bool for_linking;
-    bool allow_ptxas;
-    bool allow_lowering;
-    char *ptxas_path;
+    ptxjit_options *options;
 } program;
 
 /* The target option's architecture, or else `device`. */
@@ -44,7 +43,17 @@ ptxjit_status ptxjit_program_find_kernel(const program *self, const char *name, 
 /* Whether CUDA_ERROR_NOT_FOUND for a kernel that it has would mean that it needs linking. */
 bool ptxjit_program_may_need_linking(const program *self);
 /* Fails with the symbols that a linker has yet to supply. */
-ptxjit_status ptxjit_program_fail_unlinked(const program *self, ptxjit_error **error);
+ptxjit_status ptxjit_program_fail_unlinked(const program *self, uint32_t cuda_result,
+                                           ptxjit_error **error);
+
+/* Why PTX is compiled in one piece, as far as no body need be read to tell, or NULL. */
+const char *ptxjit_program_whole_reason(const program *self);
+/* Refuses PTX with options that only the driver can apply. */
+ptxjit_status ptxjit_program_check_ptxas(const program *self, ptxjit_error **error);
+
+static inline ptxjit_arch program_compile_arch(const program *self) {
+    return ptxjit_arch_to_compile(self->arch, self->target);
+}
 
 /* False for PTX without an outline, of which only the driver can tell. */
 static inline bool program_knows_kernels(const program *self) {

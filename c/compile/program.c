@@ -1,7 +1,6 @@
-#include "runtime/program.h"
+#include "compile/program.h"
 
 #include "compile/ptxas_flags.h"
-#include "driver/api.h"
 #include "ptx/kernel_search.h"
 
 #include <stdlib.h>
@@ -16,9 +15,8 @@ ptxjit_arch ptxjit_target_of(const ptxjit_options *options, ptxjit_arch device) 
 static bool take_options(program *self, const ptxjit_options *options, ptxjit_arch device) {
     self->jit = options->jit;
     self->target = ptxjit_target_of(options, device);
-    self->allow_ptxas = options->allow_ptxas;
-    self->allow_lowering = !options->forbid_lowering;
-    return !options->ptxas_path || (self->ptxas_path = strdup(options->ptxas_path));
+    self->options = ptxjit_options_copy(options);
+    return self->options != NULL;
 }
 
 ptxjit_status ptxjit_program_from_text(program *self, const input_request *text,
@@ -70,8 +68,27 @@ void ptxjit_program_free(program *self) {
     ptxjit_text_free(&self->entry);
     free(self->name);
     free(self->unmapped_flag);
-    free(self->ptxas_path);
+    ptxjit_options_free(self->options);
     *self = (program){0};
+}
+
+const char *ptxjit_program_whole_reason(const program *self) {
+    if (self->options->mode == PTXJIT_LOAD_MODE_WHOLE)
+        return "it was asked for";
+    if (self->jit.value[JIT_GENERATE_DEBUG_INFO])
+        return "debug info describes the whole module";
+    return self->source->outline.whole_reason;
+}
+
+ptxjit_status ptxjit_program_check_ptxas(const program *self, ptxjit_error **error) {
+    if (self->unmapped_flag)
+        return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
+                    "`%s` stores the flag `%s`, which is passed only to the driver", self->name,
+                    self->unmapped_flag);
+    if (self->jit.is_set[JIT_THREADS_PER_BLOCK])
+        return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
+                    "only the driver can apply the option threads_per_block");
+    return PTXJIT_STATUS_OK;
 }
 
 ptxjit_status ptxjit_program_find_kernel(const program *self, const char *name, uint32_t *kernel,
@@ -104,13 +121,14 @@ bool ptxjit_program_may_need_linking(const program *self) {
            (self->unmapped_flag && program_knows_kernels(self));
 }
 
-ptxjit_status ptxjit_program_fail_unlinked(const program *self, ptxjit_error **error) {
+ptxjit_status ptxjit_program_fail_unlinked(const program *self, uint32_t cuda_result,
+                                           ptxjit_error **error) {
     text_buffer undefined = {0}, message = {0};
     list_undefined(&undefined, self);
     ptxjit_text_printf(&message, "`%s` needs %s from another file, so link the files first",
                        self->name, undefined.size ? ptxjit_text_view(&undefined) : "symbols");
     ptxjit_text_free(&undefined);
     error_detail detail = {
-        .status = PTXJIT_STATUS_LINK_FAILED, .cuda_result = CU_NOT_FOUND, .file = self->name};
+        .status = PTXJIT_STATUS_LINK_FAILED, .cuda_result = cuda_result, .file = self->name};
     return fail_with(error, &detail, &message);
 }

@@ -1,0 +1,45 @@
+/* One cache entry's name and bytes. docs/cache.md has the format. */
+#ifndef PTXJIT_CACHE_ENTRY_H
+#define PTXJIT_CACHE_ENTRY_H
+
+#include "compile/options.h"
+#include "ptxjit/arch.h"
+
+enum {
+    ENTRY_NAME_SIZE = 48,
+    KEY_FLAGS_SIZE = 640
+};
+
+/* All that decides a unit's machine code, but for the compiler. */
+typedef struct cache_key {
+    /* ptxas's flags for the target and the options. */
+    char flags[KEY_FLAGS_SIZE];
+    span text;
+    char name[ENTRY_NAME_SIZE];
+} cache_key;
+
+/* Its spans point into the file's bytes. */
+typedef struct cache_entry {
+    span compiler;
+    span cubin;
+} cache_entry;
+
+typedef enum own_file {
+    NOT_OURS,
+    OWN_ENTRY,
+    /* An entry that is being written, or whose writer died. */
+    OWN_DRAFT
+} own_file;
+
+uint64_t ptxjit_cache_hash(span bytes);
+/* `text_hash` is that of `text`, which several keys may share. */
+void ptxjit_cache_key_make(cache_key *self, span text, uint64_t text_hash, ptxjit_arch arch,
+                           const jit_settings *jit);
+/* Entries of every format version are ours. */
+own_file ptxjit_cache_recognize(const char *name);
+
+void ptxjit_cache_entry_write(text_buffer *out, const cache_key *key, cache_entry entry);
+/* What is wrong with the bytes as an entry for this key, or NULL. */
+const char *ptxjit_cache_entry_read(span bytes, const cache_key *key, cache_entry *out);
+
+#endif

@@ -1,0 +1,116 @@
+#include "cache/store.h"
+
+#include "image/cubin.h"
+#include "os/environment.h"
+#include "os/file.h"
+
+#include <errno.h>
+
+enum {
+    DEFAULT_LIMIT = 1 << 30,
+    LARGEST_CUBIN = 1 << 30
+};
+
+ptxjit_status ptxjit_store_find_path(const ptxjit_options *options, text_buffer *path,
+                                     ptxjit_error **error) {
+    const char *chosen = options->disk_cache_dir ? options->disk_cache_dir
+                                                 : ptxjit_environment_get("PTXJIT_CACHE_DIR");
+    const char *xdg = ptxjit_environment_get("XDG_CACHE_HOME");
+    const char *home = ptxjit_environment_get("HOME");
+    if (chosen)
+        text_puts(path, chosen);
+    else if (xdg && xdg[0] == '/')
+        ptxjit_text_printf(path, "%s/ptxjit", xdg);
+    else if (home && home[0] == '/')
+        ptxjit_text_printf(path, "%s/.cache/ptxjit", home);
+    else
+        return FAIL(error, PTXJIT_STATUS_IO,
+                    "there is no home folder to keep the disk cache in; set PTXJIT_CACHE_DIR");
+    ptxjit_text_view(path);
+    return path->failed ? fail_memory(error) : PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_store_find_limit(const ptxjit_options *options, uint64_t *limit,
+                                      ptxjit_error **error) {
+    static const char units[] = "KMG";
+    const char *text = ptxjit_environment_get("PTXJIT_CACHE_MAX_SIZE");
+    *limit = options->disk_cache_limit ? options->disk_cache_limit : DEFAULT_LIMIT;
+    if (options->disk_cache_limit || !text)
+        return PTXJIT_STATUS_OK;
+    span digits = {text, strspn(text, "0123456789")};
+    const char *rest = text + digits.size, *unit = *rest ? strchr(units, *rest) : NULL;
+    uint64_t scale = unit ? (uint64_t)1 << 10 * (unit - units + 1) : 1;
+    if (rest[unit != NULL] || !ptxjit_digits_value(digits, 10, limit) || !*limit ||
+        __builtin_mul_overflow(*limit, scale, limit))
+        return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
+                    "PTXJIT_CACHE_MAX_SIZE is `%s`, but must be a number of bytes above 0, such as "
+                    "500000, 64K, 200M or 2G",
+                    text);
+    return PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_store_open(cache_store *self, const ptxjit_options *options, bool create,
+                                ptxjit_error **error) {
+    *self = (cache_store){.folder.descriptor = -1};
+    TRY(ptxjit_store_find_path(options, &self->path, error));
+    int failure = ptxjit_folder_open(&self->folder, self->path.data, create);
+    if (failure == ENOENT && !create)
+        return PTXJIT_STATUS_OK;
+    if (failure)
+        return ptxjit_fail_errno(error, failure, "use the cache folder", self->path.data);
+    if (self->folder.anyone_can_write)
+        return FAIL(error, PTXJIT_STATUS_UNTRUSTED_CACHE,
+                    "every user can write to the cache folder `%s`, and so could put code in it; "
+                    "use another, or `chmod o-w` it",
+                    self->path.data);
+    return PTXJIT_STATUS_OK;
+}
+
+void ptxjit_store_close(cache_store *self) {
+    ptxjit_folder_close(&self->folder);
+    ptxjit_text_free(&self->path);
+}
+
+/* The driver is given no length, and a right checksum does not say who wrote the entry. */
+static bool is_whole_cubin(span bytes) {
+    cubin_outline cubin = {0};
+    bool whole = ptxjit_cubin_read(&cubin, bytes, "", NULL) == PTXJIT_STATUS_OK;
+    ptxjit_cubin_free(&cubin);
+    return whole;
+}
+
+ptxjit_status ptxjit_store_get(const cache_store *self, const cache_key *key, cache_hit *out,
+                               ptxjit_error **error) {
+    file_facts facts = {0};
+    int failure = ptxjit_folder_read(&self->folder, key->name, key->text.size + LARGEST_CUBIN,
+                                     &out->file, &facts);
+    if (failure == ENOENT)
+        return PTXJIT_STATUS_OK;
+    cache_entry entry = {0};
+    const char *fault =
+        failure ? strerror(failure)
+        : facts.anyone_can_write
+            ? "every user can write to it"
+            : ptxjit_cache_entry_read((span){out->file.data, out->file.size}, key, &entry);
+    if (!fault && !is_whole_cubin(entry.cubin))
+        fault = "its cubin cannot be read";
+    if (fault)
+        return FAIL(error, PTXJIT_STATUS_IO, "cannot use the cache entry `%s/%s`: %s",
+                    self->path.data, key->name, fault);
+    out->entry = entry;
+    ptxjit_folder_touch(&self->folder, key->name);
+    return PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_store_put(const cache_store *self, const cache_key *key, cache_entry entry,
+                               ptxjit_error **error) {
+    text_buffer file = {0};
+    ptxjit_cache_entry_write(&file, key, entry);
+    int failure =
+        file.failed ? ENOMEM
+                    : ptxjit_folder_publish(&self->folder, key->name, (span){file.data, file.size});
+    ptxjit_text_free(&file);
+    if (failure)
+        return ptxjit_fail_errno(error, failure, "write to the cache folder", self->path.data);
+    return PTXJIT_STATUS_OK;
+}

@@ -1,0 +1,141 @@
+/* Filling the cache with ptxas. */
+#include "cache/disk_cache.h"
+#include "cache/warm_plan.h"
+#include "compile/compile.h"
+#include "compile/ptxas.h"
+#include "os/parallel.h"
+
+typedef struct warming {
+    warm_plan plan;
+    cache_store store;
+    ptxjit_ptxas *ptxas;
+    ptxjit_progress progress;
+    void *progress_data;
+
+    os_mutex lock;
+    size_t done;
+    ptxjit_warm_counts counts;
+    /* That of the earliest job, so that the error does not depend on timing. */
+    ptxjit_error *failure;
+    size_t failed_job;
+    /* Set by a failure that the other jobs would only repeat, such as a full disk. */
+    atomic_bool stopped;
+} warming;
+
+static bool is_cached(const warming *self, const cache_key *key, span compiler) {
+    cache_hit hit = {0};
+    ptxjit_store_get(&self->store, key, &hit, NULL);
+    bool cached = hit.entry.cubin.size && span_equal(hit.entry.compiler, compiler);
+    ptxjit_text_free(&hit.file);
+    return cached;
+}
+
+static ptxjit_status warm_unit(const warming *self, const warm_job *job, unit_text *text,
+                               bool *compiled, ptxjit_error **error) {
+    const program *code = &self->plan.programs.items[job->program];
+    TRY(ptxjit_source_write_unit(code->source, job->key, text, error));
+    cache_key key;
+    ptxjit_cache_key_make(&key, text->text, ptxjit_cache_hash(text->text), job->arch, &code->jit);
+    span compiler = span_of(ptxjit_ptxas_label(self->ptxas));
+    *compiled = !is_cached(self, &key, compiler);
+    if (!*compiled)
+        return PTXJIT_STATUS_OK;
+
+    ptxas_job run = {code->source, text, job->arch, &code->jit, ptxjit_ptxas_path(self->ptxas)};
+    ptxas_output output = {0};
+    ptxjit_status status = ptxjit_ptxas_compile(&run, &output, error);
+    if (status == PTXJIT_STATUS_OK)
+        status = ptxjit_store_put(&self->store, &key,
+                                  (cache_entry){compiler, {output.cubin.data, output.cubin.size}},
+                                  error);
+    ptxjit_ptxas_output_free(&output);
+    return status;
+}
+
+static void run_job(void *owner, size_t job) {
+    warming *self = owner;
+    if (self->stopped)
+        return;
+    unit_text text = {0};
+    ptxjit_error *failure = NULL;
+    bool compiled = false;
+    ptxjit_status status = warm_unit(self, &self->plan.jobs.items[job], &text, &compiled, &failure);
+    ptxjit_unit_text_free(&text);
+
+    mutex_lock(&self->lock);
+    ++*(failure    ? &self->counts.failed
+        : compiled ? &self->counts.compiled
+                   : &self->counts.already_cached);
+    bool fatal = failure && status != PTXJIT_STATUS_COMPILE_FAILED;
+    if (failure && !self->stopped && (fatal || !self->failure || job < self->failed_job)) {
+        ptxjit_error *replaced = self->failure;
+        self->failure = failure;
+        self->failed_job = job;
+        failure = replaced;
+    }
+    self->stopped = self->stopped || fatal;
+    if (self->progress)
+        self->progress(self->progress_data, ++self->done, self->plan.jobs.count);
+    mutex_unlock(&self->lock);
+    ptxjit_error_free(failure);
+}
+
+static ptxjit_status run_jobs(warming *self, const ptxjit_options *options, ptxjit_error **error) {
+    TRY(ptxjit_ptxas_find(options, &self->ptxas, error));
+    TRY(ptxjit_store_open(&self->store, options, true, error));
+    ptxjit_warm_plan_order(&self->plan);
+    ptxjit_run_in_parallel(options->worker_threads, self->plan.jobs.count, run_job, self);
+    cache_usage usage = {0};
+    ptxjit_status status = ptxjit_store_trim(&self->store, options->disk_cache_limit, &usage,
+                                             self->failure ? NULL : error);
+    self->counts.evicted = usage.removed;
+    return self->failure ? ptxjit_fail_as(error, self->failure) : status;
+}
+
+static ptxjit_status check_request(const ptxjit_options *options, const ptxjit_arch *targets,
+                                   size_t target_count, ptxjit_error **error) {
+    if (options->without_disk_cache)
+        return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
+                    "the cache cannot be warmed with the option use_disk_cache off");
+    if (target_count == 0)
+        return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
+                    "there is no target to warm the cache for");
+    for (size_t i = 0; i < target_count; i++)
+        TRY(ptxjit_options_check_for_ptxas(options, targets[i], error));
+    return PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_disk_cache_warm(const ptxjit_disk_cache *cache,
+                                     const ptxjit_bundle *const *bundles, size_t bundle_count,
+                                     const ptxjit_arch *targets, size_t target_count,
+                                     ptxjit_progress progress, void *progress_data,
+                                     ptxjit_warm_counts *counts, ptxjit_error **error) {
+    REQUIRE(cache);
+    if (target_count)
+        REQUIRE(targets);
+    for (size_t i = 0; i < bundle_count; i++)
+        REQUIRE(bundles && bundles[i]);
+    if (counts && counts->struct_size != sizeof *counts)
+        return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
+                    "the counts' struct_size is %zu, but this version of ptxjit expects %zu; start "
+                    "from PTXJIT_WARM_COUNTS",
+                    counts->struct_size, sizeof *counts);
+
+    warming self = {.store.folder.descriptor = -1,
+                    .progress = progress,
+                    .progress_data = progress_data,
+                    .lock = OS_MUTEX_INIT,
+                    .counts = PTXJIT_WARM_COUNTS};
+    ptxjit_status status = check_request(cache->options, targets, target_count, error);
+    for (size_t i = 0; status == PTXJIT_STATUS_OK && i < bundle_count; i++)
+        status = ptxjit_warm_plan_add(&self.plan, bundles[i], targets, target_count, cache->options,
+                                      error);
+    if (status == PTXJIT_STATUS_OK)
+        status = run_jobs(&self, cache->options, error);
+    if (counts)
+        *counts = self.counts;
+    ptxjit_store_close(&self.store);
+    ptxjit_ptxas_free(self.ptxas);
+    ptxjit_warm_plan_free(&self.plan);
+    return status;
+}

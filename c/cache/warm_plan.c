@@ -1,0 +1,113 @@
+#include "cache/warm_plan.h"
+
+#include "image/choice.h"
+
+#include <stdlib.h>
+
+/* A lazy load cuts a kernel out even of a module that the plan keeps whole, so both count. */
+static bool mark_units(const program *code, bool *wanted) {
+    const outline *module = &code->source->outline;
+    if (ptxjit_program_whole_reason(code)) {
+        wanted[whole_key(module)] = true;
+        return true;
+    }
+    const plan *units = ptxjit_slicer_plan(code->source->slicer);
+    for (size_t unit = 0; units && unit < plan_unit_count(units); unit++)
+        wanted[plan_key(units, module, unit)] = true;
+    for (uint32_t kernel = 0; units && units->whole_reason && kernel < module->kernels.count;
+         kernel++) {
+        unit_key key = 0;
+        if (!ptxjit_slicer_locate_kernel(code->source->slicer, kernel, &key))
+            return false;
+        wanted[key] = true;
+    }
+    return units != NULL;
+}
+
+static bool add_jobs(warm_plan *self, uint32_t place, ptxjit_arch target) {
+    const program *code = &self->programs.items[place];
+    unit_key last = program_whole_key(code);
+    bool *wanted = calloc((size_t)last + 1, sizeof *wanted);
+    bool ok = wanted && mark_units(code, wanted);
+    for (unit_key key = 0; ok && key <= last; key++) {
+        warm_job job = {place, key, ptxjit_arch_to_compile(code->arch, target), 0};
+        ok = !wanted[key] || (ptxjit_slicer_measure(code->source->slicer, key, &job.size) &&
+                              VECTOR_PUSH(&self->jobs, job));
+    }
+    free(wanted);
+    return ok;
+}
+
+typedef struct bundle_walk {
+    warm_plan *plan;
+    const ptxjit_options *options;
+    /* For each image, 1 + its place among the programs, or 0. */
+    uint32_t *opened;
+} bundle_walk;
+
+static ptxjit_status add_image(bundle_walk *self, const ptxjit_image *image, ptxjit_arch target,
+                               ptxjit_error **error) {
+    warm_plan *work = self->plan;
+    uint32_t *opened = &self->opened[ptxjit_image_index(image)];
+    if (!*opened) {
+        if (!VECTOR_PUSH(&work->programs, (program){0}))
+            return fail_memory(error);
+        *opened = (uint32_t)work->programs.count;
+        program *code = &work->programs.items[*opened - 1];
+        TRY(ptxjit_program_from_image(code, image, FOR_LOADING, self->options, target, error));
+        TRY(ptxjit_program_check_ptxas(code, error));
+    }
+    return add_jobs(work, *opened - 1, target) ? PTXJIT_STATUS_OK : fail_memory(error);
+}
+
+/* A library may have fatbins for other GPUs, so it is enough that one serves the target. */
+static ptxjit_status add_target(bundle_walk *self, const ptxjit_bundle *bundle, ptxjit_arch target,
+                                ptxjit_error **error) {
+    const ptxjit_options *options = self->options;
+    choice_rules rules = {.target = target, .prefer = PREFER_BINARY};
+    if (options->jit.is_set[JIT_FALLBACK_STRATEGY])
+        rules.prefer = preference_of(options->jit.value[JIT_FALLBACK_STRATEGY]);
+    ptxjit_status status = PTXJIT_STATUS_OK;
+    bool served = false, last = false;
+    for (size_t fatbin = options->fatbin; status == PTXJIT_STATUS_OK && !last; fatbin++) {
+        last = options->has_fatbin || fatbin + 1 >= bundle->fatbins.count;
+        image_choice choice = {0};
+        status = ptxjit_choice_make(&choice, bundle, fatbin, rules, error);
+        served |= choice.chosen != NULL;
+        if (status == PTXJIT_STATUS_OK && last && !served)
+            status = ptxjit_choice_check(&choice, NULL, error);
+        else if (choice.chosen && choice.chosen->kind == PTXJIT_IMAGE_KIND_PTX)
+            status = add_image(self, choice.chosen, target, error);
+        ptxjit_choice_free(&choice);
+    }
+    return status;
+}
+
+ptxjit_status ptxjit_warm_plan_add(warm_plan *self, const ptxjit_bundle *bundle,
+                                   const ptxjit_arch *targets, size_t target_count,
+                                   const ptxjit_options *options, ptxjit_error **error) {
+    bundle_walk walk = {self, options, calloc(bundle->images.count + 1, sizeof *walk.opened)};
+    ptxjit_status status = walk.opened ? PTXJIT_STATUS_OK : fail_memory(error);
+    for (size_t i = 0; status == PTXJIT_STATUS_OK && i < target_count; i++)
+        if (!ptxjit_arch_is_among(targets[i], targets, i))
+            status = add_target(&walk, bundle, targets[i], error);
+    free(walk.opened);
+    return status;
+}
+
+static int largest_first(const void *left, const void *right) {
+    const warm_job *a = left, *b = right;
+    return (a->size < b->size) - (a->size > b->size);
+}
+
+void ptxjit_warm_plan_order(warm_plan *self) {
+    if (self->jobs.count)
+        qsort(self->jobs.items, self->jobs.count, sizeof *self->jobs.items, largest_first);
+}
+
+void ptxjit_warm_plan_free(warm_plan *self) {
+    for (size_t i = 0; i < self->programs.count; i++)
+        ptxjit_program_free(&self->programs.items[i]);
+    free(self->programs.items);
+    free(self->jobs.items);
+}

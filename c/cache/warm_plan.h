@@ -1,0 +1,28 @@
+/* The units that a load might ask the cache for. */
+#ifndef PTXJIT_CACHE_WARM_PLAN_H
+#define PTXJIT_CACHE_WARM_PLAN_H
+
+#include "compile/program.h"
+
+typedef struct warm_job {
+    uint32_t program;
+    unit_key key;
+    ptxjit_arch arch;
+    size_t size;
+} warm_job;
+
+/* A zeroed plan is empty. */
+typedef struct warm_plan {
+    VECTOR(program) programs;
+    VECTOR(warm_job) jobs;
+} warm_plan;
+
+/* Adds the PTX that each target would load from a bundle. */
+ptxjit_status ptxjit_warm_plan_add(warm_plan *self, const ptxjit_bundle *bundle,
+                                   const ptxjit_arch *targets, size_t target_count,
+                                   const ptxjit_options *options, ptxjit_error **error);
+/* Puts the largest jobs first, so that no core is left with one at the end. */
+void ptxjit_warm_plan_order(warm_plan *self);
+void ptxjit_warm_plan_free(warm_plan *self);
+
+#endif

@@ -1,0 +1,183 @@
+/* Compiling a module for several targets, and having NVIDIA's fatbinary pack the results. */
+#include "base/arch.h"
+#include "base/bytes.h"
+#include "compile/compile.h"
+#include "compile/ptxas.h"
+#include "compile/ptxas_flags.h"
+#include "os/file.h"
+#include "os/parallel.h"
+#include "os/process.h"
+
+#include <stdlib.h>
+
+#define FATBIN_FILE "module.fatbin"
+
+typedef struct packed_cubin {
+    ptxjit_arch arch;
+    ptxas_output output;
+    ptxjit_error *failure;
+} packed_cubin;
+
+typedef struct packer {
+    const ptxjit_source *source;
+    const ptxjit_options *options;
+    char *ptxas;
+    char *fatbinary;
+    char *folder;
+    unit_text text;
+    VECTOR(packed_cubin) cubins;
+    /* Each is followed by a NUL. */
+    text_buffer arguments;
+    size_t argument_count;
+    text_buffer log;
+    text_buffer fatbin;
+} packer;
+
+static ptxjit_status add_target(packer *self, ptxjit_arch target, ptxjit_error **error) {
+    TRY(ptxjit_options_check_for_ptxas(self->options, target, error));
+    ptxjit_arch written = ptxjit_header_read(self->text.text).target;
+    const char *obstacle = ptxjit_arch_ptx_obstacle(written, target);
+    if (obstacle)
+        return FAIL(error, PTXJIT_STATUS_NO_IMAGE,
+                    "`%s`, PTX for %s, cannot be compiled for %s: %s", self->source->input.name,
+                    ARCH_NAME(written), ARCH_NAME(target), obstacle);
+    ptxjit_arch arch = ptxjit_arch_to_compile(written, target);
+    for (size_t i = 0; i < self->cubins.count; i++)
+        if (ptxjit_arch_is_among(arch, &self->cubins.items[i].arch, 1))
+            return PTXJIT_STATUS_OK;
+    return VECTOR_PUSH(&self->cubins, (packed_cubin){.arch = arch}) ? PTXJIT_STATUS_OK
+                                                                    : fail_memory(error);
+}
+
+static void compile_cubin(void *owner, size_t index) {
+    packer *self = owner;
+    packed_cubin *cubin = &self->cubins.items[index];
+    ptxas_job job = {self->source, &self->text, cubin->arch, &self->options->jit, self->ptxas};
+    ptxjit_ptxas_compile(&job, &cubin->output, &cubin->failure);
+}
+
+static void end_argument(packer *self) {
+    text_put(&self->arguments, '\0');
+    self->argument_count++;
+}
+
+static ptxjit_status add_image(packer *self, const char *kind, ptxjit_arch arch, span contents,
+                               ptxjit_error **error) {
+    const char *number = &ARCH_NAME(arch)[strlen("sm_")];
+    ptxjit_text_printf(&self->arguments, "--image3=kind=%s,sm=%s,file=%s.%s", kind, number, number,
+                       kind);
+    end_argument(self);
+    text_buffer path = {0};
+    ptxjit_text_printf(&path, "%s/%s.%s", self->folder, number, kind);
+    ptxjit_status status = path.failed
+                               ? fail_memory(error)
+                               : ptxjit_file_write(ptxjit_text_view(&path), contents, error);
+    ptxjit_text_free(&path);
+    return status;
+}
+
+/* So that a later GPU's compile of the PTX is like that of the cubins. */
+static void store_flags(packer *self) {
+    const char *before = "--cmdline=";
+    for (jit_option option = 0; option < JIT_OPTION_COUNT; option++) {
+        char flag[PTXAS_FLAG_SIZE];
+        if (option_changes_code(option) &&
+            ptxjit_ptxas_flag_write(&self->options->jit, option, flag)) {
+            ptxjit_text_printf(&self->arguments, "%s%s", before, flag);
+            before = " ";
+        }
+    }
+    if (*before == ' ')
+        end_argument(self);
+}
+
+static ptxjit_status write_inputs(packer *self, ptxjit_error **error) {
+    TRY(ptxjit_scratch_new(&self->folder, error));
+    store_flags(self);
+    for (size_t i = 0; i < self->cubins.count; i++) {
+        const packed_cubin *cubin = &self->cubins.items[i];
+        if (cubin->failure)
+            return ptxjit_fail_again(error, cubin->failure);
+        text_puts(&self->log, cubin->output.log);
+        TRY(add_image(self, "elf", cubin->arch,
+                      (span){cubin->output.cubin.data, cubin->output.cubin.size}, error));
+    }
+    return add_image(self, "ptx", ptxjit_header_read(self->text.text).target, self->text.text,
+                     error);
+}
+
+/* It runs in the scratch folder, since its flags cannot hold a path with a comma. */
+static ptxjit_status run_fatbinary(packer *self, text_buffer *printed, ptxjit_error **error) {
+    const char *fixed[] = {self->fatbinary, "--64", "--create=" FATBIN_FILE};
+    const char **argv = calloc(COUNT_OF(fixed) + self->argument_count + 1, sizeof *argv);
+    if (!argv || self->arguments.failed) {
+        free(argv);
+        return fail_memory(error);
+    }
+    memcpy(argv, fixed, sizeof fixed);
+    const char *argument = self->arguments.data;
+    for (size_t i = 0; i < self->argument_count; i++, argument += strlen(argument) + 1)
+        argv[COUNT_OF(fixed) + i] = argument;
+    process_result result;
+    ptxjit_status status = ptxjit_process_run(argv, self->folder, printed, &result, error);
+    free(argv);
+    if (status == PTXJIT_STATUS_OK && (result.exit_code || result.signal))
+        return FAIL(error, PTXJIT_STATUS_COMPILE_FAILED, "`%s` cannot pack `%s`: %s",
+                    self->fatbinary, self->source->input.name,
+                    printed->size ? ptxjit_text_view(printed) : "it failed");
+    return status;
+}
+
+static ptxjit_status pack(packer *self, const ptxjit_arch *targets, size_t count,
+                          ptxjit_error **error) {
+    if (count == 0)
+        return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
+                    "there is no target to pack a cubin for");
+    TRY(ptxjit_source_write_unit(self->source, whole_key(&self->source->outline), &self->text,
+                                 error));
+    for (size_t i = 0; i < count; i++)
+        TRY(add_target(self, targets[i], error));
+    TRY(ptxjit_ptxas_locate(self->options->ptxas_path, &self->ptxas, error));
+    TRY(ptxjit_fatbinary_locate(self->ptxas, &self->fatbinary, error));
+    ptxjit_run_in_parallel(self->options->worker_threads, self->cubins.count, compile_cubin, self);
+    TRY(write_inputs(self, error));
+
+    text_buffer printed = {0}, path = {0};
+    ptxjit_text_printf(&path, "%s/" FATBIN_FILE, self->folder);
+    ptxjit_status status = path.failed ? fail_memory(error) : run_fatbinary(self, &printed, error);
+    if (status == PTXJIT_STATUS_OK)
+        status = ptxjit_file_read(ptxjit_text_view(&path), SIZE_MAX / 2, &self->fatbin, error);
+    text_puts(&self->log, ptxjit_text_view(&printed));
+    ptxjit_text_free(&printed);
+    ptxjit_text_free(&path);
+    return status;
+}
+
+ptxjit_status ptxjit_source_pack(const ptxjit_source *source, const ptxjit_arch *targets,
+                                 size_t count, const ptxjit_options *options, ptxjit_bytes **fatbin,
+                                 ptxjit_bytes **log, ptxjit_error **error) {
+    if (log)
+        *log = NULL;
+    REQUIRE_OUT(fatbin);
+    REQUIRE(source);
+    if (count)
+        REQUIRE(targets);
+    packer self = {.source = source, .options = ptxjit_options_or_default(options)};
+    ptxjit_status status = pack(&self, targets, count, error);
+    if (status == PTXJIT_STATUS_OK)
+        status = ptxjit_bytes_with_log(&self.fatbin, &self.log, fatbin, log, error);
+
+    for (size_t i = 0; i < self.cubins.count; i++) {
+        ptxjit_ptxas_output_free(&self.cubins.items[i].output);
+        ptxjit_error_free(self.cubins.items[i].failure);
+    }
+    free(self.cubins.items);
+    free(self.ptxas);
+    free(self.fatbinary);
+    ptxjit_scratch_remove(self.folder);
+    ptxjit_unit_text_free(&self.text);
+    ptxjit_text_free(&self.arguments);
+    ptxjit_text_free(&self.log);
+    ptxjit_text_free(&self.fatbin);
+    return status;
+}

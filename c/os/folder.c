@@ -1,0 +1,159 @@
+#include "os/folder.h"
+
+#include "os/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    PUBLISH_ATTEMPTS = 8
+};
+
+/* Only the final open tells whether this worked, since another process may be at it too. */
+static int make_with_parents(const char *path) {
+    char *partial = strdup(path);
+    if (!partial)
+        return ENOMEM;
+    int failure = 0;
+    for (char *end = partial; end;) {
+        end = *end ? strchr(end + 1, '/') : NULL;
+        if (end)
+            *end = '\0';
+        if (mkdir(partial, 0775) != 0 && errno != EEXIST && !failure)
+            failure = errno;
+        if (end)
+            *end = '/';
+    }
+    free(partial);
+    return failure;
+}
+
+int ptxjit_folder_open(os_folder *self, const char *path, bool create) {
+    const int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
+    int creation_failure = 0;
+    self->descriptor = open(path, flags);
+    if (self->descriptor < 0 && errno == ENOENT && create) {
+        creation_failure = make_with_parents(path);
+        self->descriptor = open(path, flags);
+    }
+    struct stat info;
+    if (self->descriptor < 0 || fstat(self->descriptor, &info) != 0) {
+        int failure = creation_failure ? creation_failure : errno;
+        ptxjit_folder_close(self);
+        return failure ? failure : EIO;
+    }
+    self->anyone_can_write = info.st_mode & S_IWOTH;
+    return 0;
+}
+
+void ptxjit_folder_close(os_folder *self) {
+    if (self->descriptor >= 0)
+        close(self->descriptor);
+    self->descriptor = -1;
+}
+
+static file_facts facts_of(const struct stat *info, struct timespec now) {
+    return (file_facts){(uint64_t)info->st_size,
+                        (double)now.tv_sec - (double)info->st_mtim.tv_sec +
+                            (double)(now.tv_nsec - info->st_mtim.tv_nsec) / 1e9,
+                        info->st_mode & S_IWOTH};
+}
+
+static struct timespec time_now(void) {
+    struct timespec now = {0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now;
+}
+
+static int read_regular(int file, uint64_t limit, text_buffer *out, file_facts *facts) {
+    struct stat info;
+    if (fstat(file, &info) != 0)
+        return errno;
+    *facts = facts_of(&info, time_now());
+    if (!S_ISREG(info.st_mode) || facts->size > limit)
+        return S_ISDIR(info.st_mode) ? EISDIR : S_ISREG(info.st_mode) ? EFBIG : EINVAL;
+    if (!ptxjit_text_reserve(out, (size_t)facts->size))
+        return ENOMEM;
+    while (out->size < facts->size) {
+        ssize_t got = read(file, out->data + out->size, (size_t)facts->size - out->size);
+        if (got > 0)
+            out->size += (size_t)got;
+        else if (got == 0 || errno != EINTR)
+            return got ? errno : 0;
+    }
+    return 0;
+}
+
+int ptxjit_folder_read(const os_folder *self, const char *name, uint64_t limit, text_buffer *out,
+                       file_facts *facts) {
+    /* Opening a pipe would wait for a writer. */
+    int file = openat(self->descriptor, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
+        return errno;
+    int failure = read_regular(file, limit, out, facts);
+    close(file);
+    return failure;
+}
+
+static int publish_once(const os_folder *self, const char *name, span contents) {
+    static atomic_uint count;
+    char draft[NAME_MAX + 1];
+    (void)snprintf(draft, sizeof draft, "%s.%08x%08x", name, (unsigned)getpid(),
+                   (unsigned)time_now().tv_nsec + count++);
+    int file = openat(self->descriptor, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0664);
+    if (file < 0)
+        return errno;
+    int failure = ptxjit_write_and_close(file, contents);
+    if (!failure && renameat(self->descriptor, draft, self->descriptor, name) != 0)
+        failure = errno;
+    if (failure)
+        unlinkat(self->descriptor, draft, 0);
+    return failure;
+}
+
+int ptxjit_folder_publish(const os_folder *self, const char *name, span contents) {
+    /* Another process may have the same draft's name, or remove ours in clearing the folder. */
+    int failure = EEXIST;
+    for (int i = 0; i < PUBLISH_ATTEMPTS && (failure == EEXIST || failure == ENOENT); i++)
+        failure = publish_once(self, name, contents);
+    return failure;
+}
+
+void ptxjit_folder_touch(const os_folder *self, const char *name) {
+    utimensat(self->descriptor, name, NULL, AT_SYMLINK_NOFOLLOW);
+}
+
+int ptxjit_folder_remove(const os_folder *self, const char *name) {
+    return unlinkat(self->descriptor, name, 0) == 0 ? 0 : errno;
+}
+
+int ptxjit_folder_list(const os_folder *self,
+                       int (*visit)(void *visitor, const char *name, file_facts facts),
+                       void *visitor) {
+    int descriptor = openat(self->descriptor, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *listing = descriptor < 0 ? NULL : fdopendir(descriptor);
+    if (!listing) {
+        int failure = errno;
+        if (descriptor >= 0)
+            close(descriptor);
+        return failure;
+    }
+    struct timespec now = time_now();
+    int failure = 0;
+    for (const struct dirent *entry; !failure && (entry = readdir(listing));) {
+        struct stat info;
+        if (fstatat(descriptor, entry->d_name, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
+            S_ISREG(info.st_mode))
+            failure = visit(visitor, entry->d_name, facts_of(&info, now));
+    }
+    closedir(listing);
+    return failure;
+}

@@ -1,0 +1,38 @@
+/* A folder that many processes use at once. What returns an int returns 0 or an errno value. */
+#ifndef PTXJIT_OS_FOLDER_H
+#define PTXJIT_OS_FOLDER_H
+
+#include "base/text.h"
+
+#include <stdint.h>
+
+typedef struct os_folder {
+    int descriptor;
+    bool anyone_can_write;
+} os_folder;
+
+typedef struct file_facts {
+    uint64_t size;
+    /* Since the file was last written or touched. */
+    double age_seconds;
+    bool anyone_can_write;
+} file_facts;
+
+/* `create` makes the folder and its parents if they are missing. */
+int ptxjit_folder_open(os_folder *self, const char *path, bool create);
+void ptxjit_folder_close(os_folder *self);
+
+/* Reads a regular file into an empty buffer, which is to be freed whatever the result. */
+int ptxjit_folder_read(const os_folder *self, const char *name, uint64_t limit, text_buffer *out,
+                       file_facts *facts);
+/* Writes a file as `name`.XXXXXXXXXXXXXXXX, in hex digits, and then gives it its name. */
+int ptxjit_folder_publish(const os_folder *self, const char *name, span contents);
+/* Marks a file as just used, if that is permitted. */
+void ptxjit_folder_touch(const os_folder *self, const char *name);
+int ptxjit_folder_remove(const os_folder *self, const char *name);
+/* Calls `visit` for each regular file, until that returns an errno value. Links are left out. */
+int ptxjit_folder_list(const os_folder *self,
+                       int (*visit)(void *visitor, const char *name, file_facts facts),
+                       void *visitor);
+
+#endif

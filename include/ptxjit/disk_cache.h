@@ -1,0 +1,63 @@
+/* A folder of compiled units, which loads look in first. Nothing here needs a GPU or a driver. */
+#ifndef PTXJIT_DISK_CACHE_H
+#define PTXJIT_DISK_CACHE_H
+
+#include "bundle.h"
+
+PTXJIT_BEGIN_DECLS
+
+/** A cache folder, and the options to fill it with. Many processes may use one folder. Immutable.
+ */
+typedef struct ptxjit_disk_cache ptxjit_disk_cache;
+
+/** Works out the folder and the size limit from the options and the environment. Creates nothing.
+ */
+PTXJIT_API ptxjit_status ptxjit_disk_cache_new(const ptxjit_options *options,
+                                               ptxjit_disk_cache **out, ptxjit_error **error);
+/** Frees the handle. The folder stays. */
+PTXJIT_API void ptxjit_disk_cache_free(ptxjit_disk_cache *cache);
+
+/** The folder's path. */
+PTXJIT_API const char *ptxjit_disk_cache_dir(const ptxjit_disk_cache *cache);
+/** The most bytes that its entries may take. */
+PTXJIT_API uint64_t ptxjit_disk_cache_limit(const ptxjit_disk_cache *cache);
+/** How many entries there are, and their size. A folder that does not exist is empty. */
+PTXJIT_API ptxjit_status ptxjit_disk_cache_usage(const ptxjit_disk_cache *cache, size_t *entries,
+                                                 uint64_t *bytes, ptxjit_error **error);
+/** Removes every entry, and nothing else. `removed` may be NULL. */
+PTXJIT_API ptxjit_status ptxjit_disk_cache_clear(const ptxjit_disk_cache *cache, size_t *removed,
+                                                 ptxjit_error **error);
+
+/** What warming came to, counting each unit once for each target. Start from PTXJIT_WARM_COUNTS. */
+typedef struct ptxjit_warm_counts {
+    /** sizeof(ptxjit_warm_counts), which lets the struct grow. */
+    size_t struct_size;
+    size_t compiled;
+    size_t already_cached;
+    size_t failed;
+    /** Entries removed to keep to the size limit. */
+    size_t evicted;
+} ptxjit_warm_counts;
+
+/** Initializes the counts. */
+#define PTXJIT_WARM_COUNTS                                                                         \
+    { sizeof(ptxjit_warm_counts), 0, 0, 0, 0 }
+
+/** Told of each unit that ends. It is called on any thread, but on one at a time. */
+typedef void (*ptxjit_progress)(void *data, size_t done, size_t total);
+
+/**
+ * Has ptxas compile, on all cores, each unit that a load of the bundles on the targets could ask
+ * for and that this ptxas has not cached yet. A unit that does not compile fails the call, once the
+ * others are cached. `progress` and `counts` may be NULL; the counts are set on failure too.
+ */
+PTXJIT_API ptxjit_status ptxjit_disk_cache_warm(const ptxjit_disk_cache *cache,
+                                                const ptxjit_bundle *const *bundles,
+                                                size_t bundle_count, const ptxjit_arch *targets,
+                                                size_t target_count, ptxjit_progress progress,
+                                                void *progress_data, ptxjit_warm_counts *counts,
+                                                ptxjit_error **error);
+
+PTXJIT_END_DECLS
+
+#endif
