@@ -113,17 +113,19 @@ static bool reach_all(slicer *self, unit_key key, index_list *reached) {
     return true;
 }
 
-static bool append_copies(slicer *self, const index_list *used, index_list *out) {
+/* Whether it is copied or not, a private constant that names nothing can stand anywhere. */
+static bool append_constants(slicer *self, const index_list *used, index_list *out) {
     for (size_t i = 0; i < used->count; i++) {
-        bool copied = false;
-        if (!ptxjit_uses_decide_copy(&self->uses, used->items[i], &copied) ||
-            (copied && !visit(self, &(index_list){&used->items[i], 1, 1}, out)))
+        uint32_t index = used->items[i];
+        if (self->module->items.items[index].looks_private &&
+            self->uses.items[index].refers_to.count == 0 &&
+            !visit(self, &(index_list){&index, 1, 1}, out))
             return false;
     }
     return true;
 }
 
-/* Copies go right after the header, in the order of first use: other kernels decide their own. */
+/* Private constants go right after the header, by first use, so that other kernels have no say. */
 static bool arrange(slicer *self, const index_list *reached, unit_items *out) {
     index_list header = {reached->items, 0, 0};
     while (header.count < reached->count &&
@@ -132,11 +134,11 @@ static bool arrange(slicer *self, const index_list *reached, unit_items *out) {
     start_walk(self);
     if (!visit(self, &header, &out->items))
         return false;
-    out->first_copy = out->items.count;
+    out->first_constant = out->items.count;
     for (size_t i = 0; i < reached->count; i++)
-        if (!append_copies(self, &self->uses.items[reached->items[i]].refers_to, &out->items))
+        if (!append_constants(self, &self->uses.items[reached->items[i]].refers_to, &out->items))
             return false;
-    out->copy_count = out->items.count - out->first_copy;
+    out->constant_count = out->items.count - out->first_constant;
     return visit(self, reached, &out->items);
 }
 

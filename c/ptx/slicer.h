@@ -15,11 +15,11 @@ static inline unit_key whole_key(const outline *module) {
     return (unit_key)module->kernels.count + 1;
 }
 
-/* A unit's items in the order they are written. A run of them are copies of private constants. */
+/* A unit's items in the order they are written. A run of them are private constants. */
 typedef struct unit_items {
     index_list items;
-    size_t first_copy;
-    size_t copy_count;
+    size_t first_constant;
+    size_t constant_count;
 } unit_items;
 
 typedef struct slicer {

@@ -138,15 +138,18 @@ bool ptxjit_unit_text_write(unit_text *self, const outline *module, const unit_i
     }
 
     writer writing = {.module = module, .out = self, .renumber = true};
-    for (size_t i = 0; i < unit->copy_count; i++) {
-        span name = name_of_item(module, unit->items.items[unit->first_copy + i]);
-        const family *of = family_of(name);
-        if (of)
-            number_for(&writing, of, name);
+    for (size_t i = 0; i < unit->constant_count; i++) {
+        uint32_t index = unit->items.items[unit->first_constant + i];
+        const family *of = family_of(name_of_item(module, index));
+        if (of) {
+            number_for(&writing, of, name_of_item(module, index));
+            writing.out_of_memory |= !VECTOR_PUSH(&self->renumbered, index);
+        }
     }
     write_items(&writing, unit);
     if (writing.blocked) {
         writing.renumber = false;
+        self->renumbered.count = 0;
         write_items(&writing, unit);
     }
     ptxjit_name_map_free(&writing.numbers);
@@ -168,9 +171,26 @@ bool ptxjit_unit_text_whole(unit_text *self, const outline *module, bool termina
     return finish(self);
 }
 
+void ptxjit_unit_variable_name(text_buffer *out, const outline *module,
+                               const index_list *renumbered, span name) {
+    const family *of = name.size ? family_of(name) : NULL;
+    uint32_t number = 0;
+    for (size_t i = 0; of && i < renumbered->count; i++) {
+        span other = name_of_item(module, renumbered->items[i]);
+        if (span_equal(other, name)) {
+            text_puts(out, of->renamed);
+            append_number(out, number);
+            return;
+        }
+        number += family_of(other) == of;
+    }
+    text_append(out, name);
+}
+
 void ptxjit_unit_text_free(unit_text *self) {
     ptxjit_text_free(&self->storage);
     free(self->line_origins.items);
     free(self->kernels.items);
+    free(self->renumbered.items);
     *self = (unit_text){0};
 }

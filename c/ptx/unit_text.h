@@ -12,6 +12,8 @@ typedef struct unit_text {
     index_list line_origins;
     /* The unit's kernels, by their places in the outline. */
     index_list kernels;
+    /* The private constants that were given new numbers, by their items, in that order. */
+    index_list renumbered;
 } unit_text;
 
 /* These fill a zeroed unit_text, and return false when memory runs out. Free it either way. */
@@ -24,6 +26,9 @@ typedef struct unit_text {
 bool ptxjit_unit_text_write(unit_text *self, const outline *module, const unit_items *unit);
 /* The module as it is, but for what the driver refuses. `terminated`: a NUL follows its text. */
 bool ptxjit_unit_text_whole(unit_text *self, const outline *module, bool terminated);
+/* Appends what a unit calls a variable. */
+void ptxjit_unit_variable_name(text_buffer *out, const outline *module,
+                               const index_list *renumbered, span name);
 void ptxjit_unit_text_free(unit_text *self);
 
 #endif

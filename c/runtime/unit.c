@@ -167,7 +167,8 @@ ptxjit_status ptxjit_unit_load(const ptxjit_context *context, const program *cod
         status = load(self, context, code, &text, need, error);
     self->ptx_size = text.text.size;
     self->kernels = text.kernels;
-    text.kernels = (index_list){0};
+    self->renumbered = text.renumbered;
+    text.kernels = text.renumbered = (index_list){0};
     ptxjit_unit_text_free(&text);
     self->elapsed_ms = ptxjit_clock_ms() - start;
 
@@ -187,6 +188,7 @@ void ptxjit_unit_free(const ptxjit_context *context, loaded_unit *self) {
     ptxjit_error_free(self->failure);
     free(self->options);
     free(self->kernels.items);
+    free(self->renumbered.items);
     free(self->notes);
     free(self->info_log);
     free(self->error_log);

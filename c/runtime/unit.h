@@ -21,6 +21,7 @@ typedef struct loaded_unit {
     ptxjit_error *failure;
 
     index_list kernels;
+    index_list renumbered;
     size_t ptx_size;
     ptxjit_origin origin;
     uint32_t lowered_version;

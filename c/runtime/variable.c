@@ -52,11 +52,20 @@ ptxjit_status ptxjit_module_get_variable(ptxjit_module *module, const char *name
     const loaded_unit *unit = NULL;
     TRY(ptxjit_module_unit(module, key, &unit, error));
 
+    text_buffer symbol = {0};
+    ptxjit_unit_variable_name(&symbol, code->source ? &code->source->outline : NULL,
+                              &unit->renumbered, span_of(name));
+    if (symbol.failed) {
+        ptxjit_text_free(&symbol);
+        return fail_memory(error);
+    }
     cu_address address = 0;
     size_t size = 0;
     cu_result result = CU_OK;
-    IN_RELAXED_CONTEXT(module->context, result,
-                       get_address(unit->library, name, variable, &address, &size));
+    IN_RELAXED_CONTEXT(
+        module->context, result,
+        get_address(unit->library, ptxjit_text_view(&symbol), variable, &address, &size));
+    ptxjit_text_free(&symbol);
     TRY(DRIVER_STATUS(error, result, "get variable `%s` of `%s`", name, code->name));
     TRY(ptxjit_buffer_adopt(module->context, address, size, out, error));
     refcount_retain(&module->owners);
