@@ -60,6 +60,8 @@ c_enum! {
         LinkFailed = PTXJIT_STATUS_LINK_FAILED,
         /// A C++ name fits several kernels.
         AmbiguousName = PTXJIT_STATUS_AMBIGUOUS_NAME,
+        /// Every user can write to the cache folder.
+        UntrustedCache = PTXJIT_STATUS_UNTRUSTED_CACHE,
     }
     values: ptxjit_status_values,
     name: ptxjit_status_name,

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ptr::NonNull;
 
 use crate::ffi::{self, owned_handle};
-use crate::{Attribute, KernelArgs, LaunchConfig, Result, Signature, sys};
+use crate::{KernelArgs, KernelAttribute, LaunchConfig, Result, Signature, sys};
 
 /// A kernel from [`Module::kernel`](crate::Module::kernel), ready to launch.
 #[doc(alias = "ptxjit_kernel")]
@@ -93,7 +93,7 @@ impl Kernel {
 
     /// Reads an attribute.
     #[doc(alias = "ptxjit_kernel_get_attribute")]
-    pub fn attribute(&self, attribute: Attribute) -> Result<i32> {
+    pub fn attribute(&self, attribute: KernelAttribute) -> Result<i32> {
         // SAFETY: the handle is live.
         unsafe {
             ffi::value(|out, error| {
@@ -104,7 +104,7 @@ impl Kernel {
 
     /// Sets one of the attributes that can be set, for every handle to this kernel of this module.
     #[doc(alias = "ptxjit_kernel_set_attribute")]
-    pub fn set_attribute(&self, attribute: Attribute, value: i32) -> Result<()> {
+    pub fn set_attribute(&self, attribute: KernelAttribute, value: i32) -> Result<()> {
         // SAFETY: the handle is live.
         unsafe {
             ffi::call(|error| {

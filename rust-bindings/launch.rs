@@ -71,7 +71,7 @@ impl<'a> LaunchConfig<'a> {
     pub fn for_elements(count: u32) -> Self {
         let mut raw = Self::new(1, 1).to_raw();
         // SAFETY: the struct is initialised and outlives the call.
-        unsafe { sys::ptxjit_launch_config_for_elements(&mut raw, count) };
+        unsafe { sys::ptxjit_launch_config_for_elements(&mut raw, count.into()) };
         Self::new(raw.grid, raw.block)
     }
 
@@ -119,6 +119,7 @@ impl<'a> LaunchConfig<'a> {
             stream: Stream::or_default(self.stream),
             cluster: self.cluster.map_or([0; 3], |cluster| cluster.0),
             cooperative: self.cooperative,
+            reserved: [0; 3],
         }
     }
 }

@@ -62,7 +62,7 @@ pub use {bytemuck, half, num_enum};
 pub use arch::Arch;
 pub use args::{ByValue, DevicePtr, KernelArg, KernelArgs};
 pub use array::Array;
-pub use attribute::Attribute;
+pub use attribute::KernelAttribute;
 pub use buffer::Buffer;
 pub use bundle::{Bundle, Compression, Image, ImageKind};
 pub use compile::{Compiled, Ptxas};

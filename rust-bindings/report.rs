@@ -22,6 +22,8 @@ c_enum! {
         Ptxas = PTXJIT_ORIGIN_PTXAS,
         /// The input, which held a cubin.
         Cubin = PTXJIT_ORIGIN_CUBIN,
+        /// The disk cache.
+        DiskCache = PTXJIT_ORIGIN_DISK_CACHE,
     }
     values: ptxjit_origin_values,
     name: ptxjit_origin_name,

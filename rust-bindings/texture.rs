@@ -109,6 +109,7 @@ impl TextureConfig {
             filter: self.filter.into(),
             normalized_coordinates: self.normalized_coordinates,
             normalized_values: self.normalized_values,
+            reserved: [0; 6],
         }
     }
 }

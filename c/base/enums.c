@@ -134,24 +134,26 @@ DEFINE_ENUM(ptxjit_compression, "Compression", COMPRESSION_ROWS)
 DEFINE_ENUM(ptxjit_arg_kind, "ArgKind", ARG_KIND_ROWS)
 
 #define ATTRIBUTE_ROWS(X)                                                                          \
-    X(PTXJIT_ATTRIBUTE_MAX_THREADS_PER_BLOCK, "MaxThreadsPerBlock", NULL)                          \
-    X(PTXJIT_ATTRIBUTE_SHARED_SIZE_BYTES, "SharedSizeBytes", NULL)                                 \
-    X(PTXJIT_ATTRIBUTE_CONST_SIZE_BYTES, "ConstSizeBytes", NULL)                                   \
-    X(PTXJIT_ATTRIBUTE_LOCAL_SIZE_BYTES, "LocalSizeBytes", NULL)                                   \
-    X(PTXJIT_ATTRIBUTE_NUM_REGS, "NumRegs", NULL)                                                  \
-    X(PTXJIT_ATTRIBUTE_PTX_VERSION, "PtxVersion", NULL)                                            \
-    X(PTXJIT_ATTRIBUTE_BINARY_VERSION, "BinaryVersion", NULL)                                      \
-    X(PTXJIT_ATTRIBUTE_CACHE_MODE_CA, "CacheModeCa", NULL)                                         \
-    X(PTXJIT_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, "MaxDynamicSharedSizeBytes", NULL)           \
-    X(PTXJIT_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, "PreferredSharedMemoryCarveout", NULL)    \
-    X(PTXJIT_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET, "ClusterSizeMustBeSet", NULL)                     \
-    X(PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, "RequiredClusterWidth", NULL)                       \
-    X(PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT, "RequiredClusterHeight", NULL)                     \
-    X(PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH, "RequiredClusterDepth", NULL)                       \
-    X(PTXJIT_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, "NonPortableClusterSizeAllowed", NULL)   \
-    X(PTXJIT_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE, "ClusterSchedulingPolicyPreference",  \
-      NULL)
-DEFINE_ENUM(ptxjit_attribute, "Attribute", ATTRIBUTE_ROWS)
+    X(PTXJIT_KERNEL_ATTRIBUTE_MAX_THREADS_PER_BLOCK, "MaxThreadsPerBlock", NULL)                   \
+    X(PTXJIT_KERNEL_ATTRIBUTE_SHARED_SIZE_BYTES, "SharedSizeBytes", NULL)                          \
+    X(PTXJIT_KERNEL_ATTRIBUTE_CONST_SIZE_BYTES, "ConstSizeBytes", NULL)                            \
+    X(PTXJIT_KERNEL_ATTRIBUTE_LOCAL_SIZE_BYTES, "LocalSizeBytes", NULL)                            \
+    X(PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS, "NumRegs", NULL)                                           \
+    X(PTXJIT_KERNEL_ATTRIBUTE_PTX_VERSION, "PtxVersion", NULL)                                     \
+    X(PTXJIT_KERNEL_ATTRIBUTE_BINARY_VERSION, "BinaryVersion", NULL)                               \
+    X(PTXJIT_KERNEL_ATTRIBUTE_CACHE_MODE_CA, "CacheModeCa", NULL)                                  \
+    X(PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, "MaxDynamicSharedSizeBytes", NULL)    \
+    X(PTXJIT_KERNEL_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, "PreferredSharedMemoryCarveout",   \
+      NULL)                                                                                        \
+    X(PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET, "ClusterSizeMustBeSet", NULL)              \
+    X(PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, "RequiredClusterWidth", NULL)                \
+    X(PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT, "RequiredClusterHeight", NULL)              \
+    X(PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH, "RequiredClusterDepth", NULL)                \
+    X(PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, "NonPortableClusterSizeAllowed",  \
+      NULL)                                                                                        \
+    X(PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,                                \
+      "ClusterSchedulingPolicyPreference", NULL)
+DEFINE_ENUM(ptxjit_kernel_attribute, "KernelAttribute", ATTRIBUTE_ROWS)
 
 #define ADDRESS_MODE_ROWS(X)                                                                       \
     X(PTXJIT_ADDRESS_MODE_WRAP, "Wrap", NULL)                                                      \

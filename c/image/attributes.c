@@ -40,7 +40,7 @@ static bool take_attribute(span *list, attribute *out) {
     return true;
 }
 
-bool ptxjit_attributes_say_accelerated(span compat) {
+bool ptxjit_kernel_attributes_say_accelerated(span compat) {
     for (attribute found; take_attribute(&compat, &found);)
         if (found.head.id == COMPAT_ACCELERATED)
             return found.head.value & 0xFF;
@@ -78,7 +78,7 @@ static void read_bound(const attribute *found, launch_bounds *bounds) {
         bounds->blocks_are_clusters = true;
 }
 
-bool ptxjit_attributes_describe(span info, ptxjit_signature *kernel, arena *memory) {
+bool ptxjit_kernel_attributes_describe(span info, ptxjit_signature *kernel, arena *memory) {
     size_t count = 0;
     bool has_params = false;
     span rest = info;

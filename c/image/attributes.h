@@ -5,8 +5,8 @@
 #include "ptx/outline.h"
 
 /* Whether a .nv.compat section marks the code as for an `a` target. */
-bool ptxjit_attributes_say_accelerated(span compat);
+bool ptxjit_kernel_attributes_say_accelerated(span compat);
 /* Fills in what a kernel's own .nv.info section tells. False if memory ran out. */
-bool ptxjit_attributes_describe(span info, ptxjit_signature *kernel, arena *memory);
+bool ptxjit_kernel_attributes_describe(span info, ptxjit_signature *kernel, arena *memory);
 
 #endif

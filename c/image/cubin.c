@@ -82,7 +82,7 @@ static ptxjit_status read_section(reader *self, size_t index, ptxjit_error **err
     }
     if (section.sh_type == SECTION_COMPAT) {
         TRY(spend(self, contents.size, error));
-        if (ptxjit_attributes_say_accelerated(contents))
+        if (ptxjit_kernel_attributes_say_accelerated(contents))
             self->out->arch.suffix = 'a';
     }
     return PTXJIT_STATUS_OK;
@@ -95,7 +95,7 @@ static ptxjit_status add_kernel(reader *self, span name, size_t code, ptxjit_err
         span attributes;
         TRY(ptxjit_elf_contents(&self->elf, self->info_of[code], &attributes, error));
         TRY(spend(self, attributes.size, error));
-        if (!ptxjit_attributes_describe(attributes, &kernel, &out->memory))
+        if (!ptxjit_kernel_attributes_describe(attributes, &kernel, &out->memory))
             return fail_memory(error);
     }
     uint32_t *place = ptxjit_name_map_entry(&out->kernel_places, name);

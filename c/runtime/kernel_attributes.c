@@ -1,7 +1,8 @@
 /* A kernel's attributes, its limit on shared memory, and how many of its blocks fit. */
 #include "runtime/kernel.h"
 
-static cu_result read_number(const ptxjit_kernel *self, ptxjit_attribute attribute, uint32_t *out) {
+static cu_result read_number(const ptxjit_kernel *self, ptxjit_kernel_attribute attribute,
+                             uint32_t *out) {
     int value = 0;
     cu_result result = ptxjit_cuda.function_get(&value, attribute, self->function);
     *out = (uint32_t)value;
@@ -11,21 +12,21 @@ static cu_result read_number(const ptxjit_kernel *self, ptxjit_attribute attribu
 cu_result ptxjit_kernel_read_limits(ptxjit_kernel *self) {
     uint32_t dynamic_shared_limit = 0;
     const struct {
-        ptxjit_attribute attribute;
+        ptxjit_kernel_attribute attribute;
         uint32_t *place;
     } numbers[] = {
-        {PTXJIT_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &self->max_threads},
-        {PTXJIT_ATTRIBUTE_SHARED_SIZE_BYTES, &self->static_shared_bytes},
-        {PTXJIT_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, &dynamic_shared_limit},
-        {PTXJIT_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET, &self->needs_cluster},
-        {PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, &self->required_cluster[0]},
-        {PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT, &self->required_cluster[1]},
-        {PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH, &self->required_cluster[2]},
+        {PTXJIT_KERNEL_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &self->max_threads},
+        {PTXJIT_KERNEL_ATTRIBUTE_SHARED_SIZE_BYTES, &self->static_shared_bytes},
+        {PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, &dynamic_shared_limit},
+        {PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET, &self->needs_cluster},
+        {PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, &self->required_cluster[0]},
+        {PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT, &self->required_cluster[1]},
+        {PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH, &self->required_cluster[2]},
     };
     bool has_clusters = self->module->context->limits.has_clusters;
     cu_result result = CU_OK;
     for (size_t i = 0; result == CU_OK && i < COUNT_OF(numbers); i++)
-        if (has_clusters || numbers[i].attribute < PTXJIT_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET)
+        if (has_clusters || numbers[i].attribute < PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET)
             result = read_number(self, numbers[i].attribute, numbers[i].place);
     self->dynamic_shared_limit = dynamic_shared_limit;
     return result;
@@ -33,7 +34,7 @@ cu_result ptxjit_kernel_read_limits(ptxjit_kernel *self) {
 
 /* The limit is read again first, since a program may have raised it through the raw handle. */
 static cu_result change_shared_limit(ptxjit_kernel *self, uint32_t bytes, bool only_raise) {
-    const ptxjit_attribute attribute = PTXJIT_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+    const ptxjit_kernel_attribute attribute = PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
     uint32_t limit = 0;
     mutex_lock(&self->module->lock);
     cu_result result = only_raise ? read_number(self, attribute, &limit) : CU_OK;
@@ -64,33 +65,34 @@ ptxjit_status ptxjit_kernel_allow_shared(const ptxjit_kernel *self, size_t bytes
                          self->name, bytes);
 }
 
-ptxjit_status ptxjit_kernel_get_attribute(const ptxjit_kernel *kernel, ptxjit_attribute attribute,
-                                          int32_t *value, ptxjit_error **error) {
+ptxjit_status ptxjit_kernel_get_attribute(const ptxjit_kernel *kernel,
+                                          ptxjit_kernel_attribute attribute, int32_t *value,
+                                          ptxjit_error **error) {
     REQUIRE(kernel);
     REQUIRE(value);
-    TRY(ptxjit_attribute_try_from(attribute, &attribute, error));
+    TRY(ptxjit_kernel_attribute_try_from(attribute, &attribute, error));
     cu_result result = CU_OK;
     IN_CONTEXT(kernel->module->context, result,
                ptxjit_cuda.function_get(value, attribute, kernel->function));
-    return DRIVER_STATUS(error, result, "read %s of kernel `%s`", ptxjit_attribute_name(attribute),
-                         kernel->name);
+    return DRIVER_STATUS(error, result, "read %s of kernel `%s`",
+                         ptxjit_kernel_attribute_name(attribute), kernel->name);
 }
 
-static ptxjit_status check_setting(const ptxjit_kernel *kernel, ptxjit_attribute attribute,
+static ptxjit_status check_setting(const ptxjit_kernel *kernel, ptxjit_kernel_attribute attribute,
                                    int32_t value, ptxjit_error **error) {
     uint32_t shared_bytes = kernel->module->context->limits.shared_bytes;
     const struct {
-        ptxjit_attribute attribute;
+        ptxjit_kernel_attribute attribute;
         int32_t lowest;
         int32_t highest;
     } ranges[] = {
-        {PTXJIT_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 0,
+        {PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 0,
          (int32_t)shared_bytes - (int32_t)kernel->static_shared_bytes},
-        {PTXJIT_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, -1, 100},
-        {PTXJIT_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 0, 1},
-        {PTXJIT_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE, 0, 2},
+        {PTXJIT_KERNEL_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, -1, 100},
+        {PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 0, 1},
+        {PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE, 0, 2},
     };
-    const char *name = ptxjit_attribute_name(attribute);
+    const char *name = ptxjit_kernel_attribute_name(attribute);
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         if (ranges[i].attribute != attribute)
             continue;
@@ -103,18 +105,18 @@ static ptxjit_status check_setting(const ptxjit_kernel *kernel, ptxjit_attribute
     return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT, "the attribute %s can only be read", name);
 }
 
-ptxjit_status ptxjit_kernel_set_attribute(ptxjit_kernel *kernel, ptxjit_attribute attribute,
+ptxjit_status ptxjit_kernel_set_attribute(ptxjit_kernel *kernel, ptxjit_kernel_attribute attribute,
                                           int32_t value, ptxjit_error **error) {
     REQUIRE(kernel);
-    TRY(ptxjit_attribute_try_from(attribute, &attribute, error));
+    TRY(ptxjit_kernel_attribute_try_from(attribute, &attribute, error));
     TRY(check_setting(kernel, attribute, value, error));
     cu_result result = CU_OK;
     IN_CONTEXT(kernel->module->context, result,
-               attribute == PTXJIT_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+               attribute == PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
                    ? change_shared_limit(kernel, (uint32_t)value, false)
                    : ptxjit_cuda.function_set(kernel->function, attribute, value));
     return DRIVER_STATUS(error, result, "set %s of kernel `%s` to %d",
-                         ptxjit_attribute_name(attribute), kernel->name, value);
+                         ptxjit_kernel_attribute_name(attribute), kernel->name, value);
 }
 
 ptxjit_status ptxjit_kernel_best_block_size(const ptxjit_kernel *kernel, size_t shared_bytes,

@@ -30,8 +30,8 @@ static ptxjit_status refuse_threads(const ptxjit_kernel *kernel, const uint32_t 
         ptxjit_text_printf(&limit, "its `.maxntid %u, %u, %u` allows", SIZES(directive));
     else if (kernel->max_threads >= context->limits.threads)
         ptxjit_text_printf(&limit, "%s allows", context->device_name);
-    else if (ptxjit_kernel_get_attribute(kernel, PTXJIT_ATTRIBUTE_NUM_REGS, &registers, NULL) ==
-             PTXJIT_STATUS_OK)
+    else if (ptxjit_kernel_get_attribute(kernel, PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS, &registers,
+                                         NULL) == PTXJIT_STATUS_OK)
         ptxjit_text_printf(&limit, "as compiled, with %d registers a thread, it allows", registers);
     ptxjit_launch_error(error, kernel, "a %ux%ux%u block has %llu threads, but %s at most %u",
                         SIZES(block), (unsigned long long)volume_of(block),

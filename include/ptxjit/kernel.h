@@ -30,61 +30,63 @@ PTXJIT_API void *ptxjit_kernel_raw(const ptxjit_kernel *kernel);
 PTXJIT_API const ptxjit_signature *ptxjit_kernel_signature(const ptxjit_kernel *kernel);
 
 /** A property of a compiled kernel: CUfunction_attribute. */
-typedef uint32_t ptxjit_attribute;
+typedef uint32_t ptxjit_kernel_attribute;
 enum {
     /** The largest block that the kernel can be launched with. */
-    PTXJIT_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0,
+    PTXJIT_KERNEL_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0,
     /** Static shared memory for each block. */
-    PTXJIT_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
+    PTXJIT_KERNEL_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
     /** Constant memory. */
-    PTXJIT_ATTRIBUTE_CONST_SIZE_BYTES = 2,
+    PTXJIT_KERNEL_ATTRIBUTE_CONST_SIZE_BYTES = 2,
     /** Local memory for each thread. */
-    PTXJIT_ATTRIBUTE_LOCAL_SIZE_BYTES = 3,
+    PTXJIT_KERNEL_ATTRIBUTE_LOCAL_SIZE_BYTES = 3,
     /** Registers for each thread. */
-    PTXJIT_ATTRIBUTE_NUM_REGS = 4,
+    PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS = 4,
     /** The architecture that the PTX was written for, such as 80. It is not the .version. */
-    PTXJIT_ATTRIBUTE_PTX_VERSION = 5,
+    PTXJIT_KERNEL_ATTRIBUTE_PTX_VERSION = 5,
     /** The architecture that it was compiled for. */
-    PTXJIT_ATTRIBUTE_BINARY_VERSION = 6,
+    PTXJIT_KERNEL_ATTRIBUTE_BINARY_VERSION = 6,
     /** Whether the driver records it as compiled with -dlcm=ca. */
-    PTXJIT_ATTRIBUTE_CACHE_MODE_CA = 7,
+    PTXJIT_KERNEL_ATTRIBUTE_CACHE_MODE_CA = 7,
     /** The limit on dynamic shared memory, which a launch raises by itself. Can be set. */
-    PTXJIT_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
+    PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
     /** The percentage of L1 to use as shared memory, or -1 for no preference. Can be set. */
-    PTXJIT_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = 9,
+    PTXJIT_KERNEL_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = 9,
     /** Whether it must be launched in clusters. */
-    PTXJIT_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET = 10,
+    PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET = 10,
     /** The cluster size in x that it requires, or 0. */
-    PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH = 11,
+    PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH = 11,
     /** The same in y. */
-    PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT = 12,
+    PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT = 12,
     /** The same in z. */
-    PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH = 13,
+    PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH = 13,
     /** Whether a cluster may have more blocks than every GPU allows, which is 8. Can be set. */
-    PTXJIT_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED = 14,
+    PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED = 14,
     /** 0 for the default, 1 to spread a cluster out, 2 to balance the load. Can be set. */
-    PTXJIT_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = 15,
+    PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = 15,
 };
 
-/** Checks that `number` is a ptxjit_attribute. */
-PTXJIT_API ptxjit_status ptxjit_attribute_try_from(uint32_t number, ptxjit_attribute *out,
-                                                   ptxjit_error **error);
+/** Checks that `number` is a ptxjit_kernel_attribute. */
+PTXJIT_API ptxjit_status ptxjit_kernel_attribute_try_from(uint32_t number,
+                                                          ptxjit_kernel_attribute *out,
+                                                          ptxjit_error **error);
 /** The value's name, such as "NumRegs", or NULL for an unknown value. */
-PTXJIT_API const char *ptxjit_attribute_name(ptxjit_attribute value);
+PTXJIT_API const char *ptxjit_kernel_attribute_name(ptxjit_kernel_attribute value);
 /** Finds a value by its exact name. */
-PTXJIT_API ptxjit_status ptxjit_attribute_from_name(const char *name, ptxjit_attribute *out,
-                                                    ptxjit_error **error);
+PTXJIT_API ptxjit_status ptxjit_kernel_attribute_from_name(const char *name,
+                                                           ptxjit_kernel_attribute *out,
+                                                           ptxjit_error **error);
 /** Every value, in a static array of `*count` elements. */
-PTXJIT_API const ptxjit_attribute *ptxjit_attribute_values(size_t *count);
+PTXJIT_API const ptxjit_kernel_attribute *ptxjit_kernel_attribute_values(size_t *count);
 
 /** Reads an attribute. */
 PTXJIT_API ptxjit_status ptxjit_kernel_get_attribute(const ptxjit_kernel *kernel,
-                                                     ptxjit_attribute attribute, int32_t *value,
-                                                     ptxjit_error **error);
+                                                     ptxjit_kernel_attribute attribute,
+                                                     int32_t *value, ptxjit_error **error);
 /** Sets one of the attributes that can be set, for every handle to this kernel of this module. */
 PTXJIT_API ptxjit_status ptxjit_kernel_set_attribute(ptxjit_kernel *kernel,
-                                                     ptxjit_attribute attribute, int32_t value,
-                                                     ptxjit_error **error);
+                                                     ptxjit_kernel_attribute attribute,
+                                                     int32_t value, ptxjit_error **error);
 
 /**
  * The number of threads in a block that keeps the GPU fullest, given each block's dynamic shared

@@ -257,23 +257,23 @@ pub struct ptxjit_module {
 pub struct ptxjit_kernel {
     _unused: [u8; 0],
 }
-pub type ptxjit_attribute = u32;
-pub const PTXJIT_ATTRIBUTE_MAX_THREADS_PER_BLOCK: _bindgen_ty_13 = 0;
-pub const PTXJIT_ATTRIBUTE_SHARED_SIZE_BYTES: _bindgen_ty_13 = 1;
-pub const PTXJIT_ATTRIBUTE_CONST_SIZE_BYTES: _bindgen_ty_13 = 2;
-pub const PTXJIT_ATTRIBUTE_LOCAL_SIZE_BYTES: _bindgen_ty_13 = 3;
-pub const PTXJIT_ATTRIBUTE_NUM_REGS: _bindgen_ty_13 = 4;
-pub const PTXJIT_ATTRIBUTE_PTX_VERSION: _bindgen_ty_13 = 5;
-pub const PTXJIT_ATTRIBUTE_BINARY_VERSION: _bindgen_ty_13 = 6;
-pub const PTXJIT_ATTRIBUTE_CACHE_MODE_CA: _bindgen_ty_13 = 7;
-pub const PTXJIT_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: _bindgen_ty_13 = 8;
-pub const PTXJIT_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: _bindgen_ty_13 = 9;
-pub const PTXJIT_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: _bindgen_ty_13 = 10;
-pub const PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH: _bindgen_ty_13 = 11;
-pub const PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT: _bindgen_ty_13 = 12;
-pub const PTXJIT_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH: _bindgen_ty_13 = 13;
-pub const PTXJIT_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: _bindgen_ty_13 = 14;
-pub const PTXJIT_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: _bindgen_ty_13 = 15;
+pub type ptxjit_kernel_attribute = u32;
+pub const PTXJIT_KERNEL_ATTRIBUTE_MAX_THREADS_PER_BLOCK: _bindgen_ty_13 = 0;
+pub const PTXJIT_KERNEL_ATTRIBUTE_SHARED_SIZE_BYTES: _bindgen_ty_13 = 1;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CONST_SIZE_BYTES: _bindgen_ty_13 = 2;
+pub const PTXJIT_KERNEL_ATTRIBUTE_LOCAL_SIZE_BYTES: _bindgen_ty_13 = 3;
+pub const PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS: _bindgen_ty_13 = 4;
+pub const PTXJIT_KERNEL_ATTRIBUTE_PTX_VERSION: _bindgen_ty_13 = 5;
+pub const PTXJIT_KERNEL_ATTRIBUTE_BINARY_VERSION: _bindgen_ty_13 = 6;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CACHE_MODE_CA: _bindgen_ty_13 = 7;
+pub const PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: _bindgen_ty_13 = 8;
+pub const PTXJIT_KERNEL_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: _bindgen_ty_13 = 9;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: _bindgen_ty_13 = 10;
+pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH: _bindgen_ty_13 = 11;
+pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT: _bindgen_ty_13 = 12;
+pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH: _bindgen_ty_13 = 13;
+pub const PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: _bindgen_ty_13 = 14;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: _bindgen_ty_13 = 15;
 pub type _bindgen_ty_13 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -1155,27 +1155,31 @@ unsafe extern "C" {
     pub fn ptxjit_kernel_signature(
         kernel: *const ptxjit_kernel,
     ) -> *const ptxjit_signature;
-    pub fn ptxjit_attribute_try_from(
+    pub fn ptxjit_kernel_attribute_try_from(
         number: u32,
-        out: *mut ptxjit_attribute,
+        out: *mut ptxjit_kernel_attribute,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
-    pub fn ptxjit_attribute_name(value: ptxjit_attribute) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_attribute_from_name(
+    pub fn ptxjit_kernel_attribute_name(
+        value: ptxjit_kernel_attribute,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_kernel_attribute_from_name(
         name: *const ::core::ffi::c_char,
-        out: *mut ptxjit_attribute,
+        out: *mut ptxjit_kernel_attribute,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
-    pub fn ptxjit_attribute_values(count: *mut usize) -> *const ptxjit_attribute;
+    pub fn ptxjit_kernel_attribute_values(
+        count: *mut usize,
+    ) -> *const ptxjit_kernel_attribute;
     pub fn ptxjit_kernel_get_attribute(
         kernel: *const ptxjit_kernel,
-        attribute: ptxjit_attribute,
+        attribute: ptxjit_kernel_attribute,
         value: *mut i32,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
     pub fn ptxjit_kernel_set_attribute(
         kernel: *mut ptxjit_kernel,
-        attribute: ptxjit_attribute,
+        attribute: ptxjit_kernel_attribute,
         value: i32,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;

@@ -148,7 +148,7 @@ static void check_pairs(const value_pair *pairs, size_t pair_count,
 
 TEST(kernel_attributes_have_the_values_of_the_header) {
 #define PAIR(name)                                                                                 \
-    { PTXJIT_ATTRIBUTE_##name, CU_FUNC_ATTRIBUTE_##name }
+    { PTXJIT_KERNEL_ATTRIBUTE_##name, CU_FUNC_ATTRIBUTE_##name }
     static const value_pair pairs[] = {
         PAIR(MAX_THREADS_PER_BLOCK),
         PAIR(SHARED_SIZE_BYTES),
@@ -168,7 +168,7 @@ TEST(kernel_attributes_have_the_values_of_the_header) {
         PAIR(CLUSTER_SCHEDULING_POLICY_PREFERENCE),
     };
 #undef PAIR
-    check_pairs(pairs, COUNT_OF(pairs), ptxjit_attribute_values);
+    check_pairs(pairs, COUNT_OF(pairs), ptxjit_kernel_attribute_values);
 }
 
 TEST(texture_modes_have_the_values_of_the_header) {

@@ -24,7 +24,7 @@ static const enum_functions enums[] = {
     ENUM(ptxjit_image_kind, "ImageKind"),
     ENUM(ptxjit_compression, "Compression"),
     ENUM(ptxjit_arg_kind, "ArgKind"),
-    ENUM(ptxjit_attribute, "Attribute"),
+    ENUM(ptxjit_kernel_attribute, "KernelAttribute"),
     ENUM(ptxjit_address_mode, "AddressMode"),
     ENUM(ptxjit_filter_mode, "FilterMode"),
 };
@@ -78,7 +78,7 @@ TEST(the_values_that_launches_and_textures_need_are_listed) {
     assert_string_equal(ptxjit_arg_kind_name(PTXJIT_ARG_KIND_INTEGER), "Integer");
     assert_string_equal(ptxjit_arg_kind_name(PTXJIT_ARG_KIND_FLOAT), "Float");
     assert_string_equal(ptxjit_arg_kind_name(PTXJIT_ARG_KIND_POINTER), "Pointer");
-    assert_string_equal(ptxjit_attribute_name(PTXJIT_ATTRIBUTE_NUM_REGS), "NumRegs");
+    assert_string_equal(ptxjit_kernel_attribute_name(PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS), "NumRegs");
     assert_string_equal(ptxjit_address_mode_name(PTXJIT_ADDRESS_MODE_CLAMP), "Clamp");
     assert_string_equal(ptxjit_filter_mode_name(PTXJIT_FILTER_MODE_LINEAR), "Linear");
 }

@@ -38,7 +38,7 @@ static void a_large_parameter_arrives_intact(void) {
 
 static void large_dynamic_shared_memory_lies_beside_static(void) {
     ptxjit_kernel *kernel = kernel_named("sum_shared");
-    CHECK_EQUAL((uint32_t)get_attribute(kernel, PTXJIT_ATTRIBUTE_SHARED_SIZE_BYTES), 4096);
+    CHECK_EQUAL((uint32_t)get_attribute(kernel, PTXJIT_KERNEL_ATTRIBUTE_SHARED_SIZE_BYTES), 4096);
     /* The first needs the opt-in only because of the static memory. */
     const uint32_t sizes[] = {48 << 10, 200 << 10, 64 << 10};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
@@ -49,8 +49,9 @@ static void large_dynamic_shared_memory_lies_beside_static(void) {
         uint64_t words = 1024 + sizes[i] / 4;
         CHECK_EQUAL(read_u32(sum), words * (words - 1) / 2);
     }
-    CHECK_EQUAL((uint32_t)get_attribute(kernel, PTXJIT_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES),
-                200 << 10);
+    CHECK_EQUAL(
+        (uint32_t)get_attribute(kernel, PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES),
+        200 << 10);
 }
 
 typedef struct seen_shape {
@@ -90,7 +91,7 @@ static void clusters_have_the_size_asked_for(void) {
     shape.cluster[0] = 8;
     EXPECT_ERROR(try_shape(plain, shape, new_buffer(gpu, 16)), PTXJIT_STATUS_INVALID_LAUNCH,
                  "NonPortableClusterSizeAllowed");
-    set_attribute(plain, PTXJIT_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+    set_attribute(plain, PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
     CHECK_EQUAL(run(plain, shape).cluster_blocks, 16);
 }
 

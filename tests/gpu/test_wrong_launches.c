@@ -131,8 +131,8 @@ static bool shape_numbered(size_t number, launch_shape *shape) {
 static size_t count_disagreements(ptxjit_kernel *kernel, const ptxjit_buffer *out) {
     size_t shapes = 0, taken = 0, faults = 0;
     /* Otherwise the raw launch would depend on ours having opted in. */
-    set_attribute(kernel, PTXJIT_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                  232448 - get_attribute(kernel, PTXJIT_ATTRIBUTE_SHARED_SIZE_BYTES));
+    set_attribute(kernel, PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                  232448 - get_attribute(kernel, PTXJIT_KERNEL_ATTRIBUTE_SHARED_SIZE_BYTES));
     for (launch_shape shape; shape_numbered(shapes, &shape); shapes++) {
         CUresult raw = raw_launch(kernel, shape, out);
         ptxjit_status ours = try_shape(kernel, shape, out);

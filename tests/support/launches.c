@@ -17,13 +17,13 @@ ptxjit_status try_shape(const ptxjit_kernel *kernel, launch_shape shape, const p
     return LAUNCH(kernel, &config, PTXJIT_ARG(out));
 }
 
-int32_t get_attribute(const ptxjit_kernel *kernel, ptxjit_attribute attribute) {
+int32_t get_attribute(const ptxjit_kernel *kernel, ptxjit_kernel_attribute attribute) {
     int32_t value = 0;
     EXPECT_OK(ptxjit_kernel_get_attribute(kernel, attribute, &value, error_slot()));
     return value;
 }
 
-void set_attribute(ptxjit_kernel *kernel, ptxjit_attribute attribute, int32_t value) {
+void set_attribute(ptxjit_kernel *kernel, ptxjit_kernel_attribute attribute, int32_t value) {
     EXPECT_OK(ptxjit_kernel_set_attribute(kernel, attribute, value, error_slot()));
 }
 

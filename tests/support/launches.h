@@ -20,8 +20,8 @@ typedef struct launch_shape {
 ptxjit_launch_config config_of(launch_shape shape);
 /** Launches a kernel that takes one pointer. */
 ptxjit_status try_shape(const ptxjit_kernel *kernel, launch_shape shape, const ptxjit_buffer *out);
-int32_t get_attribute(const ptxjit_kernel *kernel, ptxjit_attribute attribute);
-void set_attribute(ptxjit_kernel *kernel, ptxjit_attribute attribute, int32_t value);
+int32_t get_attribute(const ptxjit_kernel *kernel, ptxjit_kernel_attribute attribute);
+void set_attribute(ptxjit_kernel *kernel, ptxjit_kernel_attribute attribute, int32_t value);
 
 /** A shape that a kernel of kernels/launch.ptx is refused on sm_90, and one near it that is not. */
 typedef struct wrong_shape {

@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#define SHARED_LIMIT PTXJIT_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+#define SHARED_LIMIT PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
 
 static ptxjit_kernel *kernel_named(const char *name) {
     return get_kernel(load_image(gpu, "kernels/launch.ptx", NULL), name);
@@ -87,16 +87,16 @@ TEST(threads_never_lower_the_limit_under_each_other) {
 TEST(an_attribute_is_set_only_within_its_range) {
     ptxjit_kernel *kernel = kernel_named("with_static");
     const struct {
-        ptxjit_attribute attribute;
+        ptxjit_kernel_attribute attribute;
         int32_t lowest, highest;
     } ranges[] = {
         {SHARED_LIMIT, 0, 228352},
-        {PTXJIT_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, -1, 100},
-        {PTXJIT_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 0, 1},
-        {PTXJIT_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE, 0, 2},
+        {PTXJIT_KERNEL_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, -1, 100},
+        {PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 0, 1},
+        {PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE, 0, 2},
     };
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
-        ptxjit_attribute attribute = ranges[i].attribute;
+        ptxjit_kernel_attribute attribute = ranges[i].attribute;
         int32_t lowest = ranges[i].lowest, highest = ranges[i].highest;
         const char *words = formatted("from %d to %d", lowest, highest);
         set_attribute(kernel, attribute, lowest);
@@ -107,8 +107,9 @@ TEST(an_attribute_is_set_only_within_its_range) {
                      PTXJIT_STATUS_INVALID_ARGUMENT, words);
         assert_int_equal(get_attribute(kernel, attribute), highest);
     }
-    EXPECT_ERROR(ptxjit_kernel_set_attribute(kernel, PTXJIT_ATTRIBUTE_NUM_REGS, 1, error_slot()),
-                 PTXJIT_STATUS_INVALID_ARGUMENT, "NumRegs can only be read");
+    EXPECT_ERROR(
+        ptxjit_kernel_set_attribute(kernel, PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS, 1, error_slot()),
+        PTXJIT_STATUS_INVALID_ARGUMENT, "NumRegs can only be read");
     assert_int_not_equal(ptxjit_kernel_set_attribute(kernel, 99, 1, NULL), PTXJIT_STATUS_OK);
     assert_int_not_equal(ptxjit_kernel_get_attribute(kernel, 99, &(int32_t){0}, NULL),
                          PTXJIT_STATUS_OK);

@@ -52,10 +52,10 @@ static void use_everything(void) {
     EXPECT_FORKED(try_image(gpu, "saxpy.cubin", NULL, NULL));
     EXPECT_FORKED(try_link(linker));
     EXPECT_FORKED(ptxjit_kernel_launch_raw(kernel, &config, &(void *){&word}, 1, error_slot()));
-    EXPECT_FORKED(ptxjit_kernel_get_attribute(kernel, PTXJIT_ATTRIBUTE_NUM_REGS, &(int32_t){0},
-                                              error_slot()));
+    EXPECT_FORKED(ptxjit_kernel_get_attribute(kernel, PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS,
+                                              &(int32_t){0}, error_slot()));
     EXPECT_FORKED(ptxjit_kernel_set_attribute(
-        kernel, PTXJIT_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 0, error_slot()));
+        kernel, PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 0, error_slot()));
     EXPECT_FORKED(ptxjit_kernel_best_block_size(kernel, 0, &(uint32_t){0}, error_slot()));
     EXPECT_FORKED(ptxjit_kernel_resident_blocks(kernel, 1, 100000, &(uint32_t){0}, error_slot()));
     EXPECT_FORKED(ptxjit_event_new(gpu, &(ptxjit_event *){NULL}, error_slot()));

@@ -57,7 +57,7 @@ TEST(a_large_cluster_needs_its_attribute) {
     launch_shape shape = {.grid = {8, 2, 1}, .block = {1, 1, 1}, .cluster = {8, 2, 1}};
     EXPECT_ERROR(launch(kernel, shape), PTXJIT_STATUS_INVALID_LAUNCH,
                  "NonPortableClusterSizeAllowed");
-    set_attribute(kernel, PTXJIT_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+    set_attribute(kernel, PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
     EXPECT_OK(launch(kernel, shape));
 }
 

@@ -82,9 +82,11 @@ TEST(attribute_calls) {
     ptxjit_kernel *kernel = get_kernel(load_with(gpu, PTX_ADDERS, NULL), "add_one");
     int32_t value = 0;
     uint32_t count = 0;
-    EXPECT_NULL_REFUSED(ptxjit_kernel_get_attribute, NULL, PTXJIT_ATTRIBUTE_NUM_REGS, &value);
-    EXPECT_NULL_REFUSED(ptxjit_kernel_get_attribute, kernel, PTXJIT_ATTRIBUTE_NUM_REGS, NULL);
-    EXPECT_NULL_REFUSED(ptxjit_kernel_set_attribute, NULL, PTXJIT_ATTRIBUTE_NUM_REGS, 0);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_get_attribute, NULL, PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS,
+                        &value);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_get_attribute, kernel, PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS,
+                        NULL);
+    EXPECT_NULL_REFUSED(ptxjit_kernel_set_attribute, NULL, PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS, 0);
     EXPECT_NULL_REFUSED(ptxjit_kernel_best_block_size, NULL, 0, &count);
     EXPECT_NULL_REFUSED(ptxjit_kernel_best_block_size, kernel, 0, NULL);
     EXPECT_NULL_REFUSED(ptxjit_kernel_resident_blocks, NULL, 1, 0, &count);

@@ -116,9 +116,9 @@ kernel `scale`, argument 1 of 3: the kernel takes .f32 (4 bytes), but an f64 (8 
 
     fn attributes_and_occupancy_can_be_asked_for(gpu) {
         let scale = kernel(&gpu, "scale");
-        scale.set_attribute(Attribute::MaxDynamicSharedSizeBytes, 70_000).unwrap();
-        assert_eq!(scale.attribute(Attribute::MaxDynamicSharedSizeBytes).unwrap(), 70_000);
-        assert_eq!(status_of(scale.set_attribute(Attribute::NumRegs, 1)), Status::InvalidArgument);
+        scale.set_attribute(KernelAttribute::MaxDynamicSharedSizeBytes, 70_000).unwrap();
+        assert_eq!(scale.attribute(KernelAttribute::MaxDynamicSharedSizeBytes).unwrap(), 70_000);
+        assert_eq!(status_of(scale.set_attribute(KernelAttribute::NumRegs, 1)), Status::InvalidArgument);
         let threads = scale.best_block_size(0).unwrap();
         assert!(scale.resident_blocks(threads, 0).unwrap() > 0);
         assert_refused(scale.resident_blocks(threads, 1 << 20).map(drop), "shared memory");

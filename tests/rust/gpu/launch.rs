@@ -99,9 +99,9 @@ fn large_shared_memory_needs_no_opt_in() {
         assert_eq!(out.to_vec().unwrap(), [bytes]);
     }
     let read = |attribute| last_word.attribute(attribute).unwrap();
-    assert_eq!(read(Attribute::MaxDynamicSharedSizeBytes), 90 << 10);
-    assert_eq!(read(Attribute::SharedSizeBytes), 4096);
-    assert_eq!(read(Attribute::MaxThreadsPerBlock), 64);
+    assert_eq!(read(KernelAttribute::MaxDynamicSharedSizeBytes), 90 << 10);
+    assert_eq!(read(KernelAttribute::SharedSizeBytes), 4096);
+    assert_eq!(read(KernelAttribute::MaxThreadsPerBlock), 64);
 }
 
 #[test]
