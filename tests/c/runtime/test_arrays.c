@@ -108,7 +108,8 @@ TEST(settings_reach_the_driver) {
         {PTXJIT_ADDRESS_MODE_WRAP, PTXJIT_ADDRESS_MODE_MIRROR, PTXJIT_ADDRESS_MODE_BORDER},
         PTXJIT_FILTER_MODE_LINEAR,
         true,
-        true};
+        true,
+        {0}};
     made = fake_cuda_sampling(ptxjit_texture_raw(new_texture(array, &config)));
     assert_int_equal(made.flags, CU_TRSF_NORMALIZED_COORDINATES);
     assert_int_equal(made.filterMode, CU_TR_FILTER_MODE_LINEAR);
