@@ -19,7 +19,8 @@ static ptxjit_kernel *kernel_named(const char *name) {
 
 TEST(the_shape_and_the_arguments_reach_the_driver) {
     ptxjit_stream *stream = new_stream(gpu);
-    ptxjit_launch_config config = {sizeof config, {2, 3, 4}, {5, 6, 7}, 48, stream, {0}, false, {0}};
+    ptxjit_launch_config config = {sizeof config, {2, 3, 4}, {5, 6, 7}, 48,
+                                   stream,        {0},       false,     {0}};
     const ptxjit_arg args[] = {ptxjit_arg_of_bytes("a", 1),
                                ptxjit_arg_of_bytes("0123456789abcdef", 16),
                                ptxjit_arg_of_bytes("wxyz", 4)};
