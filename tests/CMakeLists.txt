@@ -25,7 +25,8 @@ function(ptxjit_add_test name)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE ptxjit_test_support ${CMOCKA_LIBRARY})
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT PTXJIT_TEST_DRIVER=${PTXJIT_TEST_DRIVER})
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT "PTXJIT_TEST_DRIVER=${PTXJIT_TEST_DRIVER};PTXJIT_CACHE_DISABLE=1")
 endfunction()
 
 file(GLOB test_sources CONFIGURE_DEPENDS c/*.c)
@@ -41,6 +42,8 @@ add_executable(cpp_arg c/arg.cpp)
 target_include_directories(cpp_arg PRIVATE ${PROJECT_SOURCE_DIR}/include)
 set_target_properties(cpp_arg PROPERTIES CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
 add_test(NAME cpp_arg COMMAND cpp_arg)
+add_test(NAME c_header_misuse WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMAND tests/c/header-misuse ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
 
 add_subdirectory(driver)
 add_subdirectory(c/runtime)

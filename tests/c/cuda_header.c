@@ -35,6 +35,7 @@ TEST(every_function_has_the_type_and_symbol_of_the_header) {
 #define cu_resource CUDA_RESOURCE_DESC
 #define cu_sampling CUDA_TEXTURE_DESC
     DRIVER_FUNCTIONS(CHECK)
+    OPTIONAL_DRIVER_FUNCTIONS(CHECK)
 #undef cu_launch
 #undef cu_array_shape
 #undef cu_copy

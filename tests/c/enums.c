@@ -83,6 +83,11 @@ TEST(the_values_that_launches_and_textures_need_are_listed) {
     assert_string_equal(ptxjit_filter_mode_name(PTXJIT_FILTER_MODE_LINEAR), "Linear");
 }
 
+TEST(the_values_that_the_cache_needs_are_listed) {
+    assert_string_equal(ptxjit_status_name(PTXJIT_STATUS_UNTRUSTED_CACHE), "UntrustedCache");
+    assert_string_equal(ptxjit_origin_name(PTXJIT_ORIGIN_DISK_CACHE), "DiskCache");
+}
+
 TEST(openj9_ordinals_are_the_reverse_of_the_values) {
     size_t count = 0;
     const ptxjit_fallback *order = ptxjit_fallback_openj9_values(&count);
@@ -134,5 +139,6 @@ RUN_TESTS(T(every_value_survives_its_number_and_its_name),
           T(unknown_numbers_and_names_are_refused_distinctly),
           T(the_values_that_images_and_linking_need_are_listed),
           T(the_values_that_launches_and_textures_need_are_listed),
+          T(the_values_that_the_cache_needs_are_listed),
           T(openj9_ordinals_are_the_reverse_of_the_values),
           T(every_target_is_an_arch_but_not_the_reverse), T(malformed_architectures_are_refused))

@@ -225,6 +225,30 @@ TEST(every_cub_kernel_is_found_by_its_own_name) {
     ptxjit_source_free(cub);
 }
 
+TEST(types_may_be_spelled_as_in_the_source) {
+    EXPECT_FOUND(
+        {"pack<const float*>", "void pack<float const*>(float const*)"},
+        {"fill(const float *, float *, unsigned)", "fill(float const*, float*, unsigned int)"},
+        {"scale<uint32_t>", "void scale<unsigned int>(unsigned int*, unsigned int, int)"},
+        {"scale<uint8_t>", "void scale<unsigned char>(unsigned char*, unsigned char, int)"},
+        {"scale<size_t>", "void scale<unsigned long>(unsigned long*, unsigned long, int)"},
+        {"scale<long long int>", "void scale<long long>(long long*, long long, int)"},
+        {"fill(char *__restrict__, size_t)", "fill(char*, unsigned long)"},
+        {"__global__ void fill(float *, int)", "fill(float*, int)"});
+}
+
+TEST(return_types_and_rdc_prefixes_are_looked_past) {
+    ptxjit_source *source = read_source(
+        PTX_HEADER ".entry _Z4onlyIfENSt9enable_ifIXgtstT_Li1EEvE4typeEPS1_() { ret; }\n"
+                   ".entry __nv_static_25__0a1b2c3d_4_a_cu_01234567__Z5localPi() { ret; }\n");
+    assert_int_equal(unit_of(source, "only"), 0);
+    assert_int_equal(unit_of(source, "only<float>(float *)"), 0);
+    assert_int_equal(unit_of(source, cpp_name_of(source, 0)), 0);
+    assert_int_equal(unit_of(source, "local"), 1);
+    assert_string_equal(cpp_name_of(source, 1), "local(int*)");
+    ptxjit_source_free(source);
+}
+
 static int read_names(void **state) {
     (void)state;
     names = read_file("build/names/names.ptx");
@@ -252,6 +276,8 @@ int main(void) {
         T(malformed_names_find_nothing),
         T(very_long_names_find_nothing),
         T(every_cub_kernel_is_found_by_its_own_name),
+        T(types_may_be_spelled_as_in_the_source),
+        T(return_types_and_rdc_prefixes_are_looked_past),
     };
     return cmocka_run_group_tests_name(__FILE__, tests, read_names, free_names);
 }

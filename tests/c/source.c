@@ -116,7 +116,7 @@ TEST(unreadable_files_and_unknown_kernels_are_explained) {
     source = read_source(PTX_VARIABLES);
     size_t unit = 0;
     EXPECT_ERROR(ptxjit_source_unit_of(source, "bum", &unit, error_slot()), PTXJIT_STATUS_NOT_FOUND,
-                 "it has `bump`, `peek`");
+                 "did you mean `bump`?");
     EXPECT_ERROR(ptxjit_source_unit_of(source, "counter", &unit, error_slot()),
                  PTXJIT_STATUS_NOT_FOUND, "that is a variable");
     ptxjit_source_free(source);

@@ -27,3 +27,4 @@ endfunction()
 
 add_test_driver(ptxjit_test_driver cuda-test)
 add_test_driver(ptxjit_test_driver_incomplete cuda-test-incomplete)
+add_test_driver(ptxjit_test_driver_minimal cuda-test-minimal)

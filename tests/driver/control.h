@@ -68,6 +68,8 @@ typedef struct fake_cuda_image {
 fake_cuda_image fake_cuda_last_image(void);
 /** Makes every cubin fail as bad PTX does, until the next reset. */
 void fake_cuda_refuse_cubins(CUresult result);
+/** The same, but only once one of its kernels is put into a context. */
+void fake_cuda_refuse_cubins_late(CUresult result);
 
 /** Holds every compile from now on inside the call that began it. */
 void fake_cuda_close_gate(void);

@@ -37,6 +37,22 @@ CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int v
     return CUDA_SUCCESS;
 }
 
+CUresult cuFuncGetParamInfo(CUfunction func, size_t paramIndex, size_t *paramOffset,
+                            size_t *paramSize) {
+    BEGIN_FUNCTION_CALL(func);
+    const symbol *kernel = (const symbol *)func;
+    /* No misuse: it is the only way to count the parameters. */
+    if (paramIndex >= kernel->param_count) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    *paramOffset = 0;
+    for (size_t i = 0; i < paramIndex; i++) {
+        *paramOffset += kernel->param_sizes[i];
+    }
+    *paramSize = kernel->param_sizes[paramIndex];
+    return CUDA_SUCCESS;
+}
+
 int blocks_per_multiprocessor(CUfunction function, unsigned threads, size_t shared_bytes) {
     const _Atomic int *attributes = attributes_of(function);
     if (!threads ||

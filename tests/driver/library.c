@@ -11,6 +11,12 @@ struct CUlib_st {
     bool is_ptx;
 };
 
+static _Atomic CUresult late_cubin_result;
+
+void fake_cuda_refuse_cubins_late(CUresult result) {
+    late_cubin_result = result;
+}
+
 static bool loads_eagerly(void) {
     const char *loading = getenv("CUDA_MODULE_LOADING");
     return loading && strcmp(loading, "EAGER") == 0;
@@ -28,6 +34,9 @@ static bool is_unlinked(const program *code) {
 static CUresult load_result(CUlibrary library) {
     if (!library->is_ptx && is_unlinked(&library->program)) {
         return CUDA_ERROR_NOT_FOUND;
+    }
+    if (!library->is_ptx && late_cubin_result != CUDA_SUCCESS) {
+        return late_cubin_result;
     }
     return jit_options_target_is_foreign(&library->options) ? CUDA_ERROR_INVALID_SOURCE
                                                             : CUDA_SUCCESS;

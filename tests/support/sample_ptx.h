@@ -52,6 +52,8 @@
     PTX_KERNEL("scale", "ld.const.u32 %s, [factors]; mul.lo.u32 %r, %r, %s;")                      \
     PTX_KERNEL("letter", "ld.global.u8 %r, [$str];")
 
+#define PTX_WITHOUT_OUTLINE PTX_ADDERS ".from_the_future ) 1;\n"
+
 /* clang-format on */
 
 #endif

@@ -19,6 +19,11 @@ void test_failed(const char *file, int line, const char *message) {
     abort();
 }
 
+/* Keeps every test from the user's cache, even one that is run by hand. */
+__attribute__((constructor)) static void switch_the_cache_off(void) {
+    setenv("PTXJIT_CACHE_DISABLE", "1", 1);
+}
+
 int harness_set_up(void **state) {
     (void)state;
     alarm(WATCHDOG_SECONDS);

@@ -178,6 +178,17 @@ TEST(a_driver_failure_at_any_step_is_reported_and_leaks_nothing) {
     assert_int_not_equal(ptxjit_surface_raw(new_surface(array)), 0);
 }
 
+TEST(a_textures_reserved_bytes_are_refused) {
+    ptxjit_array *array = new_array(gpu, PTXJIT_ARRAY_FORMAT_FLOAT, 1, 1, 0, 0);
+    for (size_t i = 0; i < sizeof(ptxjit_texture_config){0}.reserved; i++) {
+        ptxjit_texture_config config = PTXJIT_TEXTURE_CONFIG;
+        config.reserved[i] = 1;
+        ptxjit_texture *texture = NULL;
+        EXPECT_ERROR(ptxjit_texture_new(array, &config, &texture, error_slot()),
+                     PTXJIT_STATUS_INVALID_ARGUMENT, "reserved");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RUNTIME_TEST(an_array_starts_as_zeros_and_keeps_what_is_written),
@@ -189,6 +200,7 @@ int main(void) {
         RUNTIME_TEST(objects_made_over_and_over_do_not_pile_up),
         RUNTIME_TEST(making_and_freeing_leave_a_capture_intact),
         RUNTIME_TEST(a_driver_failure_at_any_step_is_reported_and_leaks_nothing),
+        RUNTIME_TEST(a_textures_reserved_bytes_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 #define VTABLE "tests/fixtures/slicing/vtable.ptx"
-#define WITHOUT_OUTLINE PTX_ADDERS ".from_the_future ) 1;\n"
 
 TEST(lazy_is_the_default_and_compiles_nothing_at_load) {
     ptxjit_module *module = load_with(gpu, PTX_ADDERS, NULL);
@@ -99,19 +98,24 @@ TEST(an_indirect_call_falls_back_to_whole_and_says_why) {
 }
 
 TEST(text_without_an_outline_goes_to_the_driver_whole) {
-    ptxjit_module *module = load_in(gpu, WITHOUT_OUTLINE, PTXJIT_LOAD_MODE_LAZY);
+    ptxjit_module *module = load_in(gpu, PTX_WITHOUT_OUTLINE, PTXJIT_LOAD_MODE_LAZY);
     EXPECT_ERROR(ptxjit_source_check_outline(ptxjit_module_source(module), error_slot()),
                  PTXJIT_STATUS_SYNTAX, "");
     ptxjit_kernel *kernel = get_kernel(module, "add_ten");
-    assert_string_equal(fake_cuda_last_text(), WITHOUT_OUTLINE);
-    assert_null(ptxjit_kernel_signature(kernel));
+    assert_string_equal(fake_cuda_last_text(), PTX_WITHOUT_OUTLINE);
+    assert_int_equal(ptxjit_signature_param_count(ptxjit_kernel_signature(kernel)), 1);
+    ptxjit_launch_config config = PTXJIT_LAUNCH_CONFIG(1, 1);
+    EXPECT_ERROR(LAUNCH(kernel, &config, PTXJIT_ARG(1)), PTXJIT_STATUS_INVALID_LAUNCH,
+                 "the kernel takes 8 bytes, but an integer (4 bytes) was given");
+    EXPECT_ERROR(LAUNCH(kernel, &config, PTXJIT_ARG(1L), PTXJIT_ARG(1L)),
+                 PTXJIT_STATUS_INVALID_LAUNCH, "takes 1 argument, but was given 2");
     launch_on(kernel, new_buffer(gpu, 4), NULL);
     assert_string_equal(fake_cuda_last_launch().kernel, "add_ten");
 
     const ptxjit_report *report = get_report(module);
     assert_int_equal(ptxjit_report_mode(report), PTXJIT_LOAD_MODE_WHOLE);
     EXPECT_CONTAINS(ptxjit_report_mode_reason(report), "outline");
-    EXPECT_ERROR(try_kernel(gpu, WITHOUT_OUTLINE, NULL, "absent"), PTXJIT_STATUS_NOT_FOUND,
+    EXPECT_ERROR(try_kernel(gpu, PTX_WITHOUT_OUTLINE, NULL, "absent"), PTXJIT_STATUS_NOT_FOUND,
                  "absent");
 }
 

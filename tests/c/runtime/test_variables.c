@@ -83,6 +83,18 @@ TEST(a_variable_in_a_broken_unit_gives_the_compile_error) {
                  PTXJIT_STATUS_COMPILE_FAILED, "'foo'");
 }
 
+TEST(a_renumbered_private_variable_keeps_its_name) {
+    /* The store makes $str$7 an ordinary variable. $str$3 is copied, and is used first. */
+    const char *text = PTX_HEADER ".global .u32 $str$7 = 7;\n.global .u32 $str$3 = 3;\n" PTX_KERNEL(
+        "k", "ld.global.u32 %r, [$str$3]; st.global.u32 [$str$7], %r;");
+    for (size_t i = 0; i < COUNT_OF(all_modes); i++) {
+        assert_int_equal(read_u32(get_variable(load_in(gpu, text, all_modes[i]), "$str$7")), 7);
+        if (all_modes[i] != PTXJIT_LOAD_MODE_WHOLE) {
+            assert_null(strstr(fake_cuda_last_text(), "$str$7"));
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RUNTIME_TEST(variables_have_their_size_and_keep_what_is_written),
@@ -93,6 +105,7 @@ int main(void) {
         RUNTIME_TEST(a_copied_constant_is_refused_with_the_way_out),
         RUNTIME_TEST(an_unknown_variable_is_not_found),
         RUNTIME_TEST(a_variable_in_a_broken_unit_gives_the_compile_error),
+        RUNTIME_TEST(a_renumbered_private_variable_keeps_its_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
