@@ -1,11 +1,12 @@
 # The runtime's tests, on the test driver. They link it too, in order to steer it.
 
-add_library(runtime_harness OBJECT harness.c waiting.c)
+add_library(runtime_harness OBJECT cached_loads.c harness.c waiting.c)
 target_link_libraries(runtime_harness PUBLIC ptxjit_test_support ptxjit_test_driver)
 target_compile_definitions(runtime_harness PUBLIC
     TEST_DRIVER="$<TARGET_FILE:ptxjit_test_driver>"
-    INCOMPLETE_TEST_DRIVER="$<TARGET_FILE:ptxjit_test_driver_incomplete>")
-add_dependencies(runtime_harness ptxjit_test_driver_incomplete)
+    INCOMPLETE_TEST_DRIVER="$<TARGET_FILE:ptxjit_test_driver_incomplete>"
+    MINIMAL_TEST_DRIVER="$<TARGET_FILE:ptxjit_test_driver_minimal>")
+add_dependencies(runtime_harness ptxjit_test_driver_incomplete ptxjit_test_driver_minimal)
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 foreach(source ${sources})
