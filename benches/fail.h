@@ -1,4 +1,4 @@
-/* Any failure ends the benchmark, since a partial measurement would mislead. */
+/* Any failure ends the process, since a partial measurement would mislead. */
 #ifndef BENCH_FAIL_H
 #define BENCH_FAIL_H
 

@@ -15,6 +15,9 @@ static struct {
     __typeof__(cuLaunchKernel) *cuLaunchKernel;
     __typeof__(cuModuleLoadDataEx) *cuModuleLoadDataEx;
     __typeof__(cuModuleGetFunction) *cuModuleGetFunction;
+    __typeof__(cuLibraryLoadData) *cuLibraryLoadData;
+    __typeof__(cuLibraryGetKernel) *cuLibraryGetKernel;
+    __typeof__(cuKernelGetFunction) *cuKernelGetFunction;
     __typeof__(cuFuncIsLoaded) *cuFuncIsLoaded;
     __typeof__(cuFuncLoad) *cuFuncLoad;
     __typeof__(cuMemGetInfo_v2) *cuMemGetInfo_v2;
@@ -48,6 +51,9 @@ void raw_start(void) {
     BIND(cuLaunchKernel);
     BIND(cuModuleLoadDataEx);
     BIND(cuModuleGetFunction);
+    BIND(cuLibraryLoadData);
+    BIND(cuLibraryGetKernel);
+    BIND(cuKernelGetFunction);
     BIND(cuFuncIsLoaded);
     BIND(cuFuncLoad);
     BIND(cuMemGetInfo_v2);
@@ -85,6 +91,20 @@ CUmodule raw_load_module(const char *text, unsigned split_threads) {
 CUfunction raw_get_function(CUmodule module, const char *name) {
     CUfunction function;
     CALL(cuModuleGetFunction, &function, module, name);
+    return function;
+}
+
+CUlibrary raw_load_library(const char *text) {
+    CUlibrary library;
+    CALL(cuLibraryLoadData, &library, text, NULL, NULL, 0, NULL, NULL, 0);
+    return library;
+}
+
+CUfunction raw_get_library_function(CUlibrary library, const char *name) {
+    CUkernel kernel;
+    CUfunction function;
+    CALL(cuLibraryGetKernel, &kernel, library, name);
+    CALL(cuKernelGetFunction, &function, kernel);
     return function;
 }
 

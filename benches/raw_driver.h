@@ -19,6 +19,10 @@ raw_launcher *raw_get_launcher(void);
 CUmodule raw_load_module(const char *text, unsigned split_threads);
 /** cuModuleGetFunction. */
 CUfunction raw_get_function(CUmodule module, const char *name);
+/** cuLibraryLoadData. */
+CUlibrary raw_load_library(const char *text);
+/** cuLibraryGetKernel and cuKernelGetFunction. */
+CUfunction raw_get_library_function(CUlibrary library, const char *name);
 /** Puts a function's code on the GPU, if the driver has put that off. */
 void raw_finish_loading(CUfunction function);
 /** The GPU's free memory in bytes. */

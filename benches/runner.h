@@ -1,41 +1,38 @@
-/* Takes each sample in a fresh process, and finds the medians. */
+/* Has the contenders take turns, and finds the medians. */
 #ifndef BENCH_RUNNER_H
 #define BENCH_RUNNER_H
 
-#include "sample.h"
+#include "child.h"
 
+#include <limits.h>
 #include <stddef.h>
 
 enum {
     MAX_SAMPLES = 99
 };
 
-/** The first argument of a process that takes a sample. */
-#define RUNNER_CHILD_FLAG "--take-sample"
-
-typedef enum cache_state {
-    COLD,
-    WARM
-} cache_state;
-
-/** A module to measure, with the speed-ups to its first kernel that we aim for. */
 typedef struct workload {
     const char *name;
     const char *first_kernel;
-    double first_target[2]; /* by cache_state */
+    /** Slicing cannot help it. */
+    bool worst_case;
+    /** The speed-ups to its first kernel that we aim for, by cache_state. */
+    double first_target[2];
 } workload;
 
+/** One module in one state of the driver's cache. */
 typedef struct measurement {
     const workload *workload;
-    size_t kernel_count;
+    char path[PATH_MAX];
+    /** How many samples to take of each contender. */
+    size_t samples[CONTENDER_COUNT];
+    /** NaN for a contender that sat out or failed. */
     sample median[CONTENDER_COUNT];
 } measurement;
 
-/** Measures FOLDER/NAME.ptx. The contenders take turns, and each sample is shown on stderr. */
-measurement runner_measure(const workload *workload, const char *folder, cache_state cache,
-                           size_t samples);
-
-/** The main of a child. `arguments` are those after RUNNER_CHILD_FLAG. */
-int runner_child_main(int count, char **arguments);
+/** Fills the driver's cache for all the rows at once. */
+void runner_prime(const child_setup *setup, const measurement *rows, size_t count);
+/** Sets the medians, and shows each sample on stderr. False if a contender failed. */
+bool runner_measure(const child_setup *setup, cache_state cache, measurement *row);
 
 #endif
