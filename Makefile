@@ -10,6 +10,8 @@ REAL := $(call real,$(CANDLE) cub)
 EXAMPLE := build/example/kernels.ptx
 NAMES := build/names/names.ptx
 IMAGES := build/images/built
+WORST := $(patsubst benches/%.cu,build/%.ptx,$(wildcard benches/worst/*.cu))
+CLI := cargo run --quiet --locked --all-features --bin ptxjit --
 
 # Our own sources as build/corpus/COMPILER/SOURCE.VARIANT.ptx, with each variant's flags.
 NVCC_debug := -arch=sm_80 -G
@@ -33,10 +35,13 @@ export PTXJIT_PTXAS := $(CUDA)/bin/ptxas
 export PTXJIT_NEWER_PTXAS := $(CURDIR)/.tools/cuda-newer/bin/ptxas
 export PTXJIT_IMAGES := $(CURDIR)/build/images
 export PTXJIT_REAL_INPUT := $(CURDIR)/build/real
+# Nothing may use the user's own disk cache.
+export PTXJIT_CACHE_DIR := $(CURDIR)/build/test-cache
 
 .PHONY: help run test test-c test-sanitized test-rust test-install test-oracle test-round-trip \
 	test-images test-gpu oracle oracle-images round-trip fuzz fuzz-ptx fuzz-image bench \
-	bench-launch bench-parsers parser-bench gpu-bundle real corpus images lint format clean
+	bench-launch bench-parsers parser-bench gpu-bundle real real-cache packed corpus images lint \
+	format clean empty-test-cache
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -52,12 +57,16 @@ test: test-round-trip test-images
 
 test-c test-sanitized test-rust test-oracle: $(call real,affine fill indexing sort unary)
 test-c test-sanitized test-rust test-images oracle-images fuzz-image gpu-bundle: images
+test-c test-sanitized test-rust: empty-test-cache
 test-c test-sanitized: $(call real,cub) $(NAMES)
 test-round-trip: $(call real,affine fill sort)
 test-rust: $(call real,binary)
 test-c test-rust: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/cmake/tests/libcuda-test.so
 test-sanitized: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/sanitized/tests/libcuda-test.so
 CTEST := ctest --output-on-failure --no-tests=error --label-exclude gpu -j $(JOBS)
+
+empty-test-cache:
+	@rm -rf build/test-cache
 
 test-c: build-cmake ## The C tests
 	cd build/cmake && $(CTEST)
@@ -71,8 +80,9 @@ test-rust: build-cmake ## The Rust and command-line tests
 test-install: build-cmake $(EXAMPLE) ## Build the C example against an installed library
 	scripts/check-install build/cmake
 
-test-oracle: build-cmake $(EXAMPLE) | setup-oracle ## The quick part of the oracle
+test-oracle: build-cmake $(EXAMPLE) packed | setup-oracle ## The quick part of the oracle
 	tests/oracle/quick build/cmake/libptxjit.so $(CUDA)/bin
+	tests/oracle/packed build/packed $(CUDA)/bin
 
 round_trip = tests/oracle/round_trip.py --library $(1)/libptxjit.so --tools $(CUDA)/bin \
 	tests/fixtures
@@ -111,8 +121,10 @@ fuzz: fuzz-ptx fuzz-image ## Fuzz the PTX and image readers, each for 20 minutes
 fuzz-ptx fuzz-image: fuzz-%: | setup-build setup-fuzz
 	scripts/fuzz $* $(FUZZ_SECONDS)
 
-bench: build-release $(call real,unary binary quantized) ## Time loading; takes BENCH_FLAGS
-	build/release/benches/load-bench build/real $(BENCH_FLAGS)
+bench: build-release real-cache $(WORST) ## Time loading and launching; BENCH_FLAGS picks parts of loading
+	cargo build --quiet --locked --release --manifest-path benches/launch/Cargo.toml
+	build/release/benches/load-bench build --cudarc target/release/cudarc-sampler $(BENCH_FLAGS)
+	$(if $(BENCH_FLAGS),,@$(MAKE) --silent bench-launch)
 
 bench-launch: build-release ## Time checked launches from C and Rust against raw ones
 	build/release/benches/launch-bench-c
@@ -127,11 +139,25 @@ parser-bench:
 
 WANT_FULL := $(filter 1,$(FULL))
 
-gpu-bundle: $(if $(WANT_FULL),parser-bench $(CORPUS))
+gpu-bundle: real-cache packed $(WORST) $(if $(WANT_FULL),parser-bench $(CORPUS))
 gpu-bundle: build-cmake $(REAL) $(EXAMPLE) ## Gather what needs a GPU; FULL=1 adds the parser's checks
 	scripts/make-gpu-bundle $(if $(WANT_FULL),--full)
 
 real: $(REAL) ## Build the real input: candle's kernels, and CUB
+
+CACHE_TARGET := sm_90
+
+# It always runs, since the keys follow the slicer. Only what is missing is compiled.
+real-cache: $(REAL) | setup-cuda ## Warm a disk cache with the real input, for CACHE_TARGET
+	PTXJIT_CACHE_DIR=build/real-cache $(CLI) cache warm $(REAL) tests/fixtures/slicing/*.ptx \
+		--target $(CACHE_TARGET)
+
+packed: tests/gpu/add_seven.ptx | setup-cuda
+	mkdir -p build/packed && cp $< build/packed
+	$(CLI) pack $< --target sm_80 -o build/packed/sm_80.fatbin
+	$(CLI) pack $< --target sm_80 --target sm_90 -o build/packed/sm_80+sm_90.fatbin
+	$(PTXJIT_PTXAS) $< -arch=sm_80 -o build/packed/sm_80.cubin
+	$(PTXJIT_PTXAS) $< -arch=sm_90 -o build/packed/sm_90.cubin
 
 corpus: $(CORPUS) ## Build more input for the parser: cuRAND, and what nvcc and clang write
 
@@ -166,6 +192,9 @@ $(EXAMPLE): examples/kernels.cu | setup-cuda
 	$(NVCC) -arch=sm_75 $<
 
 $(NAMES): tests/c/names.cu | setup-cuda
+	$(NVCC) -arch=sm_80 $<
+
+$(WORST): build/worst/%.ptx: benches/worst/%.cu | setup-cuda
 	$(NVCC) -arch=sm_80 $<
 
 build/real/cub.ptx: tests/real/cub.cu | setup-cuda

@@ -1,6 +1,6 @@
 # Tests for a real GPU. They need only a driver, so gpu-tests/ can be copied to another machine.
 
-add_library(gpu_harness OBJECT gpu_test.c image_kernels.c raw_driver.c)
+add_library(gpu_harness OBJECT ahead.c gpu_test.c image_kernels.c raw_driver.c)
 target_link_libraries(gpu_harness PUBLIC ptxjit_test_support)
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)

@@ -64,6 +64,7 @@ void gpu_begin(void) {
     alarm(WATCHDOG_SECONDS);
     /* A cache hit skips the compiler, which is what these tests are about. */
     setenv("CUDA_CACHE_DISABLE", "1", 1);
+    setenv("PTXJIT_CACHE_DISABLE", "1", 1);
     ptxjit_status status = ptxjit_context_new(0, &gpu, error_slot());
     if (status == PTXJIT_STATUS_NO_DRIVER || status == PTXJIT_STATUS_STUB_DRIVER ||
         status == PTXJIT_STATUS_NO_DEVICE) {

@@ -1,5 +1,5 @@
 /* Kernels from candle, each cut out of its module, against numbers from the CPU. */
-#include "gpu_test.h"
+#include "ahead.h"
 
 #include <math.h>
 
@@ -13,6 +13,7 @@ enum {
 /* CUDA's sinf is within 2 ulp, and a sine is at most 1. */
 static const double sine_tolerance = 3e-7;
 
+static bool from_cache;
 static float lhs[COUNT];
 static float rhs[COUNT];
 static float results[COUNT];
@@ -21,11 +22,17 @@ static float results[COUNT];
 
 /* Runs a kernel whose parameters are all of 64 bits, and fetches its output into `results`. */
 static void run(const char *file, const char *name, uint64_t *values, size_t count, size_t output) {
+    if (from_cache) {
+        need_sm_90();
+    }
     ptxjit_module *module = load_real(file);
     ptxjit_kernel *kernel = get_kernel(module, name);
     const ptxjit_report *report = get_report(module);
     CHECK_EQUAL(ptxjit_report_unit_count(report), 1);
     CHECK_EQUAL(ptxjit_unit_report_kernel_count(ptxjit_report_unit(report, 0)), 1);
+    if (from_cache) {
+        expect_all_from_cache(module);
+    }
 
     ptxjit_buffer *out = new_buffer(gpu, sizeof results);
     values[output] = ptxjit_buffer_address(out);
@@ -122,13 +129,26 @@ static void index_select_picks_rows(void) {
     }
 }
 
-int main(void) {
-    gpu_begin();
+static void all_again_from_the_warmed_cache(void) {
+    expect_rerun_passes("from-cache");
+}
+
+int main(int argc, char **argv) {
+    (void)argv;
+    from_cache = argc > 1;
+    if (from_cache) {
+        gpu_begin_without_compilers();
+    } else {
+        gpu_begin();
+    }
     GPU_CASE(badd_f32_contiguous);
     GPU_CASE(badd_f32_transposed_and_broadcast);
     GPU_CASE(usin_f32_contiguous);
     GPU_CASE(usin_f32_of_large_arguments);
     GPU_CASE(usin_f32_transposed);
     GPU_CASE(index_select_picks_rows);
+    if (!from_cache) {
+        GPU_CASE(all_again_from_the_warmed_cache);
+    }
     return gpu_end();
 }

@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Sourced by each run script, in the bundle's folder.
+export LD_LIBRARY_PATH=$PWD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+
+# What is unpacked goes here and is removed afterwards, to keep the bundle small.
+scratch=$(mktemp -d "$PWD/unpacked.XXXXXX") || exit
+trap 'rm -rf "$scratch"' EXIT
+
+# Nothing may use the user's own disk cache.
+export PTXJIT_CACHE_DIR=$scratch/no-cache PTXJIT_CACHE_DISABLE=1
+
+# Python stands in for a missing xz.
+decompress() {
+    if command -v xz >/dev/null; then
+        xz --decompress
+    else
+        python3 -c 'import lzma, sys; sys.stdout.buffer.write(lzma.decompress(sys.stdin.buffer.read()))'
+    fi
+}
+
+# unpack NAME...: makes $scratch/NAME from NAME.tar.xz.
+unpack() {
+    local name
+    for name; do
+        decompress <"$name.tar.xz" | tar -x -C "$scratch" || exit
+    done
+}
