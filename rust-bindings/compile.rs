@@ -65,6 +65,16 @@ pub struct Compiled {
     pub log: String,
 }
 
+/// What [`Source::pack`] made.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Packed {
+    /// A standard fatbin, which any CUDA program can load.
+    pub fatbin: Vec<u8>,
+    /// What ptxas and fatbinary printed.
+    pub log: String,
+}
+
 impl Source {
     /// Compiles the unit that holds `kernel`, or the whole module for `None`, with the ptxas that
     /// [`Ptxas::find`] finds. This needs no GPU and no driver.
@@ -95,6 +105,34 @@ impl Source {
             });
             outcome.map(|()| Compiled {
                 cubin: ffi::take_bytes(cubin),
+                log: ffi::take_text(log),
+            })
+        }
+    }
+
+    /// Makes a fatbin with a cubin of the whole module for each target, and the PTX. The cubins are
+    /// compiled in parallel, and packed by the fatbinary beside ptxas. This needs no GPU and no
+    /// driver.
+    #[doc(alias = "ptxjit_source_pack")]
+    pub fn pack(&self, targets: &[Arch], options: &JitOptions) -> Result<Packed> {
+        let targets: Vec<_> = targets.iter().map(|arch| arch.to_raw()).collect();
+        let options = options.to_raw()?;
+        let (mut fatbin, mut log) = (ptr::null_mut(), ptr::null_mut());
+        // SAFETY: every argument outlives the call, and the bytes it gives are ours to free.
+        unsafe {
+            let outcome = ffi::call(|error| {
+                sys::ptxjit_source_pack(
+                    self.raw.as_ptr(),
+                    targets.as_ptr(),
+                    targets.len(),
+                    options.as_ptr(),
+                    &mut fatbin,
+                    &mut log,
+                    error,
+                )
+            });
+            outcome.map(|()| Packed {
+                fatbin: ffi::take_bytes(fatbin),
                 log: ffi::take_text(log),
             })
         }

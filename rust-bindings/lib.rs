@@ -20,6 +20,7 @@
 //!
 //! [`Context`] is the way to a GPU. [`Source`] reads, slices and compiles PTX without one, and
 //! [`Bundle`] lists, extracts and chooses among the images of fatbins and host files.
+//! [`DiskCache`] and [`Source::pack`] let a build machine do the compiling.
 //!
 //! Every handle is `Send` and `Sync`, and keeps alive what it was made from, so handles can be
 //! dropped in any order.
@@ -32,6 +33,7 @@ mod buffer;
 mod bundle;
 mod compile;
 mod context;
+mod disk_cache;
 pub mod driver;
 mod enums;
 mod error;
@@ -65,8 +67,9 @@ pub use array::Array;
 pub use attribute::KernelAttribute;
 pub use buffer::Buffer;
 pub use bundle::{Bundle, Compression, Image, ImageKind};
-pub use compile::{Compiled, Ptxas};
+pub use compile::{Compiled, Packed, Ptxas};
 pub use context::{Context, MemoryInfo};
+pub use disk_cache::{CacheUsage, DiskCache, WarmCounts, WarmError};
 pub use error::{Error, Result, Status};
 pub use event::Event;
 pub use jit::JitOptions;

@@ -202,6 +202,14 @@ impl<'a> UnitReport<'a> {
             .unwrap_or(Origin::Failed)
     }
 
+    /// The compiler, such as `ptxas 13.0.88`, of a unit from ptxas or the disk cache.
+    #[doc(alias = "ptxjit_unit_report_compiler")]
+    pub fn compiler(self) -> Option<&'a str> {
+        // SAFETY: the unit and its strings live for 'a.
+        Some(unsafe { ffi::name(sys::ptxjit_unit_report_compiler(self.raw)) })
+            .filter(|name| !name.is_empty())
+    }
+
     /// The `.version` that the driver was given in place of a newer one.
     #[doc(alias = "ptxjit_unit_report_lowered_version")]
     pub fn lowered_version(self) -> Option<Version> {

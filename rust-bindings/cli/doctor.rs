@@ -4,14 +4,20 @@ use std::env;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use ptxjit::{Arch, Context, Error, JitOptions, Ptxas, Result, Status, Version, driver};
+use indicatif::HumanBytes;
+use ptxjit::{
+    Arch, CacheUsage, Context, DiskCache, Error, JitOptions, Ptxas, Result, Status, Version, driver,
+};
 use serde_json::{Value, json};
 
 use crate::failure::Outcome;
-use crate::output;
+use crate::flags::CacheDir;
+use crate::{cache, output};
 
 #[derive(clap::Args)]
 pub struct Doctor {
+    #[command(flatten)]
+    cache_dir: CacheDir,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -20,7 +26,7 @@ pub struct Doctor {
 impl Doctor {
     pub fn execute(self) -> Outcome {
         let progress = output::progress("looking for the driver, GPUs and ptxas");
-        let findings = Findings::gather();
+        let findings = Findings::gather(&self.cache_dir.apply(JitOptions::new()));
         drop(progress);
         if self.json {
             output::print_json(&findings.to_json())
@@ -35,8 +41,14 @@ struct Findings {
     gpus: Vec<Gpu>,
     max_ptx_version: Option<Version>,
     ptxas: Option<Ptxas>,
-    cache: DriverCache,
-    problems: Vec<Error>,
+    cache: Option<Cache>,
+    driver_cache: DriverCache,
+    problems: Vec<Problem>,
+}
+
+struct Problem {
+    error: Error,
+    advice: &'static str,
 }
 
 struct Gpu {
@@ -47,13 +59,14 @@ struct Gpu {
 }
 
 impl Findings {
-    fn gather() -> Self {
+    fn gather(options: &JitOptions) -> Self {
         let mut findings = Self {
             driver: None,
             gpus: Vec::new(),
             max_ptx_version: None,
             ptxas: None,
-            cache: DriverCache::from_environment(),
+            cache: None,
+            driver_cache: DriverCache::from_environment(),
             problems: Vec::new(),
         };
         findings.driver = findings.keep(driver::version());
@@ -63,12 +76,30 @@ impl Findings {
                 findings.keep(outcome);
             }
         }
-        findings.ptxas = findings.keep(Ptxas::find(&JitOptions::new()));
+        findings.ptxas = findings.keep(Ptxas::find(options));
+        if let Err(error) = findings.add_cache(options) {
+            let advice = cache_advice(error.status());
+            findings.problems.push(Problem { error, advice });
+        }
         findings
     }
 
     fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.problems.push(error)).ok()
+        let record = |error: Error| {
+            let advice = advice(error.status());
+            self.problems.push(Problem { error, advice });
+        };
+        result.map_err(record).ok()
+    }
+
+    fn add_cache(&mut self, options: &JitOptions) -> Result<()> {
+        let cache = self.cache.insert(Cache {
+            enabled: env::var_os("PTXJIT_CACHE_DISABLE").is_none_or(|value| value != "1"),
+            folder: DiskCache::new(options)?,
+            usage: None,
+        });
+        cache.usage = Some(cache.folder.usage()?);
+        Ok(())
     }
 
     fn add_gpu(&mut self, device: u32) -> Result<()> {
@@ -95,11 +126,11 @@ impl Findings {
                 "memory_bytes": gpu.memory,
             })
         });
-        let problems = self.problems.iter().map(|error| {
+        let problems = self.problems.iter().map(|Problem { error, advice }| {
             json!({
                 "status": error.status().name(),
                 "message": error.message(),
-                "advice": advice(error.status()),
+                "advice": advice,
             })
         });
         json!({
@@ -110,10 +141,11 @@ impl Findings {
             "ptxas": self.ptxas.as_ref().map(|ptxas| {
                 json!({ "path": ptxas.path().to_string_lossy(), "version": ptxas.version() })
             }),
+            "cache": self.cache.as_ref().map(Cache::to_json),
             "driver_cache": {
-                "enabled": self.cache.enabled,
-                "path": self.cache.path.as_ref().map(|path| path.to_string_lossy()),
-                "max_bytes": self.cache.max_bytes,
+                "enabled": self.driver_cache.enabled,
+                "path": self.driver_cache.path.as_ref().map(|path| path.to_string_lossy()),
+                "max_bytes": self.driver_cache.max_bytes,
             },
             "problems": problems.collect::<Value>(),
         })
@@ -149,11 +181,12 @@ impl Findings {
             "ptxas",
             ptxas.map(|ptxas| format!("{} at {}", ptxas.version(), ptxas.path().display())),
         )?;
-        row("driver cache", Some(self.cache.describe()))?;
+        row("disk cache", self.cache.as_ref().map(Cache::describe))?;
+        row("driver cache", Some(self.driver_cache.describe()))?;
 
-        for error in &self.problems {
+        for Problem { error, advice } in &self.problems {
             writeln!(out, "\nproblem: {}", error.message().trim_end())?;
-            writeln!(out, "to do: {}", advice(error.status()))?;
+            writeln!(out, "to do: {advice}")?;
         }
         Ok(())
     }
@@ -178,9 +211,55 @@ fn advice(status: Status) -> &'static str {
         }
         Status::NoPtxas => {
             "Install the CUDA toolkit or the Python package nvidia-cuda-nvcc, and set PTXJIT_PTXAS \
-             to its ptxas. Only `compile` needs it."
+             to its ptxas. Only `compile`, `pack` and `cache warm` need it."
         }
         _ => "Check the GPU's state with `nvidia-smi`.",
+    }
+}
+
+fn cache_advice(status: Status) -> &'static str {
+    match status {
+        Status::UntrustedCache => {
+            "Set PTXJIT_CACHE_DIR to a private folder, or `chmod o-w` this one and run \
+             `ptxjit cache clear`. Until then, loads do without the disk cache."
+        }
+        Status::InvalidArgument => "Correct PTXJIT_CACHE_MAX_SIZE, or unset it.",
+        _ => {
+            "Set PTXJIT_CACHE_DIR to a folder that you can read. Until then, loads do without the \
+             disk cache."
+        }
+    }
+}
+
+/// Our own cache of compiled units.
+struct Cache {
+    enabled: bool,
+    folder: DiskCache,
+    usage: Option<CacheUsage>,
+}
+
+impl Cache {
+    fn to_json(&self) -> Value {
+        json!({
+            "enabled": self.enabled,
+            "dir": self.folder.dir().to_string_lossy(),
+            "entries": self.usage.map(|usage| usage.entries),
+            "bytes": self.usage.map(|usage| usage.bytes),
+            "limit": self.folder.limit(),
+        })
+    }
+
+    fn describe(&self) -> String {
+        let contents = self.usage.map_or("unusable".into(), |usage| {
+            let (size, limit) = (HumanBytes(usage.bytes), HumanBytes(self.folder.limit()));
+            format!("{}, {size} of {limit}", cache::entries(usage.entries))
+        });
+        let state = if self.enabled {
+            ""
+        } else {
+            "; off, until PTXJIT_CACHE_DISABLE is unset"
+        };
+        format!("{}, {contents}{state}", self.folder.dir().display())
     }
 }
 

@@ -1,5 +1,7 @@
 //! The flags that stand for JIT options.
 
+use std::path::PathBuf;
+
 use ptxjit::jit::{JitCacheMode, JitFallback, JitTarget};
 use ptxjit::{Arch, JitOptions, LoadMode};
 
@@ -44,6 +46,49 @@ pub struct CompilerFlags {
     verbose: bool,
 }
 
+/// Options for having ptxas compile for several targets.
+#[derive(clap::Args)]
+pub struct BuildFlags {
+    /// An architecture, written sm_90, compute_90 or 90; may repeat, or be a list such as 80,90
+    #[arg(
+        short,
+        long = "target",
+        value_name = "TARGET",
+        required = true,
+        value_delimiter = ','
+    )]
+    pub targets: Vec<Arch>,
+    /// The ptxas to run, instead of searching for one
+    #[arg(long, value_name = "PATH")]
+    ptxas: Option<PathBuf>,
+    /// The most compiles to run at once; 0 is one per core
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<u32>,
+    #[command(flatten)]
+    compiler: CompilerFlags,
+}
+
+/// The options of a load that decide which units it asks for.
+#[derive(clap::Args)]
+pub struct WarmFlags {
+    /// The mode that the program loads in; lazy and eager share their entries
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// What the program takes when a fatbin has no cubin for exactly the target
+    #[arg(long, value_name = "STRATEGY")]
+    fallback: Option<Fallback>,
+    /// Look only at this fatbin, from 0
+    #[arg(long, value_name = "N")]
+    fatbin: Option<usize>,
+}
+
+#[derive(clap::Args)]
+pub struct CacheDir {
+    /// The disk cache's folder, instead of PTXJIT_CACHE_DIR or ~/.cache/ptxjit
+    #[arg(long, value_name = "DIR")]
+    cache_dir: Option<PathBuf>,
+}
+
 /// Options that both loading and linking take.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Target options")]
@@ -84,6 +129,11 @@ pub struct LoadFlags {
     #[arg(long, value_name = "N")]
     threads_per_block: Option<u32>,
     #[command(flatten)]
+    cache_dir: CacheDir,
+    /// Neither read nor write the disk cache
+    #[arg(long, conflicts_with = "cache_dir")]
+    no_cache: bool,
+    #[command(flatten)]
     pub target: TargetFlags,
 }
 
@@ -112,6 +162,16 @@ enum Mode {
     Eager,
     /// The module in one piece
     Whole,
+}
+
+impl From<Mode> for LoadMode {
+    fn from(flag: Mode) -> Self {
+        match flag {
+            Mode::Lazy => Self::Lazy,
+            Mode::Eager => Self::Eager,
+            Mode::Whole => Self::Whole,
+        }
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -171,6 +231,39 @@ impl CompilerFlags {
     }
 }
 
+impl BuildFlags {
+    /// Adds these flags to `options`, and checks the result.
+    pub fn apply(&self, mut options: JitOptions) -> Outcome<JitOptions> {
+        let o = &mut options;
+        set(o, self.ptxas.clone(), JitOptions::with_ptxas_path);
+        set(o, self.jobs, JitOptions::with_worker_threads);
+        self.compiler.apply(options)
+    }
+
+    pub fn target_names(&self) -> String {
+        let names: Vec<_> = self.targets.iter().map(Arch::to_string).collect();
+        names.join(", ")
+    }
+}
+
+impl WarmFlags {
+    pub fn apply(&self, mut options: JitOptions) -> JitOptions {
+        let (o, fallback) = (&mut options, self.fallback.map(Into::into));
+        set(o, self.mode.map(Into::into), JitOptions::with_load_mode);
+        set(o, fallback, JitOptions::with_fallback_strategy);
+        set(o, self.fatbin, JitOptions::with_fatbin);
+        options
+    }
+}
+
+impl CacheDir {
+    pub fn apply(&self, mut options: JitOptions) -> JitOptions {
+        let dir = self.cache_dir.clone();
+        set(&mut options, dir, JitOptions::with_disk_cache_dir);
+        options
+    }
+}
+
 impl TargetFlags {
     /// Adds these flags to `options`, and checks the result.
     pub fn apply(&self, options: JitOptions) -> Outcome<JitOptions> {
@@ -186,12 +279,9 @@ impl TargetFlags {
 
 impl LoadFlags {
     pub fn options(&self, default_mode: LoadMode) -> Outcome<JitOptions> {
-        let mut options = JitOptions::new().with_load_mode(match self.mode {
-            Some(Mode::Lazy) => LoadMode::Lazy,
-            Some(Mode::Eager) => LoadMode::Eager,
-            Some(Mode::Whole) => LoadMode::Whole,
-            None => default_mode,
-        });
+        let mut options = JitOptions::new()
+            .with_load_mode(self.mode.map_or(default_mode, Into::into))
+            .with_use_disk_cache(!self.no_cache);
         let o = &mut options;
         set(o, self.jobs, JitOptions::with_worker_threads);
         set(o, self.fatbin, JitOptions::with_fatbin);
@@ -200,6 +290,6 @@ impl LoadFlags {
             self.threads_per_block,
             JitOptions::with_threads_per_block,
         );
-        self.target.apply(options)
+        self.target.apply(self.cache_dir.apply(options))
     }
 }

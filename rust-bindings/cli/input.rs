@@ -21,6 +21,17 @@ pub struct Input {
 }
 
 impl Input {
+    /// The inputs of a command that takes many files.
+    pub fn several(files: &[PathBuf]) -> Outcome<Vec<Self>> {
+        let inputs: Vec<_> = files.iter().cloned().map(|file| Self { file }).collect();
+        if inputs.iter().filter(|input| input.is_stdin()).count() > 1 {
+            return Err(Failure::Usage(
+                "standard input can be read only once".into(),
+            ));
+        }
+        Ok(inputs)
+    }
+
     pub fn is_stdin(&self) -> bool {
         self.file == Path::new("-")
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ptxjit::{Context, JitOptions};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
 use crate::flags::TargetFlags;
 use crate::input::Input;
 use crate::output;
@@ -24,12 +24,7 @@ pub struct Link {
 impl Link {
     pub fn execute(self) -> Outcome {
         let options = self.flags.apply(JitOptions::new())?;
-        let inputs: Vec<_> = self.files.into_iter().map(|file| Input { file }).collect();
-        if inputs.iter().filter(|input| input.is_stdin()).count() > 1 {
-            return Err(Failure::Usage(
-                "standard input can be read only once".into(),
-            ));
-        }
+        let inputs = Input::several(&self.files)?;
         for input in &inputs {
             input.refuse_as_output(&self.output)?;
         }

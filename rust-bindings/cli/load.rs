@@ -70,6 +70,7 @@ pub fn report_json(report: &Report) -> Value {
             "kernels": unit.kernels().collect::<Value>(),
             "ptx_size": unit.ptx_size(),
             "origin": unit.origin().name().to_lowercase(),
+            "compiler": unit.compiler(),
             "lowered_version": unit.lowered_version().map(|version| version.to_string()),
             "notes": unit.notes().lines().collect::<Value>(),
             "elapsed_ms": milliseconds(unit.elapsed()),

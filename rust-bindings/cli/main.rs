@@ -1,6 +1,7 @@
 //! The `ptxjit` command line.
 
 mod argument;
+mod cache;
 mod compile;
 mod doctor;
 mod extract;
@@ -13,6 +14,7 @@ mod inspect;
 mod link;
 mod load;
 mod output;
+mod pack;
 mod run;
 mod select;
 mod slice;
@@ -37,13 +39,18 @@ enum Command {
     Slice(slice::Slice),
     /// Compile a kernel's unit, or the whole module, to a cubin with ptxas
     Compile(compile::Compile),
+    /// Make a standard fatbin, with a cubin for each target and the PTX
+    Pack(pack::Pack),
+    /// Fill, show or clear the disk cache of compiled units
+    #[command(subcommand)]
+    Cache(cache::Cache),
     /// Link relocatable device code into one cubin, with the driver
     Link(link::Link),
     /// Load onto the GPU and print the load report
     Load(load::Load),
     /// Launch kernels in order and print their buffers
     Run(run::Run),
-    /// Show the driver, GPUs and ptxas, and what to do about anything missing
+    /// Show the driver, GPUs, ptxas and caches, and what to do about anything missing
     Doctor(doctor::Doctor),
 }
 
@@ -55,6 +62,8 @@ fn main() -> ExitCode {
         Command::Fmt(command) => command.execute(),
         Command::Slice(command) => command.execute(),
         Command::Compile(command) => command.execute(),
+        Command::Pack(command) => command.execute(),
+        Command::Cache(command) => command.execute(),
         Command::Link(command) => command.execute(),
         Command::Load(command) => command.execute(),
         Command::Run(command) => command.execute(),

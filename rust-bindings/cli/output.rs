@@ -49,6 +49,18 @@ pub fn progress(message: impl Into<String>) -> ProgressBar {
     spinner
 }
 
+/// Turns a spinner into a bar once the amount of work is known, and moves it on.
+pub fn advance(progress: &ProgressBar, done: usize, total: usize) {
+    if progress.length().is_none() {
+        let style =
+            ProgressStyle::with_template("{spinner} {msg} {wide_bar} {pos}/{len} {elapsed}")
+                .unwrap_or_else(|_| ProgressStyle::default_bar());
+        progress.set_length(total as u64);
+        progress.set_style(style);
+    }
+    progress.set_position(done as u64);
+}
+
 /// Writes a file, or standard output for `-`.
 pub fn save(path: &Path, bytes: &[u8]) -> Outcome {
     if path == Path::new("-") {

@@ -28,6 +28,7 @@ macro_rules! options {
         pub struct JitOptions {
             name: Option<String>,
             ptxas_path: Option<PathBuf>,
+            disk_cache_dir: Option<PathBuf>,
             target_from_cuda_context: bool,
             $($field: Option<$type>,)*
         }
@@ -55,13 +56,18 @@ macro_rules! options {
 options! {
     /// When to compile. The default is [`LoadMode::Lazy`].
     with_load_mode(load_mode: LoadMode) => ptxjit_options_set_load_mode;
-    /// The most threads that eager loading and prefetching use. 0, the default, is one per core.
+    /// The most units or targets to compile at once. 0, the default, is one per core.
     with_worker_threads(worker_threads: u32) => ptxjit_options_set_worker_threads;
     /// Lets loading and linking run ptxas on PTX that is newer than the driver. Off by default.
     with_allow_ptxas(allow_ptxas: bool) => ptxjit_options_set_allow_ptxas;
     /// Lets PTX that is newer than the driver be tried with a lower `.version`. On by default.
     with_allow_version_lowering(allow_version_lowering: bool)
         => ptxjit_options_set_allow_version_lowering;
+    /// Whether loading uses the disk cache. On by default, unless `PTXJIT_CACHE_DISABLE` is 1.
+    with_use_disk_cache(use_disk_cache: bool) => ptxjit_options_set_use_disk_cache;
+    /// The most bytes that the disk cache may take, at least 1. By default `PTXJIT_CACHE_MAX_SIZE`,
+    /// or 1 GiB.
+    with_disk_cache_limit(disk_cache_limit: u64) => ptxjit_options_set_disk_cache_limit;
     /// Which fatbin to load, from 0, if the input has several with kernels. Not for a linker.
     with_fatbin(fatbin: usize) => ptxjit_options_set_fatbin;
     /// The bytes of room for each of a unit's two driver logs: at least 256, and 64 KiB by default.
@@ -136,6 +142,13 @@ impl JitOptions {
         self
     }
 
+    /// The disk cache's folder. By default `PTXJIT_CACHE_DIR`, or `ptxjit` in `XDG_CACHE_HOME` or
+    /// `~/.cache`.
+    pub fn with_disk_cache_dir(mut self, path: impl Into<PathBuf>) -> Self {
+        self.disk_cache_dir = Some(path.into());
+        self
+    }
+
     /// Compiles for the context's GPU, as by default. Not with a target, and not for ptxas.
     #[doc(alias = "CU_JIT_TARGET_FROM_CUCONTEXT")]
     pub const fn with_target_from_cuda_context(mut self) -> Self {
@@ -165,6 +178,12 @@ impl JitOptions {
             if let Some(path) = &self.ptxas_path {
                 let path = ffi::c_path(path)?;
                 ffi::call(|error| sys::ptxjit_options_set_ptxas_path(raw, path.as_ptr(), error))?;
+            }
+            if let Some(path) = &self.disk_cache_dir {
+                let path = ffi::c_path(path)?;
+                ffi::call(|error| {
+                    sys::ptxjit_options_set_disk_cache_dir(raw, path.as_ptr(), error)
+                })?;
             }
             if self.target_from_cuda_context {
                 ffi::call(|error| sys::ptxjit_options_set_target_from_context(raw, error))?;

@@ -1,4 +1,4 @@
-use ptxjit::{Arch, JitOptions, Ptxas, Source, Status};
+use ptxjit::{Arch, Bundle, ImageKind, JitOptions, Ptxas, Source, Status};
 
 use crate::support::{BROKEN_LINE, BROKEN_PTX, KERNELS, contains, has_ptxas, status_of};
 
@@ -68,4 +68,33 @@ fn ptxas_is_found_by_its_option() {
         let again = Ptxas::find(&JitOptions::new().with_ptxas_path(found.path())).unwrap();
         assert_eq!(again.path(), found.path());
     }
+}
+
+#[test]
+fn a_packed_fatbin_has_each_cubin_and_the_ptx() {
+    if !has_ptxas() {
+        return;
+    }
+    let source = Source::read_file(KERNELS).unwrap();
+    let (sm_90, options) = (Arch::new(90), JitOptions::new().with_log_verbose(true));
+    let packed = source.pack(&[SM_80, sm_90], &options).unwrap();
+    assert!(packed.log.contains("registers"), "{}", packed.log);
+    let bundle = Bundle::new(&packed.fatbin, "packed").unwrap();
+    let images = Vec::from_iter(
+        bundle
+            .images()
+            .map(|image| (image.kind(), image.arch().unwrap())),
+    );
+    assert_eq!(
+        images,
+        [
+            (ImageKind::Cubin, SM_80),
+            (ImageKind::Cubin, sm_90),
+            (ImageKind::Ptx, SM_80)
+        ]
+    );
+    assert_eq!(
+        status_of(source.pack(&[], &options)),
+        Status::InvalidArgument
+    );
 }

@@ -8,6 +8,7 @@ mod support;
 mod binaries;
 mod bundle;
 mod compile;
+mod disk_cache;
 mod enums;
 mod launch;
 mod options;

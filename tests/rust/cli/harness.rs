@@ -55,7 +55,7 @@ impl Run for Command {
 pub struct Ran(Output);
 
 impl Ran {
-    fn stderr(&self) -> String {
+    pub fn stderr(&self) -> String {
         String::from_utf8_lossy(&self.0.stderr).into_owned()
     }
 

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod cache;
 mod compile;
 mod doctor;
 mod fmt;
@@ -10,5 +11,6 @@ mod harness;
 mod images;
 mod inspect;
 mod launch;
+mod pack;
 mod saved_files;
 mod usage;

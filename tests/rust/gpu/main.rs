@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod ahead_of_time;
 mod arrays;
 mod binaries;
 mod candle;

@@ -2,6 +2,7 @@
 
 #![allow(dead_code)] // Each binary uses its own part.
 
+mod private_cache;
 pub mod slicing;
 
 use std::io::{self, Write};
@@ -10,6 +11,7 @@ use std::{env, fs, thread};
 
 pub const KERNELS: &str = "tests/rust/support/kernels.ptx";
 pub const KERNELS_PTX: &str = include_str!("kernels.ptx");
+pub const KERNELS_UNITS: usize = 4;
 
 /// A module with `scale<float>` and `scale<double>`.
 pub const CPP_NAMES_PTX: &str = include_str!("cpp_names.ptx");

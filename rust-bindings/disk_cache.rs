@@ -1,0 +1,231 @@
+//! The folder of compiled units that loads look in first.
+
+use std::any::Any;
+use std::ffi::{OsStr, c_void};
+use std::fmt;
+use std::os::unix::ffi::OsStrExt;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+use std::ptr::NonNull;
+
+use crate::ffi::{self, owned_handle};
+use crate::{Arch, Bundle, Error, JitOptions, Result, sys};
+
+/// A folder of compiled units, and the options to fill it with. It needs no GPU and no driver.
+///
+/// Loads look in the folder by themselves, and find what was compiled with their own options. Many
+/// processes may use one folder. An entry is code, so whoever can write there must be trusted.
+///
+/// ```no_run
+/// use ptxjit::{Arch, Bundle, DiskCache, JitOptions};
+///
+/// let cache = DiskCache::new(&JitOptions::new().with_disk_cache_dir("/opt/ptxjit"))?;
+/// let kernels = Bundle::read_file("kernels.ptx")?;
+/// let counts = cache.warm([&kernels], &[Arch::new(80), Arch::new(90)])?;
+/// println!("compiled {} units", counts.compiled);
+/// # Ok::<(), ptxjit::Error>(())
+/// ```
+#[doc(alias = "ptxjit_disk_cache")]
+pub struct DiskCache {
+    raw: NonNull<sys::ptxjit_disk_cache>,
+}
+
+owned_handle!(DiskCache, ptxjit_disk_cache_free);
+
+impl DiskCache {
+    /// Works out the folder and the size limit from the options and the environment. Creates
+    /// nothing.
+    #[doc(alias = "ptxjit_disk_cache_new")]
+    pub fn new(options: &JitOptions) -> Result<Self> {
+        let options = options.to_raw()?;
+        // SAFETY: the options outlive the call, which copies them.
+        let raw = unsafe {
+            ffi::handle(|out, error| sys::ptxjit_disk_cache_new(options.as_ptr(), out, error))
+        }?;
+        Ok(Self { raw })
+    }
+
+    /// The folder's path.
+    #[doc(alias = "ptxjit_disk_cache_dir")]
+    pub fn dir(&self) -> &Path {
+        // SAFETY: the handle is live, and the string belongs to it.
+        let path = unsafe { ffi::c_str(sys::ptxjit_disk_cache_dir(self.raw.as_ptr())) };
+        Path::new(OsStr::from_bytes(path.to_bytes()))
+    }
+
+    /// The most bytes that its entries may take.
+    #[doc(alias = "ptxjit_disk_cache_limit")]
+    pub fn limit(&self) -> u64 {
+        // SAFETY: the handle is live.
+        unsafe { sys::ptxjit_disk_cache_limit(self.raw.as_ptr()) }
+    }
+
+    /// How many entries there are, and their size. A folder that does not exist is empty.
+    #[doc(alias = "ptxjit_disk_cache_usage")]
+    pub fn usage(&self) -> Result<CacheUsage> {
+        let (mut entries, mut bytes) = (0, 0);
+        // SAFETY: the handle is live, and the out-pointers outlive the call.
+        unsafe {
+            ffi::call(|error| {
+                sys::ptxjit_disk_cache_usage(self.raw.as_ptr(), &mut entries, &mut bytes, error)
+            })
+        }?;
+        Ok(CacheUsage { entries, bytes })
+    }
+
+    /// Removes every entry, and nothing else. Gives how many it removed.
+    #[doc(alias = "ptxjit_disk_cache_clear")]
+    pub fn clear(&self) -> Result<usize> {
+        // SAFETY: the handle is live.
+        unsafe {
+            ffi::value(|out, error| sys::ptxjit_disk_cache_clear(self.raw.as_ptr(), out, error))
+        }
+    }
+
+    /// Has ptxas compile, on all cores, each unit that a load of the bundles on the targets could
+    /// ask for and that this ptxas has not cached yet.
+    ///
+    /// A unit that does not compile fails the call, once the others are cached.
+    #[doc(alias = "ptxjit_disk_cache_warm")]
+    pub fn warm<'a>(
+        &self,
+        bundles: impl IntoIterator<Item = &'a Bundle>,
+        targets: &[Arch],
+    ) -> Result<WarmCounts, WarmError> {
+        self.warm_with_progress(bundles, targets, |_, _| {})
+    }
+
+    /// Like [`warm`](Self::warm), and calls `progress(done, total)` as each unit ends. The calls
+    /// come on any thread, but one at a time.
+    ///
+    /// # Panics
+    ///
+    /// If `progress` panics it is not called again, and the panic resumes once warming has ended.
+    pub fn warm_with_progress<'a>(
+        &self,
+        bundles: impl IntoIterator<Item = &'a Bundle>,
+        targets: &[Arch],
+        mut progress: impl FnMut(usize, usize) + Send,
+    ) -> Result<WarmCounts, WarmError> {
+        let bundles: Vec<_> = bundles
+            .into_iter()
+            .map(|bundle| bundle.raw.as_ptr().cast_const())
+            .collect();
+        let targets: Vec<_> = targets.iter().map(|arch| arch.to_raw()).collect();
+        let mut listener = Listener {
+            progress: &mut progress,
+            panic: None,
+        };
+        let mut raw = sys::ptxjit_warm_counts {
+            struct_size: size_of::<sys::ptxjit_warm_counts>(),
+            compiled: 0,
+            already_cached: 0,
+            failed: 0,
+            evicted: 0,
+        };
+        // SAFETY: every argument outlives the call, which joins its threads. They take turns with
+        // the listener, which is `Send`.
+        let outcome = unsafe {
+            ffi::call(|error| {
+                sys::ptxjit_disk_cache_warm(
+                    self.raw.as_ptr(),
+                    bundles.as_ptr(),
+                    bundles.len(),
+                    targets.as_ptr(),
+                    targets.len(),
+                    Some(tell_listener),
+                    (&raw mut listener).cast(),
+                    &mut raw,
+                    error,
+                )
+            })
+        };
+        if let Some(payload) = listener.panic {
+            panic::resume_unwind(payload);
+        }
+        let counts = WarmCounts {
+            compiled: raw.compiled,
+            already_cached: raw.already_cached,
+            failed: raw.failed,
+            evicted: raw.evicted,
+        };
+        outcome
+            .map(|()| counts)
+            .map_err(|error| WarmError { error, counts })
+    }
+}
+
+impl fmt::Debug for DiskCache {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DiskCache")
+            .field("dir", &self.dir())
+            .field("limit", &self.limit())
+            .finish()
+    }
+}
+
+/// A progress closure, and its panic, which must not unwind through C.
+struct Listener<'a> {
+    progress: &'a mut (dyn FnMut(usize, usize) + Send),
+    panic: Option<Box<dyn Any + Send>>,
+}
+
+/// # Safety
+///
+/// `data` must point to a [`Listener`] that nothing else uses during the call.
+unsafe extern "C" fn tell_listener(data: *mut c_void, done: usize, total: usize) {
+    // SAFETY: the caller's promise.
+    let Listener { progress, panic } = unsafe { &mut *data.cast::<Listener<'_>>() };
+    if panic.is_none() {
+        *panic = panic::catch_unwind(AssertUnwindSafe(|| progress(done, total))).err();
+    }
+}
+
+/// What a [`DiskCache`] holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CacheUsage {
+    /// How many entries there are.
+    pub entries: usize,
+    /// Their size.
+    pub bytes: u64,
+}
+
+/// What [`DiskCache::warm`] came to, counting each unit once for each target.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(alias = "ptxjit_warm_counts")]
+#[non_exhaustive]
+pub struct WarmCounts {
+    /// Units that were compiled and cached.
+    pub compiled: usize,
+    /// Units that this ptxas had cached before.
+    pub already_cached: usize,
+    /// Units that could not be compiled or written.
+    pub failed: usize,
+    /// Entries removed to keep to the size limit.
+    pub evicted: usize,
+}
+
+/// A failure of [`DiskCache::warm`]. `?` turns it into an [`Error`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct WarmError {
+    /// The cause.
+    pub error: Error,
+    /// What was done all the same.
+    pub counts: WarmCounts,
+}
+
+impl fmt::Display for WarmError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.error.fmt(f)
+    }
+}
+
+impl std::error::Error for WarmError {}
+
+impl From<WarmError> for Error {
+    fn from(failure: WarmError) -> Self {
+        failure.error
+    }
+}
