@@ -7,6 +7,16 @@ static bool is_wanted(const program *code) {
            !ptxjit_environment_is_on("PTXJIT_CACHE_DISABLE");
 }
 
+bool ptxjit_cache_may_be_used(const program *code) {
+    if (!is_wanted(code))
+        return false;
+    cache_store store;
+    ptxjit_store_open(&store, code->options, false, NULL);
+    bool exists = store_exists(&store);
+    ptxjit_store_close(&store);
+    return exists || code->options->allow_ptxas;
+}
+
 static void note(text_buffer *notes, const char *outcome, ptxjit_error *trouble) {
     if (trouble)
         ptxjit_text_printf(notes, "%s: %s\n", outcome, ptxjit_error_message(trouble));

@@ -5,6 +5,8 @@
 #include "cache/store.h"
 #include "compile/program.h"
 
+/* Whether the cache may be read or written, so that units must keep to their canonical text. */
+bool ptxjit_cache_may_be_used(const program *code);
 /* Fills a zeroed hit, whose file is to be freed whatever the result. */
 bool ptxjit_cache_look_up(const program *code, span text, cache_hit *hit, text_buffer *notes);
 /* Keeps what ptxas made of the text. */

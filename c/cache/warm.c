@@ -33,7 +33,7 @@ static bool is_cached(const warming *self, const cache_key *key, span compiler) 
 static ptxjit_status warm_unit(const warming *self, const warm_job *job, unit_text *text,
                                bool *compiled, ptxjit_error **error) {
     const program *code = &self->plan.programs.items[job->program];
-    TRY(ptxjit_source_write_unit(code->source, job->key, text, error));
+    TRY(ptxjit_source_write_unit(code->source, ONE_UNIT(job->key), text, error));
     cache_key key;
     ptxjit_cache_key_make(&key, text->text, ptxjit_cache_hash(text->text), job->arch, &code->jit);
     span compiler = span_of(ptxjit_ptxas_label(self->ptxas));

@@ -33,7 +33,7 @@ static ptxjit_status compile(const ptxjit_source *source, const char *kernel, pt
     if (options->mode != PTXJIT_LOAD_MODE_WHOLE && !options->jit.value[JIT_GENERATE_DEBUG_INFO])
         key = unit;
     unit_text text = {0};
-    ptxjit_status status = ptxjit_source_write_unit(source, key, &text, error);
+    ptxjit_status status = ptxjit_source_write_unit(source, ONE_UNIT(key), &text, error);
     if (status == PTXJIT_STATUS_OK)
         status = ptxjit_ptxas_compile(
             &(ptxas_job){source, &text, arch, &options->jit, options->ptxas_path}, out, error);

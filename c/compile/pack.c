@@ -133,8 +133,8 @@ static ptxjit_status pack(packer *self, const ptxjit_arch *targets, size_t count
     if (count == 0)
         return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
                     "there is no target to pack a cubin for");
-    TRY(ptxjit_source_write_unit(self->source, whole_key(&self->source->outline), &self->text,
-                                 error));
+    TRY(ptxjit_source_write_unit(self->source, ONE_UNIT(whole_key(&self->source->outline)),
+                                 &self->text, error));
     for (size_t i = 0; i < count; i++)
         TRY(add_target(self, targets[i], error));
     TRY(ptxjit_ptxas_locate(self->options->ptxas_path, &self->ptxas, error));

@@ -95,10 +95,9 @@ static bool keep_input(ptxjit_bundle *self, const input_request *request) {
     self->bytes = (span){request->data, request->size};
     self->copy = request->owned;
     if (!self->copy && !request->borrowed) {
-        self->copy = ptxjit_memory_alloc_mapped(request->size ? request->size : 1);
+        self->bytes.data = self->copy = ptxjit_memory_copy_text(self->bytes);
         if (!self->copy)
             return false;
-        self->bytes.data = memcpy(self->copy, request->data, request->size);
     }
     self->name = ptxjit_arena_string(&self->strings, request->name, strlen(request->name));
     return self->name != NULL;

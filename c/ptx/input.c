@@ -6,9 +6,6 @@
 
 #include <stdlib.h>
 
-/* Offsets are 32 bits wide, and compilers count lines in an int. */
-#define MAX_PTX_SIZE ((size_t)INT32_MAX)
-
 static bool contains(span text, const char *word) {
     return memmem(text.data, text.size, word, strlen(word)) != NULL;
 }
@@ -106,12 +103,8 @@ static ptxjit_status take_memory(ptx_input *self, const input_request *request,
                     "`%s` is larger than the limit of %zu bytes", self->name, MAX_PTX_SIZE);
     if (request->borrowed || request->owned)
         return PTXJIT_STATUS_OK;
-    self->copy = ptxjit_memory_alloc_mapped(request->size + 1);
-    if (!self->copy)
-        return fail_memory(error);
-    self->file.text.data = memcpy(self->copy, request->data, request->size);
-    self->copy[request->size] = '\0';
-    return PTXJIT_STATUS_OK;
+    self->file.text.data = self->copy = ptxjit_memory_copy_text(self->file.text);
+    return self->copy ? PTXJIT_STATUS_OK : fail_memory(error);
 }
 
 ptxjit_status ptxjit_input_open(ptx_input *self, const input_request *request,

@@ -4,6 +4,9 @@
 
 #include "ptx/position.h"
 
+/* Offsets are 32 bits wide, and compilers count lines in an int. */
+#define MAX_PTX_SIZE ((size_t)INT32_MAX)
+
 /* Where text comes from: a file if `path` is set, and otherwise memory. `name` may be NULL. */
 typedef struct input_request {
     const char *name;

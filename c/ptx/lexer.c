@@ -1,8 +1,6 @@
 #include "ptx/lexer.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include "ptx/classify.h"
 
 enum {
     SPACE = 1,
@@ -51,23 +49,11 @@ static inline size_t skip_class(span text, size_t at, unsigned class) {
     return at;
 }
 
-#ifdef __SSE2__
-static inline __m128i in_range(__m128i bytes, char lowest, char highest) {
-    __m128i shifted = _mm_add_epi8(bytes, _mm_set1_epi8((char)(INT8_MAX - highest)));
-    return _mm_cmpgt_epi8(shifted, _mm_set1_epi8((char)(INT8_MAX - (highest - lowest) - 1)));
-}
-#endif
-
 /* Sixteen bytes at a time, because the end of a loop over a word's bytes cannot be predicted. */
 static inline size_t skip_word(span text, size_t at) {
 #ifdef __SSE2__
     for (; at + 16 <= text.size; at += 16) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)(text.data + at));
-        __m128i letters = in_range(_mm_or_si128(bytes, _mm_set1_epi8(0x20)), 'a', 'z');
-        __m128i signs = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('_')),
-                                     _mm_cmpeq_epi8(bytes, _mm_set1_epi8('$')));
-        unsigned word = (unsigned)_mm_movemask_epi8(
-            _mm_or_si128(_mm_or_si128(letters, signs), in_range(bytes, '0', '9')));
+        unsigned word = name_characters_in(_mm_loadu_si128((const __m128i *)(text.data + at)));
         if (word != 0xFFFF)
             return at + (size_t)__builtin_ctz(~word);
     }

@@ -26,8 +26,10 @@ static bool keep_whole(outline *self, span word, const char *why) {
 }
 
 static bool add_item(outline *self, const node *statement, item_kind kind) {
-    item added = {kind, start_of(statement), end_of(statement), (uint32_t)self->bindings.count, 0,
-                  false};
+    item added = {.kind = kind,
+                  .start = start_of(statement),
+                  .end = end_of(statement),
+                  .first_binding = (uint32_t)self->bindings.count};
     bool everywhere = kind == ITEM_HEADER || kind == ITEM_KEPT;
     return (!everywhere || VECTOR_PUSH(&self->in_every_unit, (uint32_t)self->items.count)) &&
            VECTOR_PUSH(&self->items, added);
@@ -59,6 +61,8 @@ static module_name *bind(outline *self, name_map *map, span name) {
 }
 
 static const char *copy_without_dot(outline *self, span word) {
+    if (span_is(word, ".param"))
+        return "param";
     return word.size ? ptxjit_arena_string(&self->strings, word.data + 1, word.size - 1) : "";
 }
 
@@ -168,6 +172,8 @@ static bool add_code(outline *self, const node *statement, item_kind kind) {
     bound->is_code = true;
     if (kind == ITEM_PROTOTYPE)
         return true;
+    if (kind != ITEM_ALIAS)
+        self->items.items[last_item(self)].body = start_of(find_child(statement, NODE_SKIPPED));
     if (bound->is_defined)
         return keep_whole(self, word, "is defined twice");
     bound->is_defined = true;
@@ -276,6 +282,16 @@ bool ptxjit_outline_build(outline *self, span text) {
     }
     free(tree.items);
     return ok;
+}
+
+void ptxjit_outline_move(outline *self, const char *copy) {
+    for (size_t i = 0; i < self->bindings.count; i++) {
+        span *name = &self->bindings.items[i].name;
+        name->data = copy + (name->data - self->text.data);
+    }
+    ptxjit_name_map_move(&self->plain_names, self->text.data, copy);
+    ptxjit_name_map_move(&self->range_stems, self->text.data, copy);
+    self->text.data = copy;
 }
 
 void ptxjit_outline_free(outline *self) {

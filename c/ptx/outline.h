@@ -25,6 +25,8 @@ typedef struct item {
     item_kind kind;
     uint32_t start;
     uint32_t end;
+    /* Where a function's or kernel's braces start. */
+    uint32_t body;
     uint32_t first_binding;
     uint32_t binding_count;
     /* Declared the way a compiler declares its own constants. Its uses have the last word. */
@@ -111,6 +113,9 @@ typedef struct outline {
 /* Fills a zeroed outline. False only if memory ran out. */
 bool ptxjit_outline_build(outline *self, span text);
 void ptxjit_outline_free(outline *self);
+
+/* Points the outline at a copy of its text. */
+void ptxjit_outline_move(outline *self, const char *copy);
 
 /* What a plain name stands for, or NULL. */
 const module_name *ptxjit_outline_find(const outline *self, span name);

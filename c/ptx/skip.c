@@ -49,6 +49,10 @@ ALWAYS_INLINE size_t skip_with(span text, size_t at, block_scanner scan) {
     while (at < text.size) {
         size_t left = text.size - at, resume = at + BLOCK;
         block_masks masks = left >= BLOCK ? scan(text.data + at) : scan_bytes(text.data + at, left);
+        if (!masks.special && !in_line_comment) {
+            at = resume;
+            continue;
+        }
         for (uint64_t pending = masks.special & ~line_comments(masks, &in_line_comment); pending;
              pending &= pending - 1) {
             size_t found = at + (size_t)__builtin_ctzll(pending);

@@ -92,7 +92,7 @@ bool ptxjit_slicer_locate_variable(slicer *self, const ptxjit_symbol *variable, 
                          (copied || locate_by_plan(self, variable->item, key)));
 }
 
-static bool reach_all(slicer *self, unit_key key, index_list *reached) {
+static bool visit_roots(slicer *self, unit_key key, index_list *reached) {
     const outline *module = self->module;
     bool has_kernel = key < module->kernels.count;
     uint32_t kernel_item = has_kernel ? module->kernels.items[key].item : NO_INDEX;
@@ -100,10 +100,16 @@ static bool reach_all(slicer *self, unit_key key, index_list *reached) {
     if (self->planned && !self->plan.whole_reason)
         roots = self->plan.units.items[has_kernel ? self->plan.unit_of_item[kernel_item]
                                                   : self->plan.units.count - 1];
+    return visit(self, &roots, reached);
+}
 
+static bool reach_all(slicer *self, unit_keys keys, index_list *reached) {
     start_walk(self);
-    if (!visit(self, &module->in_every_unit, reached) || !visit(self, &roots, reached))
+    if (!visit(self, &self->module->in_every_unit, reached))
         return false;
+    for (size_t i = 0; i < keys.count; i++)
+        if (!visit_roots(self, keys.items[i], reached))
+            return false;
     for (size_t i = 0; i < reached->count; i++) {
         const item_uses *uses = ptxjit_uses_of(&self->uses, reached->items[i]);
         if (!uses || !visit(self, &uses->refers_to, reached))
@@ -142,20 +148,26 @@ static bool arrange(slicer *self, const index_list *reached, unit_items *out) {
     return visit(self, reached, &out->items);
 }
 
-bool ptxjit_slicer_collect(slicer *self, unit_key key, unit_items *out) {
+bool ptxjit_slicer_collect(slicer *self, unit_keys keys, unit_items *out) {
     index_list reached = {0};
     *out = (unit_items){0};
     bool ok =
-        end(self, begin(self) && reach_all(self, key, &reached) && arrange(self, &reached, out));
+        end(self, begin(self) && reach_all(self, keys, &reached) && arrange(self, &reached, out));
     free(reached.items);
     return ok;
+}
+
+bool ptxjit_slicer_has_one_unit(slicer *self) {
+    bool cheap = self->module->kernels.count == 1;
+    return end(self, begin(self) && (self->planned || (cheap && make_plan(self))) &&
+                         self->plan.units.count == 1);
 }
 
 bool ptxjit_slicer_measure(slicer *self, unit_key key, size_t *size) {
     const outline *module = self->module;
     *size = key == whole_key(module) ? module->text.size : 0;
     index_list reached = {0};
-    bool ok = *size || end(self, begin(self) && reach_all(self, key, &reached));
+    bool ok = *size || end(self, begin(self) && reach_all(self, ONE_UNIT(key), &reached));
     for (size_t i = 0; i < reached.count; i++)
         *size +=
             module->items.items[reached.items[i]].end - module->items.items[reached.items[i]].start;

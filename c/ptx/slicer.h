@@ -11,6 +11,14 @@
  */
 typedef uint32_t unit_key;
 
+/* Units to compile as one. */
+typedef struct unit_keys {
+    const unit_key *items;
+    size_t count;
+} unit_keys;
+
+#define ONE_UNIT(key) ((unit_keys){&(unit_key){key}, 1})
+
 static inline unit_key whole_key(const outline *module) {
     return (unit_key)module->kernels.count + 1;
 }
@@ -45,10 +53,13 @@ const plan *ptxjit_slicer_plan(slicer *self);
 bool ptxjit_slicer_locate_kernel(slicer *self, uint32_t kernel, unit_key *key);
 /* `*key` is NO_INDEX for a private constant that units have copies of. */
 bool ptxjit_slicer_locate_variable(slicer *self, const ptxjit_symbol *variable, unit_key *key);
-/* Lists a unit other than the whole module. Free `out->items.items` whatever the result. */
-bool ptxjit_slicer_collect(slicer *self, unit_key key, unit_items *out);
+/* Lists units other than the whole module. Free `out->items.items` whatever the result. */
+bool ptxjit_slicer_collect(slicer *self, unit_keys keys, unit_items *out);
 /* How many of the module's bytes any unit holds, which is a guide to its compile time. */
 bool ptxjit_slicer_measure(slicer *self, unit_key key, size_t *size);
+
+/* Whether one unit is known to hold everything, or that is quick to find. */
+bool ptxjit_slicer_has_one_unit(slicer *self);
 
 static inline size_t plan_unit_count(const plan *self) {
     return self->whole_reason ? 1 : self->units.count;

@@ -1,7 +1,60 @@
 /* Making a source, and what its outline tells. */
 #include "ptx/source.h"
 
+#include "os/memory.h"
+#include "os/parallel.h"
+
 #include <stdlib.h>
+
+enum {
+    WORTH_A_THREAD = 512 * 1024
+};
+
+static ptxjit_status read_and_outline(ptxjit_source *self, const input_request *request,
+                                      ptxjit_error **error) {
+    TRY(ptxjit_input_open(&self->input, request, error));
+    return ptxjit_outline_build(&self->outline, self->input.file.text) ? PTXJIT_STATUS_OK
+                                                                       : fail_memory(error);
+}
+
+typedef struct two_tasks {
+    ptxjit_source *source;
+    input_request request;
+    ptxjit_error **error;
+    ptxjit_status status;
+    char *copy;
+} two_tasks;
+
+static void outline_or_copy(void *owner, size_t task) {
+    two_tasks *self = owner;
+    if (task == 0)
+        self->status = read_and_outline(self->source, &self->request, self->error);
+    else
+        self->copy = ptxjit_memory_copy_text((span){self->request.data, self->request.size});
+}
+
+/* Copying megabytes takes about as long as outlining them, so the caller's text is outlined. */
+static ptxjit_status outline_while_copying(ptxjit_source *self, const input_request *request,
+                                           ptxjit_error **error) {
+    two_tasks tasks = {.source = self, .request = *request, .error = error};
+    tasks.request.borrowed = true;
+    ptxjit_run_in_parallel(2, 2, outline_or_copy, &tasks);
+    self->input.copy = tasks.copy;
+    TRY(tasks.status);
+    if (!tasks.copy)
+        return fail_memory(error);
+    self->input.file.text.data = tasks.copy + self->input.file.skipped;
+    self->input.terminated = true;
+    ptxjit_outline_move(&self->outline, self->input.file.text.data);
+    return PTXJIT_STATUS_OK;
+}
+
+static ptxjit_status read_source(ptxjit_source *self, const input_request *request,
+                                 ptxjit_error **error) {
+    bool copies = !request->path && !request->borrowed && !request->owned;
+    bool large = request->size >= WORTH_A_THREAD && request->size <= MAX_PTX_SIZE;
+    return (copies && large ? outline_while_copying : read_and_outline)(self, request, error);
+}
 
 ptxjit_status ptxjit_source_open(const input_request *request, ptxjit_source **out,
                                  ptxjit_error **error) {
@@ -15,9 +68,7 @@ ptxjit_status ptxjit_source_open(const input_request *request, ptxjit_source **o
     self->slicer = cutter;
     ptxjit_slicer_init(cutter, &self->outline);
 
-    ptxjit_status status = ptxjit_input_open(&self->input, request, error);
-    if (status == PTXJIT_STATUS_OK && !ptxjit_outline_build(&self->outline, self->input.file.text))
-        status = fail_memory(error);
+    ptxjit_status status = read_source(self, request, error);
     if (status == PTXJIT_STATUS_OK)
         *out = self;
     else

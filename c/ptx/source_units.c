@@ -22,14 +22,14 @@ ptxjit_status ptxjit_source_find_kernel(const ptxjit_source *self, const char *n
     return ptxjit_search_kernels(&list, name, instead, kernel, error);
 }
 
-ptxjit_status ptxjit_source_write_unit(const ptxjit_source *self, unit_key key, unit_text *out,
+ptxjit_status ptxjit_source_write_unit(const ptxjit_source *self, unit_keys keys, unit_text *out,
                                        ptxjit_error **error) {
     bool ok = false;
-    if (key == whole_key(&self->outline)) {
+    if (keys.items[0] == whole_key(&self->outline)) {
         ok = ptxjit_unit_text_whole(out, &self->outline, self->input.terminated);
     } else {
         unit_items unit;
-        ok = ptxjit_slicer_collect(self->slicer, key, &unit) &&
+        ok = ptxjit_slicer_collect(self->slicer, keys, &unit) &&
              ptxjit_unit_text_write(out, &self->outline, &unit);
         free(unit.items.items);
     }
@@ -84,8 +84,8 @@ ptxjit_status ptxjit_source_unit_text(const ptxjit_source *source, size_t unit, 
                     plan_unit_count(units));
 
     unit_text written = {0};
-    ptxjit_status status =
-        ptxjit_source_write_unit(source, plan_key(units, &source->outline, unit), &written, error);
+    ptxjit_status status = ptxjit_source_write_unit(
+        source, ONE_UNIT(plan_key(units, &source->outline, unit)), &written, error);
     if (status == PTXJIT_STATUS_OK) {
         if (written.storage.size == 0)
             text_append(&written.storage, written.text);

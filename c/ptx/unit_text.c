@@ -1,5 +1,6 @@
 #include "ptx/unit_text.h"
 
+#include "ptx/classify.h"
 #include "ptx/input.h"
 
 #include <stdlib.h>
@@ -84,6 +85,35 @@ static void write_string(writer *self, token string) {
             start_line(self, string.start + i + 1);
 }
 
+/* Where something starts that may not be written as it stands. It may stop short of that. */
+static size_t find_stop(span text, size_t at) {
+#ifdef __SSE2__
+    for (; at + 17 <= text.size; at += 16) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)(text.data + at));
+        __m128i next = _mm_loadu_si128((const __m128i *)(text.data + at + 1));
+        __m128i odd =
+            _mm_or_si128(_mm_cmplt_epi8(bytes, _mm_set1_epi8(' ')), in_range(bytes, '"', '$'));
+        unsigned stops = (unsigned)_mm_movemask_epi8(odd) | bytes_equal_to(bytes, '/') |
+                         bytes_equal_to(bytes, '_') | bytes_equal_to(bytes, '<') |
+                         (bytes_equal_to(bytes, ' ') & bytes_equal_to(next, ' '));
+        if (stops)
+            return at + (size_t)__builtin_ctz(stops);
+    }
+#endif
+    (void)text;
+    return at;
+}
+
+/* The end of the whole tokens from `start` on that are canonical already, as most of a line is. */
+static uint32_t plain_run_end(span text, uint32_t start) {
+    size_t end = find_stop(text, start);
+    while (end > start && text.data[end] != ' ' && text.data[end] != '\t' && text.data[end] != '\n')
+        end--;
+    while (end > start && text.data[end - 1] == ' ')
+        end--;
+    return (uint32_t)end;
+}
+
 static void write_item(writer *self, const item *written) {
     text_buffer *out = &self->out->storage;
     span text = {self->module->text.data, written->end};
@@ -93,6 +123,7 @@ static void write_item(writer *self, const item *written) {
          previous = next, next = ptxjit_lex(text, next.end)) {
         if (next.start > previous.end) {
             bool new_line =
+                text.data[previous.end] == '\n' ||
                 memchr(text.data + previous.end, '\n', next.start - previous.end) != NULL;
             text_put(out, new_line ? '\n' : ' ');
             if (new_line)
@@ -110,6 +141,11 @@ static void write_item(writer *self, const item *written) {
             write_string(self, next);
         else
             text_append(out, word);
+
+        uint32_t end = plain_run_end(text, next.end);
+        text_append(out, (span){text.data + next.end, end - next.end});
+        if (end > next.end)
+            next = (token){end, end, TOKEN_END};
     }
     text_put(out, '\n');
 }

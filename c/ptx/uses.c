@@ -206,6 +206,12 @@ static void read_item(reader *self) {
     if (current->kind == ITEM_HEADER || current->kind == ITEM_KEPT)
         return;
 
+    glimpsed variables;
+    if (current->body && ptxjit_glance(module, &self->index->filter, current, &variables)) {
+        for (size_t i = 0; i < variables.count; i++)
+            refer_to(self, variables.items[i]);
+        return;
+    }
     parse_failure failure;
     if (ptxjit_parse((span){module->text.data, current->end}, current->start, PARSE_ALL,
                      &self->index->scratch, &failure)) {
@@ -219,8 +225,10 @@ static void read_item(reader *self) {
 
 bool ptxjit_uses_init(use_index *self, const outline *module) {
     self->module = module;
-    if (!self->items)
+    if (!self->items) {
         self->items = calloc(module->items.count + 1, sizeof *self->items);
+        ptxjit_word_filter_init(&self->filter, module);
+    }
     return self->items != NULL;
 }
 

@@ -2,7 +2,7 @@
 #ifndef PTXJIT_PTX_USES_H
 #define PTXJIT_PTX_USES_H
 
-#include "ptx/outline.h"
+#include "ptx/glance.h"
 
 typedef struct item_uses {
     bool read;
@@ -27,6 +27,7 @@ typedef struct item_uses {
 typedef struct use_index {
     const outline *module;
     item_uses *items;
+    word_filter filter;
     node_list scratch;
     uint32_t searches;
     bool all_read;

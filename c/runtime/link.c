@@ -140,7 +140,8 @@ static ptxjit_status add_input(link_run *self, const link_input *input, ptxjit_e
             ptxjit_toolkit_of_version(ptxjit_header_read(code->source->input.file.text).version);
         if (!toolkit || toolkit > ptxjit_driver_release())
             ptxjit_ptx_limit_ask(self->linker->context);
-        status = ptxjit_source_write_unit(code->source, program_whole_key(code), &text, error);
+        status =
+            ptxjit_source_write_unit(code->source, ONE_UNIT(program_whole_key(code)), &text, error);
     }
     if (status == PTXJIT_STATUS_OK)
         status = ptxjit_deliver(&route, error);

@@ -8,25 +8,42 @@ ptxjit_status ptxjit_refuse_forked(ptxjit_error **error) {
     return DRIVER_STATUS(error, result, "use a module");
 }
 
+/* Fills a slot that this thread has claimed, or confirms what a prefetch left in it. */
+static ptxjit_status fill_slot(ptxjit_module *self, unit_key key, unit_need need,
+                               ptxjit_error **error) {
+    loaded_unit *earlier = self->slots[key].unit, *unit = earlier;
+    ptxjit_status status = PTXJIT_STATUS_OK;
+    if (!earlier || !ptxjit_unit_confirm(self->context, earlier)) {
+        unit = NULL;
+        status = ptxjit_unit_load(self->context, &self->code, ONE_UNIT(key), need, &unit, error);
+    }
+    mutex_lock(&self->lock);
+    self->slots[key] = (unit_slot){unit, false};
+    condition_wake_all(&self->compiled);
+    mutex_unlock(&self->lock);
+    if (earlier != unit)
+        ptxjit_unit_free(self->context, earlier);
+    return status;
+}
+
+/* With FOR_LATER it gives no unit, since another thread may yet replace that. */
 static ptxjit_status get_unit(ptxjit_module *self, unit_key key, unit_need need,
                               const loaded_unit **out, ptxjit_error **error) {
     unit_slot *slot = &self->slots[key];
     mutex_lock(&self->lock);
     while (slot->compiling)
         condition_wait(&self->compiled, &self->lock);
-    loaded_unit *unit = slot->unit;
-    slot->compiling = !unit;
+    bool claimed = !slot->unit || (need == FOR_NOW && slot->unit->unconfirmed);
+    slot->compiling = claimed;
+    const loaded_unit *unit = slot->unit;
     mutex_unlock(&self->lock);
 
-    if (!unit) {
-        ptxjit_status status =
-            ptxjit_unit_load(self->context, &self->code, key, need, &unit, error);
-        mutex_lock(&self->lock);
-        *slot = (unit_slot){unit, false};
-        condition_wake_all(&self->compiled);
-        mutex_unlock(&self->lock);
-        TRY(status);
-    }
+    if (claimed)
+        TRY(fill_slot(self, key, need, error));
+    if (need == FOR_LATER)
+        return PTXJIT_STATUS_OK;
+    if (claimed)
+        return get_unit(self, key, need, out, error);
     *out = unit;
     return unit->failure ? never_ok(ptxjit_fail_again(error, unit->failure)) : PTXJIT_STATUS_OK;
 }
@@ -51,7 +68,7 @@ ptxjit_status ptxjit_module_kernel_unit(ptxjit_module *self, uint32_t kernel, un
 }
 
 static void prefetch_kernel(void *module, uint32_t kernel) {
-    ptxjit_module_kernel_unit(module, kernel, FOR_LATER, &(const loaded_unit *){NULL}, NULL);
+    ptxjit_module_kernel_unit(module, kernel, FOR_LATER, NULL, NULL);
 }
 
 /* Sets the reason, if there is one that needs no body read. False if memory ran out. */
@@ -112,8 +129,9 @@ ptxjit_status ptxjit_module_new(ptxjit_context *context, program *code, text_buf
 void ptxjit_module_release(ptxjit_module *self) {
     if (!self || ptxjit_driver_forked() || !refcount_release(&self->owners))
         return;
-    for (size_t key = 0; self->slots && key < slot_count(self); key++)
-        ptxjit_unit_free(self->context, self->slots[key].unit);
+    /* Backwards, since a unit belongs to the first of the slots that point to it. */
+    for (size_t key = self->slots ? slot_count(self) : 0; key--;)
+        ptxjit_unit_free(self->context, unit_owned_at(self, key));
     for (size_t i = 0; i < self->kernels.count; i++)
         free(self->kernels.items[i]);
     ptxjit_arena_free(&self->told_signatures);

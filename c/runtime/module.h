@@ -7,7 +7,7 @@
 #include "runtime/workers.h"
 
 typedef struct unit_slot {
-    /* Never changes once it is set. */
+    /* Never changes once it is set and confirmed. */
     loaded_unit *unit;
     bool compiling;
 } unit_slot;
@@ -58,6 +58,12 @@ ptxjit_status ptxjit_refuse_forked(ptxjit_error **error);
 
 static inline size_t slot_count(const ptxjit_module *self) {
     return (size_t)program_whole_key(&self->code) + 1;
+}
+
+/* Units that were compiled as one share a loaded_unit. This gives each of those once. */
+static inline loaded_unit *unit_owned_at(const ptxjit_module *self, size_t key) {
+    loaded_unit *unit = self->slots[key].unit;
+    return unit && unit->key == key ? unit : NULL;
 }
 
 #endif

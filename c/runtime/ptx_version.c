@@ -44,8 +44,8 @@ ptxjit_status ptxjit_context_max_ptx_version(const ptxjit_context *context, uint
     loaded_unit *unit = NULL;
     ptxjit_status status = ptxjit_program_from_text(&probe, &text, &options, context->arch, error);
     if (status == PTXJIT_STATUS_OK)
-        status =
-            ptxjit_unit_load(context, &probe, program_whole_key(&probe), FOR_LATER, &unit, error);
+        status = ptxjit_unit_load(context, &probe, ONE_UNIT(program_whole_key(&probe)), FOR_LATER,
+                                  &unit, error);
     *version = ptxjit_ptx_limit_known();
     if (status == PTXJIT_STATUS_OK && !*version)
         status =

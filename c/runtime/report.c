@@ -73,11 +73,11 @@ static void copy_state(ptxjit_report *self, const ptxjit_module *module) {
 
     size_t count = 0;
     for (size_t key = 0; key < slot_count(module); key++)
-        count += module->slots[key].unit != NULL;
+        count += unit_owned_at(module, key) != NULL;
     self->units = ptxjit_arena_alloc(&self->memory, count, sizeof *self->units);
     self->out_of_memory |= !self->units;
     for (size_t key = 0; self->units && key < slot_count(module); key++)
-        if (module->slots[key].unit)
+        if (unit_owned_at(module, key))
             add_unit(self, code, module->slots[key].unit);
 }
 

@@ -1,10 +1,17 @@
 #include "runtime/unit.h"
 
+#include "cache/lookup.h"
 #include "compile/log.h"
 #include "os/clock.h"
 #include "runtime/delivery.h"
 
 #include <stdlib.h>
+
+/* Above this size, a module that is one unit goes to the driver as it is, and not in canonical
+ * form. */
+enum {
+    WORTH_REWRITING = 16 * 1024
+};
 
 typedef struct unit_loader {
     loaded_unit *unit;
@@ -30,11 +37,13 @@ static cu_result load_library(const unit_loader *self, const char *bytes, bool i
     /* A cubin may be refused only now, while there is still another way to try. */
     if (result == CU_OK && kernel && is_cubin && self->need == FOR_NOW)
         result = ptxjit_cuda.kernel_function(&(cu_function){NULL}, kernel);
-    if (result == CU_OK)
-        self->unit->library = library;
-    else
+    if (result != CU_OK) {
         ptxjit_cuda.library_unload(library);
-    return result;
+        return result;
+    }
+    self->unit->library = library;
+    self->unit->unconfirmed = is_cubin && self->need == FOR_LATER ? kernel : NULL;
+    return CU_OK;
 }
 
 static bool keep_log(char **kept, const compiled_unit *compiled, span log) {
@@ -144,17 +153,22 @@ static ptxjit_status load(loaded_unit *self, const ptxjit_context *context, cons
     return status;
 }
 
-static ptxjit_status write_unit(const program *code, unit_key key, unit_text *text,
+static ptxjit_status write_unit(const program *code, unit_keys keys, unit_text *text,
                                 ptxjit_error **error) {
-    if (code->source)
-        return ptxjit_source_write_unit(code->source, key, text, error);
+    if (code->source) {
+        bool as_it_is = code->source->outline.text.size > WORTH_REWRITING &&
+                        ptxjit_slicer_has_one_unit(code->source->slicer) &&
+                        !ptxjit_cache_may_be_used(code);
+        return ptxjit_source_write_unit(
+            code->source, as_it_is ? ONE_UNIT(program_whole_key(code)) : keys, text, error);
+    }
     for (uint32_t i = 0; i < program_kernel_count(code); i++)
         if (!VECTOR_PUSH(&text->kernels, i))
             return fail_memory(error);
     return PTXJIT_STATUS_OK;
 }
 
-ptxjit_status ptxjit_unit_load(const ptxjit_context *context, const program *code, unit_key key,
+ptxjit_status ptxjit_unit_load(const ptxjit_context *context, const program *code, unit_keys keys,
                                unit_need need, loaded_unit **out, ptxjit_error **error) {
     double start = ptxjit_clock_ms();
     loaded_unit *self = calloc(1, sizeof *self);
@@ -162,9 +176,10 @@ ptxjit_status ptxjit_unit_load(const ptxjit_context *context, const program *cod
         return fail_memory(error);
 
     unit_text text = {0};
-    ptxjit_status status = write_unit(code, key, &text, error);
+    ptxjit_status status = write_unit(code, keys, &text, error);
     if (status == PTXJIT_STATUS_OK)
         status = load(self, context, code, &text, need, error);
+    self->key = keys.items[0];
     self->ptx_size = text.text.size;
     self->kernels = text.kernels;
     self->renumbered = text.renumbered;
@@ -177,6 +192,14 @@ ptxjit_status ptxjit_unit_load(const ptxjit_context *context, const program *cod
     else
         ptxjit_unit_free(context, self);
     return status;
+}
+
+bool ptxjit_unit_confirm(const ptxjit_context *context, loaded_unit *self) {
+    cu_result result = CU_OK;
+    IN_RELAXED_CONTEXT(context, result,
+                       ptxjit_cuda.kernel_function(&(cu_function){NULL}, self->unconfirmed));
+    self->unconfirmed = NULL;
+    return result == CU_OK;
 }
 
 void ptxjit_unit_free(const ptxjit_context *context, loaded_unit *self) {

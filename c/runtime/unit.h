@@ -19,7 +19,11 @@ typedef struct loaded_unit {
     cu_library library;
     driver_options *options;
     ptxjit_error *failure;
+    /* A kernel of a prefetched cubin, which the driver may yet refuse. */
+    cu_kernel unconfirmed;
 
+    /* The first of the units that it holds. */
+    unit_key key;
     index_list kernels;
     index_list renumbered;
     size_t ptx_size;
@@ -38,8 +42,10 @@ typedef struct loaded_unit {
  * Compiles a unit. PTX that the compiler refuses still gives one, with its `failure` set, since
  * that is final. What may go better next time, like running out of memory, fails the call instead.
  */
-ptxjit_status ptxjit_unit_load(const ptxjit_context *context, const program *code, unit_key key,
+ptxjit_status ptxjit_unit_load(const ptxjit_context *context, const program *code, unit_keys keys,
                                unit_need need, loaded_unit **out, ptxjit_error **error);
+/* Whether the driver puts an unconfirmed unit on the GPU. */
+bool ptxjit_unit_confirm(const ptxjit_context *context, loaded_unit *self);
 void ptxjit_unit_free(const ptxjit_context *context, loaded_unit *self);
 
 #endif

@@ -86,8 +86,9 @@ static void start_threads(workers *self, size_t wanted) {
     }
 }
 
-/* If `helping`, this thread counts as running afterwards, and must call work(). */
-static bool enqueue(workers *self, const index_list *jobs, bool helping) {
+bool ptxjit_workers_submit(workers *self, const index_list *jobs) {
+    if (jobs->count == 0)
+        return true;
     if (!enlist(self))
         return false;
     mutex_lock(&self->lock);
@@ -99,30 +100,13 @@ static bool enqueue(workers *self, const index_list *jobs, bool helping) {
         queued = VECTOR_PUSH(&self->jobs, jobs->items[i]);
     queued = queued && !self->stopped;
     if (queued) {
-        self->running += helping;
-        start_threads(self, jobs->count - helping);
+        start_threads(self, jobs->count);
         queued = self->running > 0;
     }
     if (!queued)
         self->jobs.count = before;
     mutex_unlock(&self->lock);
     return queued;
-}
-
-bool ptxjit_workers_submit(workers *self, const index_list *jobs) {
-    return jobs->count == 0 || enqueue(self, jobs, false);
-}
-
-bool ptxjit_workers_run_all(workers *self, const index_list *jobs) {
-    if (jobs->count == 0)
-        return true;
-    if (!enqueue(self, jobs, true))
-        return false;
-    work(self);
-    mutex_lock(&self->lock);
-    join_all(self);
-    mutex_unlock(&self->lock);
-    return true;
 }
 
 void ptxjit_workers_stop(workers *self) {

@@ -27,8 +27,6 @@ typedef struct workers {
 void ptxjit_workers_init(workers *self, uint32_t limit, void (*run)(void *, uint32_t), void *owner);
 /* Queues all of the jobs, or none if there is no memory or no thread for them. */
 bool ptxjit_workers_submit(workers *self, const index_list *jobs);
-/* Runs the jobs, on this thread too, and returns when they have ended. */
-bool ptxjit_workers_run_all(workers *self, const index_list *jobs);
 /* Drops the jobs that have not begun, waits for the others, and frees what the workers hold. */
 void ptxjit_workers_stop(workers *self);
 

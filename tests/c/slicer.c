@@ -138,7 +138,7 @@ TEST(what_cannot_be_cut_safely_is_whole_with_a_reason) {
         {PTX_HEADER ".novelty 1;\n" PTX_KERNEL("k", ""), "`.novelty`"},
         {PTX_HEADER PTX_KERNEL("k", ".novelty .u32 x;"), "`.novelty`"},
         {PTX_HEADER PTX_KERNEL("k", "") PTX_KERNEL("k", ""), "`k` is defined twice"},
-        {PTX_HEADER PTX_KERNEL("k", "mov.u32 %r ? ;"), "`k` could not be parsed"},
+        {PTX_HEADER PTX_KERNEL("k", "call ? ;"), "`k` could not be parsed"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         ptxjit_source *source = read_source(cases[i][0]);

@@ -79,6 +79,41 @@ static void check_printing(const ptxjit_tree *tree) {
     ptxjit_bytes_free(once);
 }
 
+/* Between a unit's tokens there is nothing, one space or one newline. */
+static void check_spacing(span text) {
+    token previous = {0};
+    for (token next = ptxjit_lex(text, 0); next.kind != TOKEN_END;
+         next = ptxjit_lex(text, next.end)) {
+        span gap = {text.data + previous.end, next.start - previous.end};
+        HOLDS(gap.size == 0 || span_is(gap, " ") || span_is(gap, "\n"));
+        previous = next;
+    }
+}
+
+/* Where a glance at a body is trusted, parsing it tells nothing more. */
+static void check_glances(const outline *module) {
+    /* Such a module is never glanced at, and is otherwise read in the same way. */
+    outline unglanced = *module;
+    unglanced.has_percent_names = true;
+    use_index glanced = {0}, parsed = {0};
+    HOLDS(ptxjit_uses_init(&glanced, module) && ptxjit_uses_read_all(&glanced));
+    HOLDS(ptxjit_uses_init(&parsed, &unglanced) && ptxjit_uses_read_all(&parsed));
+    for (size_t i = 0; i < module->items.count; i++) {
+        const item_uses *a = &glanced.items[i], *b = &parsed.items[i];
+        /* A glance lets a statement start with a type. No compiler does. */
+        if (b->hazard && b->culprit.data[0] == '.' &&
+            (is_digit(b->culprit.data[2]) || span_is(b->culprit, ".pred")))
+            break;
+        HOLDS(a->hazard == b->hazard);
+        HOLDS(a->holds_state == b->holds_state && a->uses_const_bank == b->uses_const_bank);
+        HOLDS(a->refers_to.count == b->refers_to.count);
+        for (size_t r = 0; r < a->refers_to.count; r++)
+            HOLDS(a->refers_to.items[r] == b->refers_to.items[r]);
+    }
+    ptxjit_uses_free(&glanced);
+    ptxjit_uses_free(&parsed);
+}
+
 /* A unit is a module that has the kernel, and a lazy load cuts the same one as the plan. */
 static void check_kernel(const ptxjit_source *planned, uint32_t kernel, bool parses) {
     const char *name = planned->outline.kernels.items[kernel].name;
@@ -93,9 +128,11 @@ static void check_kernel(const ptxjit_source *planned, uint32_t kernel, bool par
     span text = planned->input.file.text;
     SUCCEEDS(ptxjit_source_new_borrowed(text.data, text.size, NULL, &lazy, NULL));
     HOLDS(ptxjit_slicer_locate_kernel(lazy->slicer, kernel, &key));
-    SUCCEEDS(ptxjit_source_write_unit(lazy, key, &cut, NULL));
+    SUCCEEDS(ptxjit_source_write_unit(lazy, ONE_UNIT(key), &cut, NULL));
     HOLDS(planned->slicer->plan.whole_reason || span_equal(cut.text, span_of_bytes(unit)));
 
+    if (parses && key != whole_key(&lazy->outline))
+        check_spacing(cut.text);
     if (parses && span_starts_with(cut.text, ".version")) {
         ptxjit_source *alone = NULL;
         SUCCEEDS(ptxjit_source_new(cut.text.data, cut.text.size, NULL, &alone, NULL));
@@ -122,6 +159,8 @@ static void check_slicing(const char *bytes, size_t size, bool parses) {
         HOLDS(!parses);
         check_error(error, size);
     }
+    if (parses)
+        check_glances(&source->outline);
     size_t count = 0;
     ptxjit_bytes *last = NULL;
     SUCCEEDS(ptxjit_source_unit_count(source, &count, NULL));

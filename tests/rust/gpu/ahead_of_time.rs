@@ -2,7 +2,7 @@
 
 use ptxjit::*;
 
-use crate::support::{KERNELS, KERNELS_PTX};
+use crate::support::KERNELS_PTX;
 use crate::{MODES, gpu, skip};
 
 fn gpu_with_ptxas() -> Option<Context> {
@@ -30,7 +30,7 @@ fn check_scale(gpu: &Context, module: &Module, origin: Origin) {
 #[test]
 fn a_warmed_kernel_runs_in_every_mode() {
     let Some(gpu) = gpu_with_ptxas() else { return };
-    let kernels = Bundle::read_file(KERNELS).unwrap();
+    let kernels = Bundle::new(KERNELS_PTX.as_bytes(), "kernels.ptx").unwrap();
     for mode in MODES {
         let folder = tempfile::tempdir().unwrap();
         let options = JitOptions::new()
@@ -48,7 +48,10 @@ fn a_warmed_kernel_runs_in_every_mode() {
 #[test]
 fn a_packed_kernel_runs() {
     let Some(gpu) = gpu_with_ptxas() else { return };
-    let (source, options) = (Source::read_file(KERNELS).unwrap(), JitOptions::new());
+    let (source, options) = (
+        Source::new(KERNELS_PTX, "kernels.ptx").unwrap(),
+        JitOptions::new(),
+    );
     let packed = source.pack(&[Arch::new(80), gpu.arch()], &options).unwrap();
     // SAFETY: NVIDIA's tools wrote the fatbin.
     let module = unsafe { gpu.load_binary(&packed.fatbin, &options) }.unwrap();
