@@ -25,6 +25,7 @@ typedef struct glancer {
     const outline *module;
     span body;
     glimpsed *out;
+    size_t declaration_end;
 } glancer;
 
 static void admit(word_filter *self, span word) {
@@ -66,27 +67,28 @@ static inline block_masks scan_block(const char *block) {
 #endif
 }
 
-static bool is_harmless_directive(span word) {
-    static const char *const words[] = {".reg",   ".pred",   ".local", ".shared",
-                                        ".align", ".pragma", NULL};
+static bool is_type_or_alignment(span word) {
     return (word.size > 2 && strchr("busfv", word.data[1]) && is_digit(word.data[2])) ||
-           span_is_one_of(word, words);
+           span_is(word, ".pred") || span_is(word, ".align");
 }
 
 /* A dot after anything but a word may start a declaration, or be in the middle of one. */
-static bool declares_nothing_shared(const glancer *self, size_t at) {
-    token next = {.end = (uint32_t)at};
-    for (int count = 0; count < LONGEST_DECLARATION; count++) {
+static bool declares_nothing_shared(glancer *self, size_t at) {
+    static const char *const openers[] = {".reg", ".local", ".shared", ".pragma", NULL};
+    token next = ptxjit_lex(self->body, (uint32_t)at);
+    if (span_is_one_of(token_text(self->body, next), openers))
         next = ptxjit_lex(self->body, next.end);
+    else if (at >= self->declaration_end)
+        return false;
+    for (int count = 0; next.kind != ';'; count++, next = ptxjit_lex(self->body, next.end)) {
         span word = token_text(self->body, next);
-        if (next.kind == ';')
-            return true;
-        if (next.kind == TOKEN_DOTTED
-                ? !is_harmless_directive(word)
-                : next.kind == TOKEN_NAME && ptxjit_outline_find(self->module, word))
+        if (count == LONGEST_DECLARATION ||
+            (next.kind == TOKEN_DOTTED && !is_type_or_alignment(word)) ||
+            (next.kind == TOKEN_NAME && ptxjit_outline_find(self->module, word)))
             return false;
     }
-    return false;
+    self->declaration_end = next.start;
+    return true;
 }
 
 /* As in `mov.u64 %rd1, table;` and `ld.u32 %r1, [table+4];`, on a line of nothing but code. */
@@ -134,7 +136,7 @@ bool ptxjit_glance(const outline *module, const word_filter *filter, const item 
     if (module->has_percent_names || module->range_stems.count)
         return false;
     span body = {module->text.data + function->body, function->end - function->body};
-    glancer self = {module, body, out};
+    glancer self = {module, body, out, 0};
     block_masks before = {0};
     for (size_t at = 0; at < body.size; at += BLOCK) {
         size_t left = body.size - at;

@@ -100,11 +100,7 @@ static void check_glances(const outline *module) {
     HOLDS(ptxjit_uses_init(&parsed, &unglanced) && ptxjit_uses_read_all(&parsed));
     for (size_t i = 0; i < module->items.count; i++) {
         const item_uses *a = &glanced.items[i], *b = &parsed.items[i];
-        /* A glance lets a statement start with a type. No compiler does. */
-        if (b->hazard && b->culprit.data[0] == '.' &&
-            (is_digit(b->culprit.data[2]) || span_is(b->culprit, ".pred")))
-            break;
-        HOLDS(a->hazard == b->hazard);
+        HOLDS(a->hazard == b->hazard && a->escapes == b->escapes);
         HOLDS(a->holds_state == b->holds_state && a->uses_const_bank == b->uses_const_bank);
         HOLDS(a->refers_to.count == b->refers_to.count);
         for (size_t r = 0; r < a->refers_to.count; r++)
