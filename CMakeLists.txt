@@ -5,6 +5,9 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(ptxjit VERSION ${version} LANGUAGES C
         DESCRIPTION "Loads CUDA code at run time and compiles only the kernels asked for")
 
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+
+option(PTXJIT_INSTALL "Install the library; off inside another project" ${top_level})
 option(PTXJIT_BUILD_TESTS "Build the tests, which need CMocka, cuda.h and HIP's headers" OFF)
 option(PTXJIT_BUILD_EXAMPLES "Build the C examples" OFF)
 option(PTXJIT_BUILD_BENCHES "Build the benchmarks, which need cuda.h" OFF)
@@ -13,7 +16,7 @@ set(PTXJIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,u
 set(PTXJIT_CUDA_INCLUDE "${PROJECT_SOURCE_DIR}/.tools/cuda/include"
     CACHE PATH "The folder of cuda.h, for the tests, the benchmarks and some examples")
 
-if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+if(NOT CMAKE_BUILD_TYPE AND top_level)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The build type" FORCE)
 endif()
 if((PTXJIT_BUILD_TESTS OR PTXJIT_BUILD_BENCHES) AND NOT EXISTS "${PTXJIT_CUDA_INCLUDE}/cuda.h")
@@ -21,7 +24,6 @@ if((PTXJIT_BUILD_TESTS OR PTXJIT_BUILD_BENCHES) AND NOT EXISTS "${PTXJIT_CUDA_IN
                         "Run `scripts/setup cuda`, or set PTXJIT_CUDA_INCLUDE.")
 endif()
 
-include(GNUInstallDirs)
 include(cmake/Flags.cmake)
 include(cmake/Compression.cmake)
 set(THREADS_PREFER_PTHREAD_FLAG ON)
@@ -44,19 +46,19 @@ foreach(kind static shared)
     target_link_libraries(ptxjit_${kind} PRIVATE
         ${compression_libraries} Threads::Threads ${CMAKE_DL_LIBS})
     target_include_directories(ptxjit_${kind} INTERFACE
-        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endforeach()
-set_target_properties(ptxjit_shared PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# The soname follows the ABI in abi/, not the version, so it stays as long as old programs work.
+set_target_properties(ptxjit_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 # The library leaves exit and fork handlers behind, so dlclose must not unmap it.
 target_link_options(ptxjit_shared PRIVATE LINKER:-z,nodelete)
 if(NOT PTXJIT_SANITIZE)
     target_link_options(ptxjit_shared PRIVATE LINKER:--no-undefined)
 endif()
 
-include(cmake/Install.cmake)
-
+if(PTXJIT_INSTALL)
+    include(cmake/Install.cmake)
+endif()
 if(PTXJIT_BUILD_EXAMPLES)
     add_subdirectory(examples)
 endif()

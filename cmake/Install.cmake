@@ -1,9 +1,12 @@
-# Installs the libraries and headers, with files for pkg-config and find_package.
+# Installs the libraries, headers and licences, with files for pkg-config and find_package.
 include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ptxjit)
 
-install(TARGETS ptxjit_static ptxjit_shared EXPORT ptxjit-targets)
+install(TARGETS ptxjit_static ptxjit_shared EXPORT ptxjit-targets
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES LICENSE-APACHE LICENSE-MIT DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/ptxjit)
 install(EXPORT ptxjit-targets NAMESPACE ptxjit:: DESTINATION ${package_dir})
 
 write_basic_package_version_file(ptxjit-config-version.cmake COMPATIBILITY SameMajorVersion)
