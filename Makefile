@@ -38,7 +38,8 @@ export PTXJIT_REAL_INPUT := $(CURDIR)/build/real
 # Nothing may use the user's own disk cache.
 export PTXJIT_CACHE_DIR := $(CURDIR)/build/test-cache
 
-.PHONY: help run test test-c test-sanitized test-rust test-install test-oracle test-round-trip \
+.PHONY: help run test test-c test-sanitized test-threads test-rust test-mixed test-packaging \
+	test-install test-fetch test-crate abi-baseline test-oracle test-round-trip \
 	test-images test-gpu oracle oracle-images round-trip fuzz fuzz-ptx fuzz-image bench \
 	bench-launch bench-parsers parser-bench gpu-bundle real real-cache packed corpus images lint \
 	format clean empty-test-cache
@@ -52,17 +53,19 @@ run: build-release $(EXAMPLE) ## Take one kernel of the example module through C
 	build/release/examples/saxpy $(EXAMPLE)
 	cargo run --quiet --example saxpy -- $(EXAMPLE)
 
-test: test-c test-sanitized test-rust test-install test-oracle ## Run all tests that need no GPU
-test: test-round-trip test-images
+test: test-c test-sanitized test-threads test-rust test-mixed ## Run all tests that need no GPU
+test: test-packaging test-oracle test-round-trip test-images
 
-test-c test-sanitized test-rust test-oracle: $(call real,affine fill indexing sort unary)
-test-c test-sanitized test-rust test-images oracle-images fuzz-image gpu-bundle: images
-test-c test-sanitized test-rust: empty-test-cache
-test-c test-sanitized: $(call real,cub) $(NAMES)
+C_TESTS := test-c test-sanitized test-threads
+$(C_TESTS) test-rust test-oracle: $(call real,affine fill indexing sort unary)
+$(C_TESTS) test-rust test-images oracle-images fuzz-image gpu-bundle: images
+$(C_TESTS) test-rust: empty-test-cache
+$(C_TESTS): $(call real,cub) $(NAMES)
 test-round-trip: $(call real,affine fill sort)
 test-rust: $(call real,binary)
 test-c test-rust: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/cmake/tests/libcuda-test.so
 test-sanitized: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/sanitized/tests/libcuda-test.so
+test-threads: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/threads/tests/libcuda-test.so
 CTEST := ctest --output-on-failure --no-tests=error --label-exclude gpu -j $(JOBS)
 
 empty-test-cache:
@@ -74,11 +77,28 @@ test-c: build-cmake ## The C tests
 test-sanitized: build-sanitized ## The C tests under ASan and UBSan
 	cd build/sanitized && $(CTEST)
 
+# Older TSan runtimes cannot start where addresses are randomized widely.
+FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
+
+test-threads: build-threads ## The C tests that use threads, under TSan
+	cd build/threads && $(FIXED_ADDRESSES) $(CTEST) --label-regex threads
+
 test-rust: build-cmake ## The Rust and command-line tests
 	cargo test --locked --workspace --all-features --no-fail-fast
 
-test-install: build-cmake $(EXAMPLE) ## Build the C example against an installed library
-	scripts/check-install build/cmake
+test-mixed: build-cmake ## The tests that mix C and Rust in one program
+	tests/mixed/run
+
+test-packaging: test-install test-fetch test-crate ## Use the library in each way that it ships
+
+test-install: build-cmake | setup-clang
+	tests/packaging/installed build/cmake
+
+test-fetch: | setup-build setup-cuda
+	tests/packaging/fetched
+
+test-crate: | setup-cuda setup-oldest-rust
+	tests/packaging/crate target/packaging
 
 test-oracle: build-cmake $(EXAMPLE) packed | setup-oracle ## The quick part of the oracle
 	tests/oracle/quick build/cmake/libptxjit.so $(CUDA)/bin
@@ -163,8 +183,11 @@ corpus: $(CORPUS) ## Build more input for the parser: cuRAND, and what nvcc and 
 
 images: $(IMAGES) | setup-images ## Build the cubins, fatbins and host files that the tests read
 
-lint: build-cmake | setup-lint ## Run the formatters' checks and the linters
+lint: build-cmake | setup-lint ## Run the formatters' checks, the linters and the ABI check
 	scripts/lint
+
+abi-baseline: build-cmake | setup-lint ## Pin the present ABI and enum values in abi/
+	scripts/abi write build/cmake
 
 format: | setup-lint ## Format the C and Rust sources
 	scripts/lint --format
@@ -181,7 +204,8 @@ CMAKE_cmake := $(CMAKE_release) -DPTXJIT_BUILD_TESTS=ON -DPTXJIT_WERROR=ON \
 	-DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 CMAKE_sanitized := -DPTXJIT_BUILD_TESTS=ON -DPTXJIT_SANITIZE=address,undefined \
 	-DCMAKE_BUILD_TYPE=Debug
-build-cmake build-sanitized: | setup-test
+CMAKE_threads := -DPTXJIT_BUILD_TESTS=ON -DPTXJIT_SANITIZE=thread -DCMAKE_BUILD_TYPE=Debug
+build-cmake build-sanitized build-threads: | setup-test
 build-%: | setup-build setup-cuda
 	cmake -S . -B build/$* -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF $(CMAKE_$*) >/dev/null
 	MAKEFLAGS=--no-print-directory cmake --build build/$* -j $(JOBS)
