@@ -6,16 +6,18 @@ add_library(
     ptxjit_test_driver_objects OBJECT
     array.c calls.c compiles.c context.c cubin_read.c cubin_write.c device.c event.c function.c
     image.c jit_options.c launch.c library.c link.c memory.c objects.c program.c stream.c symbols.c
-    texture.c)
+    texture.c trace.c)
 set_target_properties(
     ptxjit_test_driver_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET default)
 target_include_directories(ptxjit_test_driver_objects SYSTEM PUBLIC ${PTXJIT_CUDA_INCLUDE})
 target_link_libraries(ptxjit_test_driver_objects PUBLIC Threads::Threads)
 
-# Builds lib<name>.so with the exports that <name>.map lists.
+# Builds lib<name>.so with the exports that <name>.map lists, which is here or in the folder given.
 function(add_test_driver target name)
-    set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${name}.map)
-    add_library(${target} SHARED)
+    set(folders ${ARGN} ${CMAKE_CURRENT_SOURCE_DIR})
+    list(GET folders 0 folder)
+    set(exports ${folder}/${name}.map)
+    add_library(${target} SHARED ${exports})
     target_link_libraries(${target} PUBLIC ptxjit_test_driver_objects)
     target_include_directories(${target} INTERFACE ${PROJECT_SOURCE_DIR}/tests)
     # nodelete: the driver's exit handler and its records outlast a dlclose.
@@ -27,4 +29,9 @@ endfunction()
 
 add_test_driver(ptxjit_test_driver cuda-test)
 add_test_driver(ptxjit_test_driver_incomplete cuda-test-incomplete)
-add_test_driver(ptxjit_test_driver_minimal cuda-test-minimal)
+
+add_custom_command(
+    OUTPUT cuda-test-oldest.map DEPENDS list-exports ${PTXJIT_OLDEST_CUDA_INCLUDE}/cuda.h VERBATIM
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/list-exports ${CMAKE_C_COMPILER}
+            ${PTXJIT_OLDEST_CUDA_INCLUDE}/cuda.h cuda-test-oldest.map)
+add_test_driver(ptxjit_test_driver_oldest cuda-test-oldest ${CMAKE_CURRENT_BINARY_DIR})

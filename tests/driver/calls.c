@@ -13,6 +13,7 @@ static const char **call_log;
 static size_t call_count;
 static size_t call_capacity;
 static char failing_function[64];
+static size_t failing_place;
 static CUresult failing_result;
 static char first_misuse[256];
 
@@ -62,12 +63,15 @@ static CUresult log_call(const char *function) {
         call_log = resize(call_log, call_capacity * sizeof *call_log);
     }
     call_log[call_count++] = function;
-    CUresult fault = strcmp(function, failing_function) == 0 ? failing_result : CUDA_SUCCESS;
+    bool fails =
+        failing_place ? call_count == failing_place : strcmp(function, failing_function) == 0;
+    CUresult fault = fails ? failing_result : CUDA_SUCCESS;
     pthread_mutex_unlock(&lock);
     return fault;
 }
 
 CUresult call_begin(const char *function, call_needs needs) {
+    trace("\n%s", function);
     CUresult fault = log_call(function);
     if (state_is("stub")) {
         return CUDA_ERROR_STUB_LIBRARY;
@@ -111,7 +115,7 @@ void fake_cuda_reset(void) {
     fake_cuda_refuse_cubins(CUDA_SUCCESS);
     fake_cuda_refuse_cubins_late(CUDA_SUCCESS);
     pthread_mutex_lock(&lock);
-    call_count = 0;
+    call_count = failing_place = 0;
     failing_result = CUDA_SUCCESS;
     first_misuse[0] = '\0';
     pthread_mutex_unlock(&lock);
@@ -140,8 +144,24 @@ size_t fake_cuda_last_call(const char *function) {
 void fake_cuda_fail(const char *function, CUresult result) {
     pthread_mutex_lock(&lock);
     (void)snprintf(failing_function, sizeof failing_function, "%s", function);
+    failing_place = 0;
     failing_result = result;
     pthread_mutex_unlock(&lock);
+}
+
+void fake_cuda_fail_at(size_t place, CUresult result) {
+    pthread_mutex_lock(&lock);
+    failing_place = place;
+    failing_result = result;
+    pthread_mutex_unlock(&lock);
+}
+
+const char *fake_cuda_failed_call(void) {
+    pthread_mutex_lock(&lock);
+    bool reached = failing_place && failing_place <= call_count;
+    const char *function = reached ? call_log[failing_place - 1] : NULL;
+    pthread_mutex_unlock(&lock);
+    return function;
 }
 
 const char *fake_cuda_misuse(void) {

@@ -7,7 +7,8 @@
  * Only PTX gives a kernel launch bounds or static shared memory.
  *
  * FAKE_CUDA_STATE makes it a broken installation: stub, no-device, old, no-jit or jit-disabled.
- * Or, as no-clusters, its device has neither cluster nor cooperative launches.
+ * Or, as no-clusters, its device has neither cluster nor cooperative launches. As 12.0, it has
+ * that version and its JIT options; libcuda-test-oldest.so has only that version's symbols.
  */
 #ifndef FAKE_CUDA_CONTROL_H
 #define FAKE_CUDA_CONTROL_H
@@ -28,6 +29,10 @@ size_t fake_cuda_calls(const char *function);
 size_t fake_cuda_last_call(const char *function);
 /** Makes a function fail until further notice. CUDA_SUCCESS mends it. One fault at a time. */
 void fake_cuda_fail(const char *function, CUresult result);
+/** Makes only the call at this place in the log fail, counting from 1. */
+void fake_cuda_fail_at(size_t place, CUresult result);
+/** The function that this has made fail, or NULL if the log has not got that far. */
+const char *fake_cuda_failed_call(void);
 /** The first call that a correct program would not have made, or "". */
 const char *fake_cuda_misuse(void);
 
@@ -47,6 +52,10 @@ typedef enum fake_cuda_object {
 
 /** How many objects of a kind exist. For contexts, the references to the primary one. */
 size_t fake_cuda_live(fake_cuda_object kind);
+/** Stops counting the objects of a kind, for when a fault kept one from being freed. */
+void fake_cuda_write_off(fake_cuda_object kind);
+/** The thread's current context, without a call that is logged or can fail. */
+CUcontext fake_cuda_current_context(void);
 /** A context other than the primary one, which always exists. */
 CUcontext fake_cuda_other_context(void);
 
@@ -97,6 +106,11 @@ typedef struct fake_cuda_launch {
 } fake_cuda_launch;
 
 fake_cuda_launch fake_cuda_last_launch(void);
+
+/** Starts a transcript: a line for each call, with its options, names, sizes and arguments. */
+void fake_cuda_begin_trace(void);
+/** Ends it. Addresses are numbered, so equal programs give equal text. The caller frees it. */
+char *fake_cuda_end_trace(void);
 
 /** What a live texture object was made with. */
 CUDA_TEXTURE_DESC fake_cuda_sampling(CUtexObject texture);

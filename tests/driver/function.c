@@ -33,6 +33,7 @@ CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int v
         return misuse(__func__, "a fixed attribute, or too large a value",
                       CUDA_ERROR_INVALID_VALUE);
     }
+    trace(" attribute %d=%d", (int)attrib, value);
     attributes_of(hfunc)[attrib] = value;
     return CUDA_SUCCESS;
 }

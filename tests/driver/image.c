@@ -98,8 +98,10 @@ program image_build(const image *self, unsigned arch, const jit_options *options
         return (program){.result = CUDA_ERROR_NO_BINARY_FOR_GPU};
     }
     if (!self->facts.is_ptx) {
+        trace(" cubin sm_%u", self->facts.arch);
         return cubin_result ? (program){.result = cubin_result} : cubin_read(self->code);
     }
+    trace_bytes(self->code, strlen((const char *)self->code));
     compile_begin((const char *)self->code, options->keys, options->values, options->count);
     program compiled = compile((const char *)self->code, arch);
     compile_end(compiled.result);

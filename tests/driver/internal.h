@@ -28,6 +28,16 @@ char *copy_text(const char *text, size_t length);
 /** Reads both ends of some memory, so that a sanitizer sees if it is not there. */
 void touch(const volatile void *memory, size_t size);
 
+/* trace.c: each adds to the transcript, if one has begun. */
+
+__attribute__((format(printf, 1, 2))) void trace(const char *format, ...);
+void trace_bytes(const void *bytes, size_t size);
+/** Gives an address the number that trace_word writes in its place. */
+void trace_new_address(const void *address);
+void trace_word(uint64_t word);
+void trace_options(const CUjit_option *keys, void *const *values, unsigned count);
+void trace_launch(const fake_cuda_launch *launch, CUfunction function, void **args);
+
 /* objects.c */
 
 void object_add(fake_cuda_object kind, void *start, size_t size);

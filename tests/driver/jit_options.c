@@ -33,6 +33,7 @@ static void set_scalar(const jit_options *self, CUjit_option key, uintptr_t scal
 }
 
 jit_options jit_options_of(CUjit_option *keys, void **values, unsigned count) {
+    trace_options(keys, values, count);
     jit_options self = {keys, values, count, 0, 0};
     self.info_room = scalar(&self, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES);
     self.error_room = scalar(&self, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
@@ -49,8 +50,9 @@ unsigned jit_options_arch(const jit_options *self) {
 }
 
 CUresult jit_options_check(const jit_options *self) {
+    unsigned known = state_is("12.0") ? CU_JIT_POSITION_INDEPENDENT_CODE + 1 : CU_JIT_NUM_OPTIONS;
     for (unsigned i = 0; i < self->count; i++) {
-        if ((unsigned)self->keys[i] >= CU_JIT_NUM_OPTIONS) {
+        if ((unsigned)self->keys[i] >= known) {
             return CUDA_ERROR_INVALID_VALUE;
         }
     }

@@ -51,6 +51,7 @@ static CUresult record(const char *caller, fake_cuda_launch launch, CUfunction f
     if (extra || (kernel->param_count && !args)) {
         return misuse(caller, "arguments belong in kernelParams", CUDA_ERROR_INVALID_VALUE);
     }
+    trace_launch(&launch, function, args);
     CUresult result = check_shape(&launch, function);
     if (result != CUDA_SUCCESS) {
         return result;

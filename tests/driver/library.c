@@ -126,6 +126,7 @@ CUresult cuLibraryGetKernel(CUkernel *pKernel, CUlibrary library, const char *na
     if (result != CUDA_SUCCESS) {
         return result;
     }
+    trace(" %s", name);
     *pKernel = (CUkernel)program_find(&library->program, SYMBOL_KERNEL, name);
     return *pKernel ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
@@ -141,6 +142,7 @@ CUresult cuKernelGetFunction(CUfunction *pFunc, CUkernel kernel) {
 
 static CUresult get_variable(const program *compiled, symbol_kind kind, const char *name,
                              CUdeviceptr *address, size_t *size) {
+    trace(" %s", name);
     const symbol *variable = program_find(compiled, kind, name);
     if (!variable) {
         return CUDA_ERROR_NOT_FOUND;

@@ -11,6 +11,7 @@ static void *to_host(CUdeviceptr address) {
 }
 
 static CUresult check_range(const char *function, CUdeviceptr address, size_t size) {
+    trace(" size %zu", size);
     if (size == 0 || object_holds(FAKE_CUDA_MEMORY, to_host(address), size) ||
         object_holds(FAKE_CUDA_VARIABLE, to_host(address), size)) {
         return CUDA_SUCCESS;
@@ -69,6 +70,7 @@ CUresult cuMemcpyHtoD_v2(CUdeviceptr dstDevice, const void *srcHost, size_t Byte
     BEGIN_CALL(NEEDS_CONTEXT);
     CUresult result = check_range(__func__, dstDevice, ByteCount);
     if (result == CUDA_SUCCESS && ByteCount > 0) {
+        trace_bytes(srcHost, ByteCount);
         memcpy(to_host(dstDevice), srcHost, ByteCount);
     }
     return result;

@@ -13,8 +13,12 @@ typedef struct object {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static object *objects;
+/* Kept, so that a leak checker does not report them. */
+static object *written_off;
 
 void object_add(fake_cuda_object kind, void *start, size_t size) {
+    trace_new_address(start);
+    trace("[%zu]", size);
     object *added = resize(NULL, sizeof *added);
     pthread_mutex_lock(&lock);
     *added = (object){objects, kind, (uintptr_t)start, size};
@@ -23,6 +27,7 @@ void object_add(fake_cuda_object kind, void *start, size_t size) {
 }
 
 bool object_remove(fake_cuda_object kind, const void *start) {
+    trace_word((uintptr_t)start);
     pthread_mutex_lock(&lock);
     object **link = &objects;
     while (*link && ((*link)->kind != kind || (*link)->start != (uintptr_t)start)) {
@@ -47,6 +52,21 @@ bool object_holds(fake_cuda_object kind, const void *start, size_t size) {
     }
     pthread_mutex_unlock(&lock);
     return found;
+}
+
+void fake_cuda_write_off(fake_cuda_object kind) {
+    pthread_mutex_lock(&lock);
+    for (object **link = &objects; *link;) {
+        object *each = *link;
+        if (each->kind == kind) {
+            *link = each->next;
+            each->next = written_off;
+            written_off = each;
+        } else {
+            link = &each->next;
+        }
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 size_t fake_cuda_live(fake_cuda_object kind) {
