@@ -66,22 +66,22 @@ test-rust: $(call real,binary)
 test-c test-rust: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/cmake/tests/libcuda-test.so
 test-sanitized: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/sanitized/tests/libcuda-test.so
 test-threads: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/threads/tests/libcuda-test.so
-CTEST := ctest --output-on-failure --no-tests=error --label-exclude gpu -j $(JOBS)
+CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS) --label-exclude
 
 empty-test-cache:
 	@rm -rf build/test-cache
 
 test-c: build-cmake ## The C tests
-	cd build/cmake && $(CTEST)
+	cd build/cmake && $(CTEST) gpu
 
 test-sanitized: build-sanitized ## The C tests under ASan and UBSan
-	cd build/sanitized && $(CTEST)
+	cd build/sanitized && $(CTEST) gpu
 
 # Older TSan runtimes cannot start where addresses are randomized widely.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
-test-threads: build-threads ## The C tests that use threads, under TSan
-	cd build/threads && $(FIXED_ADDRESSES) $(CTEST) --label-regex threads
+test-threads: build-threads ## The C tests under TSan
+	cd build/threads && $(FIXED_ADDRESSES) $(CTEST) 'gpu|no-tsan'
 
 test-rust: build-cmake ## The Rust and command-line tests
 	cargo test --locked --workspace --all-features --no-fail-fast
