@@ -9,6 +9,12 @@ if(NOT PTXJIT_HIP_INCLUDE)
     message(FATAL_ERROR "The tests need HIP's headers. Run `scripts/setup test`, or set "
                         "PTXJIT_HIP_INCLUDE.")
 endif()
+set(PTXJIT_OLDEST_CUDA_INCLUDE ${PROJECT_SOURCE_DIR}/.tools/cuda-oldest/include
+    CACHE PATH "The folder of CUDA 12.0's cuda.h, for the tests")
+if(NOT EXISTS ${PTXJIT_OLDEST_CUDA_INCLUDE}/cuda.h)
+    message(FATAL_ERROR "The tests need CUDA 12.0's cuda.h. Run `scripts/setup test`, or set "
+                        "PTXJIT_OLDEST_CUDA_INCLUDE.")
+endif()
 
 set(PTXJIT_TEST_DRIVER ${CMAKE_CURRENT_BINARY_DIR}/libcuda-test.so)
 
@@ -36,6 +42,9 @@ foreach(source ${test_sources})
 endforeach()
 target_include_directories(c_hip_header SYSTEM PRIVATE ${PTXJIT_HIP_INCLUDE})
 target_compile_definitions(c_hip_header PRIVATE __HIP_PLATFORM_AMD__)
+ptxjit_add_test(c_oldest_cuda_header c/cuda_header.c)
+target_include_directories(c_oldest_cuda_header SYSTEM PRIVATE ${PTXJIT_OLDEST_CUDA_INCLUDE})
+target_compile_definitions(c_oldest_cuda_header PRIVATE OLDEST_HEADER)
 
 enable_language(CXX)
 add_executable(cpp_arg c/arg.cpp)

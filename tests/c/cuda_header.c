@@ -1,10 +1,14 @@
-/* Our declarations of the driver, held against NVIDIA's own header. */
+/* Our declarations of the driver, held against NVIDIA's own header and that of CUDA 12.0. */
 #include "unit_test.h"
 
 #include "compile/options.h"
 #include "driver/api.h"
 
 #include <cuda.h>
+
+#ifdef OLDEST_HEADER
+_Static_assert(CUDA_VERSION == 12000, "this is not the header of CUDA 12.0");
+#endif
 
 #define STRING(text) #text
 #define EXPANDED(symbol) STRING(symbol)
@@ -35,7 +39,9 @@ TEST(every_function_has_the_type_and_symbol_of_the_header) {
 #define cu_resource CUDA_RESOURCE_DESC
 #define cu_sampling CUDA_TEXTURE_DESC
     DRIVER_FUNCTIONS(CHECK)
+#ifndef OLDEST_HEADER
     OPTIONAL_DRIVER_FUNCTIONS(CHECK)
+#endif
 #undef cu_launch
 #undef cu_array_shape
 #undef cu_copy
@@ -68,12 +74,14 @@ TEST(every_jit_option_has_the_number_of_the_header) {
     CHECK(JIT_GENERATE_LINE_INFO);
     CHECK(JIT_CACHE_MODE);
     CHECK(JIT_POSITION_INDEPENDENT_CODE);
+#ifndef OLDEST_HEADER
     CHECK(JIT_MIN_CTA_PER_SM);
     CHECK(JIT_MAX_THREADS_PER_BLOCK);
     CHECK(JIT_OVERRIDE_DIRECTIVE_VALUES);
     CHECK(JIT_SPLIT_COMPILE);
-#undef CHECK
     assert_int_equal(JIT_OPTION_COUNT, CU_JIT_NUM_OPTIONS);
+#endif
+#undef CHECK
 }
 
 typedef struct named_value {
@@ -96,6 +104,7 @@ static void check_enum(const named_value *rows, size_t row_count,
 }
 
 TEST(the_jit_enums_have_the_values_and_names_of_the_header) {
+#ifndef OLDEST_HEADER
     static const named_value targets[] = {
         ROW(CU_TARGET_COMPUTE_30),   ROW(CU_TARGET_COMPUTE_32),   ROW(CU_TARGET_COMPUTE_35),
         ROW(CU_TARGET_COMPUTE_37),   ROW(CU_TARGET_COMPUTE_50),   ROW(CU_TARGET_COMPUTE_52),
@@ -111,6 +120,11 @@ TEST(the_jit_enums_have_the_values_and_names_of_the_header) {
         ROW(CU_TARGET_COMPUTE_121F),
     };
     check_enum(targets, COUNT_OF(targets), ptxjit_target_values, ptxjit_target_driver_name);
+#else
+    assert_int_equal(PTXJIT_TARGET_COMPUTE_50, CU_TARGET_COMPUTE_50);
+    assert_int_equal(PTXJIT_TARGET_COMPUTE_90, CU_TARGET_COMPUTE_90);
+    assert_int_equal(PTXJIT_TARGET_COMPUTE_90A, CU_TARGET_COMPUTE_90A);
+#endif
     static const named_value fallbacks[] = {
         ROW(CU_PREFER_PTX),
         ROW(CU_PREFER_BINARY),

@@ -18,6 +18,10 @@ CUcontext context_current(void) {
     return depth ? stack[depth - 1] : NULL;
 }
 
+CUcontext fake_cuda_current_context(void) {
+    return context_current();
+}
+
 bool context_is_live(CUcontext context) {
     return context == &other || object_holds(FAKE_CUDA_CONTEXT, context, sizeof *context);
 }

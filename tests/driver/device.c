@@ -62,7 +62,7 @@ CUresult cuGetErrorString(CUresult error, const char **pStr) {
 
 CUresult cuDriverGetVersion(int *driverVersion) {
     BEGIN_CALL(NEEDS_NOTHING);
-    *driverVersion = state_is("old") ? 11080 : 13000;
+    *driverVersion = state_is("old") ? 11080 : state_is("12.0") ? 12000 : 13000;
     return CUDA_SUCCESS;
 }
 

@@ -5,8 +5,8 @@ target_link_libraries(runtime_harness PUBLIC ptxjit_test_support ptxjit_test_dri
 target_compile_definitions(runtime_harness PUBLIC
     TEST_DRIVER="$<TARGET_FILE:ptxjit_test_driver>"
     INCOMPLETE_TEST_DRIVER="$<TARGET_FILE:ptxjit_test_driver_incomplete>"
-    MINIMAL_TEST_DRIVER="$<TARGET_FILE:ptxjit_test_driver_minimal>")
-add_dependencies(runtime_harness ptxjit_test_driver_incomplete ptxjit_test_driver_minimal)
+    OLDEST_TEST_DRIVER="$<TARGET_FILE:ptxjit_test_driver_oldest>")
+add_dependencies(runtime_harness ptxjit_test_driver_incomplete ptxjit_test_driver_oldest)
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 foreach(source ${sources})

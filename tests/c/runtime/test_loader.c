@@ -92,14 +92,6 @@ CHILD_TEST(reading_ptx_leaves_the_driver_to_a_later_child) {
     assert_child_passes(open_a_context);
 }
 
-CHILD_TEST(a_driver_that_cannot_tell_parameters_still_launches) {
-    setenv("PTXJIT_DRIVER", MINIMAL_TEST_DRIVER, 1);
-    ptxjit_context *context = open_context();
-    ptxjit_kernel *kernel = get_kernel(load_with(context, PTX_WITHOUT_OUTLINE, NULL), "add_ten");
-    assert_null(ptxjit_kernel_signature(kernel));
-    launch_on(kernel, new_buffer(context, 4), NULL);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_working_driver_opens),
@@ -112,7 +104,6 @@ int main(void) {
         cmocka_unit_test(a_missing_jit_library_is_named),
         cmocka_unit_test(a_disabled_jit_names_its_switch),
         cmocka_unit_test(reading_ptx_leaves_the_driver_to_a_later_child),
-        cmocka_unit_test(a_driver_that_cannot_tell_parameters_still_launches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
