@@ -27,7 +27,6 @@ void object_add(fake_cuda_object kind, void *start, size_t size) {
 }
 
 bool object_remove(fake_cuda_object kind, const void *start) {
-    trace_word((uintptr_t)start);
     pthread_mutex_lock(&lock);
     object **link = &objects;
     while (*link && ((*link)->kind != kind || (*link)->start != (uintptr_t)start)) {
@@ -36,6 +35,7 @@ bool object_remove(fake_cuda_object kind, const void *start) {
     object *removed = *link;
     bool found = removed != NULL;
     if (found) {
+        trace_word(removed->start);
         *link = removed->next;
         free(removed);
     }
