@@ -3,12 +3,13 @@
 use std::any::type_name;
 use std::fmt;
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
 use bytemuck::Pod;
 
 use crate::ffi::{self, owned_handle};
-use crate::{Context, Error, Result, Status, sys};
+use crate::{Context, Error, Result, Status, handle, sys};
 
 /// Device memory that holds elements of `T`, made by [`Context::upload`], [`Context::alloc`] or
 /// [`Module::variable`](crate::Module::variable).
@@ -196,6 +197,36 @@ impl<T: Pod> Buffer<T> {
         let mut data = zeroed_vec(self.len)?;
         self.read(0, &mut data)?;
         Ok(data)
+    }
+}
+
+/// See [sharing handles with C](crate#sharing-handles-with-c).
+impl<T: Pod> Buffer<T> {
+    /// Lends the `ptxjit_buffer` to C while `self` lives.
+    pub fn as_handle(&self) -> *mut sys::ptxjit_buffer {
+        self.memory.raw.as_ptr()
+    }
+
+    /// Gives the `ptxjit_buffer` to C, which must free it.
+    #[must_use = "the handle leaks unless it is freed"]
+    pub fn into_handle(self) -> *mut sys::ptxjit_buffer {
+        ManuallyDrop::new(self).as_handle()
+    }
+
+    /// Takes a `ptxjit_buffer` from C. Panics if it is null. One that does not hold a whole number
+    /// of `T` is refused, and stays the caller's.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Context::from_handle`], and for adopted memory as for [`Context::adopt_buffer`].
+    #[track_caller]
+    pub unsafe fn from_handle(handle: *mut sys::ptxjit_buffer) -> Result<Self> {
+        let raw = handle::non_null(handle);
+        // SAFETY: the caller's promise.
+        unsafe {
+            count_in::<T>(sys::ptxjit_buffer_size(handle))?;
+            Self::from_raw(raw)
+        }
     }
 }
 

@@ -2,9 +2,11 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::ptr::NonNull;
 
 use crate::enums::c_enum;
-use crate::{ffi, sys};
+use crate::error_handle::ErrorHandle;
+use crate::{ffi, handle, sys};
 
 c_enum! {
     /// The kind of a failure.
@@ -80,6 +82,7 @@ pub struct Error(Box<Details>);
 
 #[derive(Clone)]
 struct Details {
+    handle: ErrorHandle,
     status: Status,
     message: String,
     cuda_result: u32,
@@ -94,6 +97,7 @@ impl Error {
     /// For the failures that C cannot see, such as a NUL inside a string.
     pub(crate) fn new(status: Status, message: String) -> Self {
         Self(Box::new(Details {
+            handle: ErrorHandle::new(status, &message),
             status,
             message,
             cuda_result: 0,
@@ -105,7 +109,7 @@ impl Error {
         }))
     }
 
-    /// Copies a C error and frees it.
+    /// Takes over a C error.
     ///
     /// # Safety
     ///
@@ -113,12 +117,13 @@ impl Error {
     #[cold]
     pub(crate) unsafe fn take(status: sys::ptxjit_status, raw: *mut sys::ptxjit_error) -> Self {
         let status = Status::try_from(status).unwrap_or(Status::UnknownValue);
-        if raw.is_null() {
+        let Some(owned) = NonNull::new(raw) else {
             return Self::new(status, status.to_string());
-        }
-        // SAFETY: the error is live until the last call, and its strings are copied before that.
+        };
+        // SAFETY: the error is live, and ours to free.
         unsafe {
             let details = Details {
+                handle: ErrorHandle::from_raw(owned),
                 status,
                 message: ffi::prose(sys::ptxjit_error_message(raw)).into_owned(),
                 cuda_result: sys::ptxjit_error_cuda_result(raw),
@@ -128,7 +133,6 @@ impl Error {
                 column: sys::ptxjit_error_column(raw),
                 span: sys::ptxjit_error_start(raw)..sys::ptxjit_error_end(raw),
             };
-            sys::ptxjit_error_free(raw);
             Self(Box::new(details))
         }
     }
@@ -185,6 +189,33 @@ impl Error {
     #[doc(alias("ptxjit_error_start", "ptxjit_error_end"))]
     pub fn span(&self) -> Option<Range<usize>> {
         self.line().map(|_| self.0.span.clone())
+    }
+}
+
+/// See [sharing handles with C](crate#sharing-handles-with-c).
+impl Error {
+    /// Lends the `ptxjit_error` to C while `self` lives. It lacks any advice that is about Rust.
+    pub fn as_handle(&self) -> *mut sys::ptxjit_error {
+        self.0.handle.as_ptr()
+    }
+
+    /// Gives the `ptxjit_error` to C, which must free it.
+    #[must_use = "the handle leaks unless it is freed"]
+    pub fn into_handle(self) -> *mut sys::ptxjit_error {
+        self.0.handle.into_raw()
+    }
+
+    /// Takes a `ptxjit_error` from C. Panics if it is null. To look at one that stays C's, call
+    /// [`into_handle`](Self::into_handle) afterwards, since `ManuallyDrop` would leak the text.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Context::from_handle`](crate::Context::from_handle).
+    #[track_caller]
+    pub unsafe fn from_handle(handle: *mut sys::ptxjit_error) -> Self {
+        let raw = handle::non_null(handle).as_ptr();
+        // SAFETY: the caller's promise.
+        unsafe { Self::take(sys::ptxjit_error_status(raw), raw) }
     }
 }
 

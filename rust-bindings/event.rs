@@ -22,7 +22,7 @@ use crate::{Context, Error, Result, Status, Stream, sys};
 #[derive(Debug)]
 #[doc(alias = "ptxjit_event")]
 pub struct Event {
-    raw: NonNull<sys::ptxjit_event>,
+    pub(crate) raw: NonNull<sys::ptxjit_event>,
 }
 
 owned_handle!(Event, ptxjit_event_free);

@@ -24,6 +24,29 @@
 //!
 //! Every handle is `Send` and `Sync`, and keeps alive what it was made from, so handles can be
 //! dropped in any order.
+//!
+//! # Sharing handles with C
+//!
+//! [`Context`], [`Module`], [`Kernel`], [`Buffer`], [`Stream`], [`Event`], [`Texture`], [`Surface`]
+//! and [`Error`] each own a `ptxjit_*` pointer of the C API. `as_handle` lends it to C,
+//! `into_handle` gives it to C, and the unsafe `from_handle` takes one from C. (`as_raw` is another
+//! thing: the CUDA driver's handle.) To borrow from C, wrap what `from_handle` returns in
+//! [`ManuallyDrop`](std::mem::ManuallyDrop):
+//!
+//! ```
+//! use std::mem::ManuallyDrop;
+//!
+//! use ptxjit::{Module, sys};
+//!
+//! unsafe extern "C" fn count_kernels(module: *mut sys::ptxjit_module) -> usize {
+//!     // SAFETY: C lends a live module for this call.
+//!     let module = ManuallyDrop::new(unsafe { Module::from_handle(module) });
+//!     module.signatures().len()
+//! }
+//! ```
+//!
+//! A program must hold one copy of the C core. This crate brings it, so the program's C code does
+//! not link `libptxjit` as well. A build script finds the headers in `DEP_PTXJIT_INCLUDE`.
 
 mod arch;
 mod args;
@@ -37,8 +60,10 @@ mod disk_cache;
 pub mod driver;
 mod enums;
 mod error;
+mod error_handle;
 mod event;
 mod ffi;
+mod handle;
 pub mod hiprt;
 pub mod jit;
 mod kernel;

@@ -36,7 +36,7 @@ c_enum! {
 /// Dropping it stops prefetching. The code stays on the GPU while its kernels or variables live.
 #[doc(alias = "ptxjit_module")]
 pub struct Module {
-    raw: NonNull<sys::ptxjit_module>,
+    pub(crate) raw: NonNull<sys::ptxjit_module>,
     // The C module owns the source.
     source: Option<ManuallyDrop<Source>>,
 }
@@ -146,14 +146,22 @@ impl Module {
         options: RawOptions,
         load: impl FnOnce(*const sys::ptxjit_options, *mut *mut sys::ptxjit_module, ErrorSlot) -> u32,
     ) -> Result<Self> {
-        // SAFETY: the options outlive the call, and a source lives as long as its module.
+        // SAFETY: the options outlive the call, and the new module is ours.
         unsafe {
             let raw = ffi::handle(|out, error| load(options.as_ptr(), out, error))?;
-            let source = NonNull::new(sys::ptxjit_module_source(raw.as_ptr()).cast_mut());
-            Ok(Self {
-                raw,
-                source: source.map(|raw| ManuallyDrop::new(Source { raw })),
-            })
+            Ok(Self::wrap(raw))
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `raw` must be a module that nothing else frees.
+    pub(crate) unsafe fn wrap(raw: NonNull<sys::ptxjit_module>) -> Self {
+        // SAFETY: the handle is live, and a source lives as long as its module.
+        let source = NonNull::new(unsafe { sys::ptxjit_module_source(raw.as_ptr()) }.cast_mut());
+        Self {
+            raw,
+            source: source.map(|raw| ManuallyDrop::new(Source { raw })),
         }
     }
 

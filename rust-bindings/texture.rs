@@ -119,7 +119,7 @@ impl TextureConfig {
 #[derive(Debug)]
 #[doc(alias = "ptxjit_texture")]
 pub struct Texture {
-    raw: NonNull<sys::ptxjit_texture>,
+    pub(crate) raw: NonNull<sys::ptxjit_texture>,
 }
 
 owned_handle!(Texture, ptxjit_texture_free);
@@ -129,7 +129,7 @@ owned_handle!(Texture, ptxjit_texture_free);
 #[derive(Debug)]
 #[doc(alias = "ptxjit_surface")]
 pub struct Surface {
-    raw: NonNull<sys::ptxjit_surface>,
+    pub(crate) raw: NonNull<sys::ptxjit_surface>,
 }
 
 owned_handle!(Surface, ptxjit_surface_free);
