@@ -5,6 +5,7 @@
 #include "os/file.h"
 #include "os/process.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #define LABEL_START "ptxas "
@@ -60,6 +61,8 @@ ptxjit_status ptxjit_ptxas_locate(const char *chosen, char **path, ptxjit_error 
 ptxjit_status ptxjit_fatbinary_locate(const char *ptxas, char **path, ptxjit_error **error) {
     static const char name[] = "fatbinary";
     char *real = ptxjit_file_real_path(ptxas);
+    if (!real && errno == ENOMEM)
+        return fail_memory(error);
     text_buffer found = {0};
     bool exists =
         (real && try_path(&found, (span){real, (size_t)(strrchr(real, '/') - real)}, "/", name)) ||

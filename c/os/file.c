@@ -16,7 +16,8 @@ enum {
 
 ptxjit_status ptxjit_fail_errno(ptxjit_error **error, int number, const char *action,
                                 const char *path) {
-    return FAIL(error, PTXJIT_STATUS_IO, "cannot %s `%s`: %s", action, path, strerror(number));
+    ptxjit_status status = number == ENOMEM ? PTXJIT_STATUS_OUT_OF_MEMORY : PTXJIT_STATUS_IO;
+    return FAIL(error, status, "cannot %s `%s`: %s", action, path, strerror(number));
 }
 
 static ptxjit_status read_all(int file, const char *path, size_t limit, text_buffer *out,

@@ -241,6 +241,7 @@ const item_uses *ptxjit_uses_of(use_index *self, uint32_t index) {
     ptxjit_name_map_free(&reading.locations);
     if (reading.out_of_memory) {
         uses->refers_to.count = 0;
+        uses->hazard = NULL;
         for (size_t i = 0; i < self->module->items.count; i++)
             self->items[i].last_user = 0;
         return NULL;

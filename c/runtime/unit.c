@@ -96,8 +96,14 @@ static ptxjit_status give(delivery *route, ptxjit_input_type type, span bytes,
     self->threads_per_block = ptxjit_driver_threads_per_block(self->options);
     compiled_unit compiled = {code->source, route->unit, DRIVER_INPUT_NAME};
     if (!keep_log(&self->info_log, &compiled, ptxjit_driver_info_log(self->options)) ||
-        !keep_log(&self->error_log, &compiled, ptxjit_driver_error_log(self->options)))
+        !keep_log(&self->error_log, &compiled, ptxjit_driver_error_log(self->options))) {
+        /* Another route may be tried next, which replaces the library and its options. */
+        if (self->library)
+            CLEAN_UP_IN_CONTEXT(loader->context, ptxjit_cuda.library_unload(self->library));
+        self->library = NULL;
+        self->unconfirmed = NULL;
         return fail_memory(error);
+    }
     if (result == CU_OK)
         return PTXJIT_STATUS_OK;
     if (result == CU_NOT_FOUND && ptxjit_program_may_need_linking(code))
