@@ -15,3 +15,5 @@ foreach(source ${sources})
     ptxjit_add_test(${name} ${source})
     target_link_libraries(${name} PRIVATE runtime_harness)
 endforeach()
+
+add_subdirectory(faults)

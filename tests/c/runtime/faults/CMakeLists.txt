@@ -1,0 +1,17 @@
+# Tests that fail each allocation and each driver call in turn. See sweep.h.
+
+add_library(fault_harness OBJECT allocator.c steps.c sweep.c)
+target_link_libraries(fault_harness PUBLIC runtime_harness)
+foreach(function malloc calloc realloc strdup strndup posix_memalign realpath pthread_create free)
+    target_link_options(fault_harness INTERFACE LINKER:--wrap=${function})
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    string(REPLACE test_ faults_ name ${name})
+    ptxjit_add_test(${name} ${source})
+    target_link_libraries(${name} PRIVATE fault_harness runtime_harness)
+    # The allocator's lock would hide races.
+    set_tests_properties(${name} PROPERTIES LABELS no-tsan)
+endforeach()

@@ -1,0 +1,94 @@
+/* Faults in the disk cache and around ptxas, for which a quick script stands in. */
+#include "steps.h"
+
+#include <stdlib.h>
+
+static void expect_no_temporary_files(void) {
+    assert_null(*list_files(scratch_path("."), "ptxjit-*", NULL));
+}
+
+static void load_warmed(void) {
+    ptxjit_module *module = step_load(ptx_with_value(5), NULL);
+    STEP(ptxjit_module_prefetch(module, (const char *[]){"k"}, 1, error_slot()));
+    step_run(module, "k");
+    module = step_load(ptx_with_value(5), NULL);
+    step_run(module, "k");
+    assert_int_equal(step_read_variable(module, "value"), 5);
+    /* Only a fault makes the driver compile. */
+    assert_in_range(fake_cuda_compiles(NULL), 0, 1);
+}
+
+TEST(hits) {
+    warm(ptx_with_value(5), NULL);
+    sweep(load_warmed);
+}
+
+static void warm_and_clear(void) {
+    const char *text = ptx_with_value(5);
+    ptxjit_bundle *bundle = NULL;
+    ptxjit_disk_cache *cache = NULL;
+    size_t entries = 0;
+    uint64_t bytes = 0;
+    STEP(ptxjit_bundle_new(text, strlen(text), NULL, &bundle, error_slot()));
+    STEP(ptxjit_disk_cache_new(NULL, &cache, error_slot()));
+    STEP(ptxjit_disk_cache_warm(cache, (const ptxjit_bundle *[]){bundle}, 1, &SM(90), 1, NULL, NULL,
+                                NULL, error_slot()));
+    STEP(ptxjit_disk_cache_usage(cache, &entries, &bytes, error_slot()));
+    EXPECT_AS_EVER(formatted("%zu %zu", entries, (size_t)bytes));
+    STEP(ptxjit_disk_cache_clear(cache, NULL, error_slot()));
+    assert_int_equal(cache_file_count(), 0);
+    expect_no_temporary_files();
+    ptxjit_disk_cache_free(cache);
+    ptxjit_bundle_free(bundle);
+}
+
+TEST(warming) {
+    setenv("PTXJIT_PTXAS", quick_ptxas("13.0.88"), 1);
+    sweep(warm_and_clear);
+}
+
+static void load_through_ptxas(void) {
+    ptxjit_options *options = new_options(PTXJIT_LOAD_MODE_LAZY);
+    SET_OPTION(options, allow_ptxas, true);
+    step_run(step_load_image("newer/saxpy.ptx", options), "add_counter");
+    expect_no_temporary_files();
+    EXPECT_OK(try_clear(NULL));
+}
+
+TEST(newer_ptx_through_ptxas) {
+    setenv("PTXJIT_PTXAS", quick_ptxas("13.2.51"), 1);
+    sweep(load_through_ptxas);
+}
+
+static void compile_and_pack(void) {
+    ptxjit_source *source = NULL;
+    ptxjit_bytes *cubin = NULL, *fatbin = NULL, *log = NULL;
+    EXPECT_OK(ptxjit_source_new(PTX_ADDERS, sizeof PTX_ADDERS, NULL, &source, error_slot()));
+    STEP(ptxjit_source_compile(source, "add_ten", SM(90), NULL, &cubin, NULL, error_slot()));
+    STEP(ptxjit_source_pack(source, &SM(90), 1, NULL, &fatbin, &log, error_slot()));
+    EXPECT_AS_EVER(formatted("%zu %s %s", ptxjit_bytes_size(cubin), ptxjit_bytes_data(fatbin),
+                             ptxjit_bytes_data(log)));
+    expect_no_temporary_files();
+    ptxjit_bytes_free(cubin);
+    ptxjit_bytes_free(fatbin);
+    ptxjit_bytes_free(log);
+    ptxjit_source_free(source);
+}
+
+TEST(compiling_and_packing) {
+    /* The "fatbin" is its arguments, so that a lost one shows. */
+    const char script[] = "#!/bin/sh\necho \"$@\" >\"${2#--create=}\"\n";
+    write_bytes(scratch_path("fatbinary"), script, strlen(script), 0755);
+    setenv("PTXJIT_PTXAS", quick_ptxas("13.0.88"), 1);
+    sweep(compile_and_pack);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CACHED_TEST(hits),
+        CACHED_TEST(warming),
+        CACHED_TEST(newer_ptx_through_ptxas),
+        CACHED_TEST(compiling_and_packing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

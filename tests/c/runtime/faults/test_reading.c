@@ -1,0 +1,104 @@
+/* Faults while reading PTX and bundles, which needs no driver. */
+#include "sweep.h"
+
+#include "support/many_kernels.h"
+
+static void expect_usual_bytes(ptxjit_bytes *bytes) {
+    EXPECT_AS_EVER(ptxjit_bytes_data(bytes));
+    EXPECT_AS_EVER(formatted("%zu", ptxjit_bytes_size(bytes)));
+    ptxjit_bytes_free(bytes);
+}
+
+static void write_units(ptxjit_source *source) {
+    size_t count = 0;
+    const char *reason = NULL;
+    STEP(ptxjit_source_unit_count(source, &count, error_slot()));
+    STEP(ptxjit_source_whole_reason(source, &reason, error_slot()));
+    EXPECT_AS_EVER(formatted("%zu %s", count, reason ? reason : ""));
+    for (size_t unit = 0; unit < count; unit++) {
+        ptxjit_bytes *text = NULL;
+        STEP(ptxjit_source_unit_text(source, unit, &text, error_slot()));
+        expect_usual_bytes(text);
+    }
+    ptxjit_source_free(source);
+}
+
+SWEEP(slicing) {
+    const char *text = ptx_of_many_kernels(8, NONE_BROKEN);
+    ptxjit_source *source = NULL;
+    size_t unit = 0;
+    STEP(ptxjit_source_new(text, strlen(text), "many.ptx", &source, error_slot()));
+    STEP(ptxjit_source_check_outline(source, error_slot()));
+    STEP(ptxjit_source_unit_of(source, "k5", &unit, error_slot()));
+    assert_int_equal(unit, 3);
+    STEP_FAILS(ptxjit_source_unit_of(source, "k55", &unit, error_slot()), PTXJIT_STATUS_NOT_FOUND);
+    EXPECT_AS_EVER(last_message());
+    write_units(source);
+}
+
+SWEEP(slicing_hard_cases) {
+    const char *names[] = {"vtable", "init_pointer", "lineinfo_pragma", "private_name_written"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *path = formatted("tests/fixtures/slicing/%s.ptx", names[i]);
+        ptxjit_source *source = NULL;
+        STEP(ptxjit_source_read_file(path, &source, error_slot()));
+        write_units(source);
+    }
+}
+
+SWEEP(syntax_errors) {
+    const char *text = PTX_WITHOUT_OUTLINE;
+    ptxjit_source *source = NULL;
+    ptxjit_tree *tree = NULL;
+    STEP(ptxjit_source_new_borrowed(text, strlen(text), NULL, &source, error_slot()));
+    STEP_FAILS(ptxjit_source_check_outline(source, error_slot()), PTXJIT_STATUS_SYNTAX);
+    EXPECT_AS_EVER(last_message());
+    write_units(source);
+    STEP_FAILS(ptxjit_tree_parse(text, strlen(text), NULL, &tree, error_slot()),
+               PTXJIT_STATUS_SYNTAX);
+    EXPECT_AS_EVER(last_message());
+}
+
+SWEEP(parsing_and_printing) {
+    ptxjit_tree *tree = NULL;
+    ptxjit_bytes *text = NULL;
+    STEP(ptxjit_tree_parse_file("tests/fixtures/producers/numba_wave.ptx", &tree, error_slot()));
+    STEP(ptxjit_tree_print(tree, ptxjit_tree_root(tree), &text, error_slot()));
+    expect_usual_bytes(text);
+    ptxjit_tree_free(tree);
+}
+
+SWEEP(selecting_and_extracting) {
+    const char *names[] = {"cuda13/speed.fatbin", "cuda13/size.fatbin", "rdc/libb.a", "saxpy.so"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *path = image_path(names[i]);
+        ptxjit_bundle *bundle = NULL;
+        STEP(ptxjit_bundle_read_file(path, &bundle, error_slot()));
+        for (size_t image = 0; image < ptxjit_bundle_image_count(bundle); image++) {
+            ptxjit_bytes *bytes = NULL;
+            STEP(ptxjit_image_extract(ptxjit_bundle_image(bundle, image), &bytes, error_slot()));
+            expect_usual_bytes(bytes);
+        }
+        for (uint32_t target = 50; target <= 90; target += 40) {
+            ptxjit_selection *selection = NULL;
+            STEP(ptxjit_bundle_select(bundle, 0, SM(target), NULL, &selection, error_slot()));
+            EXPECT_AS_EVER(ptxjit_selection_text(selection));
+            STEP_FAILS(ptxjit_selection_check(selection, error_slot()),
+                       target == 90 ? PTXJIT_STATUS_OK : PTXJIT_STATUS_NO_IMAGE);
+            EXPECT_AS_EVER(last_message());
+            ptxjit_selection_free(selection);
+        }
+        ptxjit_bundle_free(bundle);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        RUNTIME_TEST(slicing),
+        RUNTIME_TEST(slicing_hard_cases),
+        RUNTIME_TEST(syntax_errors),
+        RUNTIME_TEST(parsing_and_printing),
+        RUNTIME_TEST(selecting_and_extracting),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
