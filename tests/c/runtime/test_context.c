@@ -106,6 +106,32 @@ TEST(our_own_context_stays_current) {
     assert_int_equal(cuDevicePrimaryCtxRelease(0), CUDA_SUCCESS);
 }
 
+TEST(two_contexts_take_turns_on_one_thread) {
+    ptxjit_context *contexts[2] = {gpu};
+    EXPECT_OK(ptxjit_context_adopt(fake_cuda_other_context(), &contexts[1], error_slot()));
+    own(OWNED_CONTEXT, contexts[1]);
+    ptxjit_module *modules[] = {load_with(contexts[0], PTX_VARIABLES, NULL),
+                                load_with(contexts[1], PTX_VARIABLES, NULL)};
+    for (uint32_t turn = 0; turn < 4; turn++) {
+        ptxjit_context *used = contexts[turn % 2];
+        CUcontext mine = ptxjit_context_raw(contexts[turn / 2]);
+        assert_int_equal(cuCtxPushCurrent(mine), CUDA_SUCCESS);
+        launch_on(get_kernel(modules[turn % 2], "bump"), new_buffer(used, 4), new_stream(used));
+        assert_ptr_equal(fake_cuda_last_launch().context, ptxjit_context_raw(used));
+        write_u32(get_variable(modules[turn % 2], "counter"), turn);
+        assert_ptr_equal(current_context(), mine);
+        assert_int_equal(cuCtxPopCurrent(NULL), CUDA_SUCCESS);
+    }
+    assert_int_equal(read_u32(get_variable(modules[0], "counter")), 2);
+    assert_int_equal(read_u32(get_variable(modules[1], "counter")), 3);
+
+    ptxjit_launch_config config = PTXJIT_LAUNCH_CONFIG(1, 1);
+    config.stream = new_stream(contexts[1]);
+    ptxjit_buffer *buffer = new_buffer(gpu, 4);
+    EXPECT_ERROR(LAUNCH(get_kernel(modules[0], "bump"), &config, PTXJIT_ARG(buffer)),
+                 PTXJIT_STATUS_INVALID_LAUNCH, "context");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RUNTIME_TEST(a_context_describes_its_gpu),
@@ -117,6 +143,7 @@ int main(void) {
         RUNTIME_TEST(a_thread_without_a_context_gets_none),
         RUNTIME_TEST(another_current_context_stays_current),
         RUNTIME_TEST(our_own_context_stays_current),
+        RUNTIME_TEST(two_contexts_take_turns_on_one_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
