@@ -59,11 +59,9 @@ static _Noreturn void leave_without_gpu(void) {
     exit(EXIT_SKIPPED);
 }
 
-void gpu_begin(void) {
+static void open_gpu(void) {
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
     alarm(WATCHDOG_SECONDS);
-    /* A cache hit skips the compiler, which is what these tests are about. */
-    setenv("CUDA_CACHE_DISABLE", "1", 1);
     setenv("PTXJIT_CACHE_DISABLE", "1", 1);
     ptxjit_status status = ptxjit_context_new(0, &gpu, error_slot());
     if (status == PTXJIT_STATUS_NO_DRIVER || status == PTXJIT_STATUS_STUB_DRIVER ||
@@ -71,6 +69,18 @@ void gpu_begin(void) {
         leave_without_gpu();
     }
     EXPECT_OK(status);
+}
+
+void gpu_begin(void) {
+    /* A cache hit skips the compiler, which is what most of these tests are about. */
+    setenv("CUDA_CACHE_DISABLE", "1", 1);
+    open_gpu();
+}
+
+void gpu_begin_with_driver_cache(const char *folder) {
+    unsetenv("CUDA_CACHE_DISABLE");
+    setenv("CUDA_CACHE_PATH", folder, 1);
+    open_gpu();
 }
 
 void gpu_case(const char *name, void (*body)(void)) {

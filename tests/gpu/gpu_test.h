@@ -13,6 +13,8 @@ extern ptxjit_context *gpu;
 
 /** Opens the GPU. Without one it exits with 77, or with 1 if PTXJIT_REQUIRE_GPU is 1. */
 void gpu_begin(void);
+/** The same, but the driver keeps what it compiles, in this folder. */
+void gpu_begin_with_driver_cache(const char *folder);
 /** Runs a case, frees what it owns, and prints one line about it. */
 void gpu_case(const char *name, void (*body)(void));
 #define GPU_CASE(body) gpu_case(#body, body)
