@@ -4,8 +4,9 @@
  * These rules hold for every function:
  *
  * - A call that can fail returns a ptxjit_status and takes an optional ptxjit_error ** last.
- * - What comes through an out-pointer is the caller's to free. What is returned is borrowed from
- *   the first argument and lives as long as it does. A failed call sets an out-handle to NULL.
+ * - What comes through an out-pointer is the caller's to free, unless it is const. What is
+ *   returned is borrowed from the first argument and lives as long as it does. A failed call sets
+ *   an out-handle to NULL.
  * - Every free takes NULL. A child keeps its parent alive, so handles may be freed in any order.
  * - Handles may be used from any thread, also at the same time, unless their header says otherwise.
  *   No call changes the thread's current CUDA context.

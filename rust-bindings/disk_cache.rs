@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::ffi::{OsStr, c_void};
 use std::fmt;
+use std::ops::ControlFlow;
 use std::os::unix::ffi::OsStrExt;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
@@ -92,24 +93,24 @@ impl DiskCache {
         bundles: impl IntoIterator<Item = &'a Bundle>,
         targets: &[Arch],
     ) -> Result<WarmCounts, WarmError> {
-        self.warm_with_progress(bundles, targets, |_, _| {})
+        self.warm_with_progress(bundles, targets, |_, _| ControlFlow::Continue(()))
     }
 
     /// Like [`warm`](Self::warm), and calls `progress(done, total)` as each unit ends. The calls
-    /// come on any thread, but one at a time.
+    /// come on any thread, but one at a time. `Break` cancels the units that have not begun.
     ///
     /// # Panics
     ///
-    /// If `progress` panics it is not called again, and the panic resumes once warming has ended.
+    /// A panic in `progress` cancels them too, and resumes once the others have ended.
     pub fn warm_with_progress<'a>(
         &self,
         bundles: impl IntoIterator<Item = &'a Bundle>,
         targets: &[Arch],
-        mut progress: impl FnMut(usize, usize) + Send,
+        mut progress: impl FnMut(usize, usize) -> ControlFlow<()> + Send,
     ) -> Result<WarmCounts, WarmError> {
         let bundles: Vec<_> = bundles
             .into_iter()
-            .map(|bundle| bundle.raw.as_ptr().cast_const())
+            .map(|bundle| bundle.raw.as_ptr())
             .collect();
         let targets: Vec<_> = targets.iter().map(|arch| arch.to_raw()).collect();
         let mut listener = Listener {
@@ -166,18 +167,22 @@ impl fmt::Debug for DiskCache {
 
 /// A progress closure, and its panic, which must not unwind through C.
 struct Listener<'a> {
-    progress: &'a mut (dyn FnMut(usize, usize) + Send),
+    progress: &'a mut (dyn FnMut(usize, usize) -> ControlFlow<()> + Send),
     panic: Option<Box<dyn Any + Send>>,
 }
 
 /// # Safety
 ///
 /// `data` must point to a [`Listener`] that nothing else uses during the call.
-unsafe extern "C" fn tell_listener(data: *mut c_void, done: usize, total: usize) {
+unsafe extern "C" fn tell_listener(data: *mut c_void, done: usize, total: usize) -> bool {
     // SAFETY: the caller's promise.
     let Listener { progress, panic } = unsafe { &mut *data.cast::<Listener<'_>>() };
-    if panic.is_none() {
-        *panic = panic::catch_unwind(AssertUnwindSafe(|| progress(done, total))).err();
+    match panic::catch_unwind(AssertUnwindSafe(|| progress(done, total))) {
+        Ok(flow) => flow.is_continue(),
+        Err(payload) => {
+            *panic = Some(payload);
+            false
+        }
     }
 }
 

@@ -64,6 +64,8 @@ c_enum! {
         AmbiguousName = PTXJIT_STATUS_AMBIGUOUS_NAME,
         /// Every user can write to the cache folder.
         UntrustedCache = PTXJIT_STATUS_UNTRUSTED_CACHE,
+        /// A progress callback asked to stop.
+        Cancelled = PTXJIT_STATUS_CANCELLED,
     }
     values: ptxjit_status_values,
     name: ptxjit_status_name,

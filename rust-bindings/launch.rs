@@ -65,13 +65,15 @@ impl<'a> LaunchConfig<'a> {
     }
 
     /// A launch with a thread for each of `count` elements. It is rounded up to whole blocks, and
-    /// has at least one, so the kernel must check its index.
+    /// has at least one, so the kernel must check its index. `count` is of any integer type; if it
+    /// is negative or too large for a grid, the launch is refused.
     #[doc(alias = "ptxjit_launch_config_for_elements")]
     #[inline]
-    pub fn for_elements(count: u32) -> Self {
+    pub fn for_elements(count: impl TryInto<u64>) -> Self {
+        let count = count.try_into().unwrap_or(u64::MAX);
         let mut raw = Self::new(1, 1).to_raw();
         // SAFETY: the struct is initialised and outlives the call.
-        unsafe { sys::ptxjit_launch_config_for_elements(&mut raw, count.into()) };
+        unsafe { sys::ptxjit_launch_config_for_elements(&mut raw, count) };
         Self::new(raw.grid, raw.block)
     }
 

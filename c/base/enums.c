@@ -27,7 +27,8 @@
     X(PTXJIT_STATUS_NO_IMAGE, "NoImage", NULL)                                                     \
     X(PTXJIT_STATUS_LINK_FAILED, "LinkFailed", NULL)                                               \
     X(PTXJIT_STATUS_AMBIGUOUS_NAME, "AmbiguousName", NULL)                                         \
-    X(PTXJIT_STATUS_UNTRUSTED_CACHE, "UntrustedCache", NULL)
+    X(PTXJIT_STATUS_UNTRUSTED_CACHE, "UntrustedCache", NULL)                                       \
+    X(PTXJIT_STATUS_CANCELLED, "Cancelled", NULL)
 DEFINE_ENUM(ptxjit_status, "Status", STATUS_ROWS)
 
 #define TARGET_ROWS(X)                                                                             \

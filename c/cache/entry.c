@@ -12,7 +12,8 @@
 
 enum {
     FORMAT_VERSION = 1,
-    HASH_DIGITS = 16
+    HASH_DIGITS = 16,
+    DEFAULT_LEVEL = 4
 };
 
 /* In the order that they are stored in. The cubin comes first, where it is aligned. */
@@ -53,7 +54,9 @@ void ptxjit_cache_key_make(cache_key *self, span text, uint64_t text_hash, ptxji
     char *end = stpcpy(stpcpy(self->flags, "--gpu-name="), ARCH_NAME(arch));
     for (jit_option option = 0; option < JIT_OPTION_COUNT; option++) {
         char flag[PTXAS_FLAG_SIZE];
-        if (option_changes_code(option) && ptxjit_ptxas_flag_write(jit, option, flag))
+        bool is_default = option == JIT_OPTIMIZATION_LEVEL && jit->value[option] == DEFAULT_LEVEL;
+        if (option_changes_code(option) && !is_default &&
+            ptxjit_ptxas_flag_write(jit, option, flag))
             end = stpcpy(stpcpy(end, " "), flag);
     }
     self->text = text;

@@ -4,7 +4,8 @@
 
 static bool is_wanted(const program *code) {
     return !code->options->without_disk_cache && !code->for_linking &&
-           !ptxjit_environment_is_on("PTXJIT_CACHE_DISABLE");
+           !ptxjit_environment_is_on("PTXJIT_CACHE_DISABLE") &&
+           !ptxjit_environment_is_on("CUDA_FORCE_PTX_JIT");
 }
 
 bool ptxjit_cache_may_be_used(const program *code) {

@@ -33,17 +33,18 @@ ptxjit_status ptxjit_store_find_path(const ptxjit_options *options, text_buffer 
 ptxjit_status ptxjit_store_find_limit(const ptxjit_options *options, uint64_t *limit,
                                       ptxjit_error **error) {
     static const char units[] = "KMG";
-    const char *text = ptxjit_environment_get("PTXJIT_CACHE_MAX_SIZE");
+    const char *text = ptxjit_environment_get("PTXJIT_CACHE_LIMIT");
     *limit = options->disk_cache_limit ? options->disk_cache_limit : DEFAULT_LIMIT;
     if (options->disk_cache_limit || !text)
         return PTXJIT_STATUS_OK;
     span digits = {text, strspn(text, "0123456789")};
-    const char *rest = text + digits.size, *unit = *rest ? strchr(units, *rest) : NULL;
+    const char *rest = text + digits.size,
+               *unit = *rest >= 'A' ? strchr(units, *rest & ~0x20) : NULL;
     uint64_t scale = unit ? (uint64_t)1 << 10 * (unit - units + 1) : 1;
     if (rest[unit != NULL] || !ptxjit_digits_value(digits, 10, limit) || !*limit ||
         __builtin_mul_overflow(*limit, scale, limit))
         return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
-                    "PTXJIT_CACHE_MAX_SIZE is `%s`, but must be a number of bytes above 0, such as "
+                    "PTXJIT_CACHE_LIMIT is `%s`, but must be a number of bytes above 0, such as "
                     "500000, 64K, 200M or 2G",
                     text);
     return PTXJIT_STATUS_OK;
@@ -71,14 +72,6 @@ void ptxjit_store_close(cache_store *self) {
     ptxjit_text_free(&self->path);
 }
 
-/* The driver is given no length, and a right checksum does not say who wrote the entry. */
-static bool is_whole_cubin(span bytes) {
-    cubin_outline cubin = {0};
-    bool whole = ptxjit_cubin_read(&cubin, bytes, "", NULL) == PTXJIT_STATUS_OK;
-    ptxjit_cubin_free(&cubin);
-    return whole;
-}
-
 ptxjit_status ptxjit_store_get(const cache_store *self, const cache_key *key, cache_hit *out,
                                ptxjit_error **error) {
     file_facts facts = {0};
@@ -92,7 +85,8 @@ ptxjit_status ptxjit_store_get(const cache_store *self, const cache_key *key, ca
         : facts.anyone_can_write
             ? "every user can write to it"
             : ptxjit_cache_entry_read((span){out->file.data, out->file.size}, key, &entry);
-    if (!fault && !is_whole_cubin(entry.cubin))
+    /* The driver is given no length, and a right checksum does not say who wrote the entry. */
+    if (!fault && ptxjit_cubin_check(entry.cubin) != PTXJIT_STATUS_OK)
         fault = "its cubin cannot be read";
     if (fault)
         return FAIL(error, PTXJIT_STATUS_IO, "cannot use the cache entry `%s/%s`: %s",

@@ -14,6 +14,8 @@ typedef struct warming {
 
     os_mutex lock;
     size_t done;
+    uint64_t bytes;
+    bool cancelled;
     ptxjit_warm_counts counts;
     /* That of the earliest job, so that the error does not depend on timing. */
     ptxjit_error *failure;
@@ -22,23 +24,30 @@ typedef struct warming {
     atomic_bool stopped;
 } warming;
 
-static bool is_cached(const warming *self, const cache_key *key, span compiler) {
+typedef struct unit_outcome {
+    bool compiled;
+    size_t cubin_size;
+} unit_outcome;
+
+/* 0 unless this compiler's cubin is there. */
+static size_t cached_size(const warming *self, const cache_key *key, span compiler) {
     cache_hit hit = {0};
     ptxjit_store_get(&self->store, key, &hit, NULL);
-    bool cached = hit.entry.cubin.size && span_equal(hit.entry.compiler, compiler);
+    size_t size = span_equal(hit.entry.compiler, compiler) ? hit.entry.cubin.size : 0;
     ptxjit_text_free(&hit.file);
-    return cached;
+    return size;
 }
 
 static ptxjit_status warm_unit(const warming *self, const warm_job *job, unit_text *text,
-                               bool *compiled, ptxjit_error **error) {
+                               unit_outcome *outcome, ptxjit_error **error) {
     const program *code = &self->plan.programs.items[job->program];
+    TRY(ptxjit_program_check_ptxas(code, error));
     TRY(ptxjit_source_write_unit(code->source, ONE_UNIT(job->key), text, error));
     cache_key key;
     ptxjit_cache_key_make(&key, text->text, ptxjit_cache_hash(text->text), job->arch, &code->jit);
     span compiler = span_of(ptxjit_ptxas_label(self->ptxas));
-    *compiled = !is_cached(self, &key, compiler);
-    if (!*compiled)
+    outcome->cubin_size = cached_size(self, &key, compiler);
+    if (outcome->cubin_size)
         return PTXJIT_STATUS_OK;
 
     ptxas_job run = {code->source, text, job->arch, &code->jit, ptxjit_ptxas_path(self->ptxas)};
@@ -48,6 +57,7 @@ static ptxjit_status warm_unit(const warming *self, const warm_job *job, unit_te
         status = ptxjit_store_put(&self->store, &key,
                                   (cache_entry){compiler, {output.cubin.data, output.cubin.size}},
                                   error);
+    *outcome = (unit_outcome){true, output.cubin.size};
     ptxjit_ptxas_output_free(&output);
     return status;
 }
@@ -58,15 +68,18 @@ static void run_job(void *owner, size_t job) {
         return;
     unit_text text = {0};
     ptxjit_error *failure = NULL;
-    bool compiled = false;
-    ptxjit_status status = warm_unit(self, &self->plan.jobs.items[job], &text, &compiled, &failure);
+    unit_outcome outcome = {0};
+    ptxjit_status status = warm_unit(self, &self->plan.jobs.items[job], &text, &outcome, &failure);
+    size_t size = outcome.cubin_size + text.text.size;
     ptxjit_unit_text_free(&text);
 
     mutex_lock(&self->lock);
-    ++*(failure    ? &self->counts.failed
-        : compiled ? &self->counts.compiled
-                   : &self->counts.already_cached);
-    bool fatal = failure && status != PTXJIT_STATUS_COMPILE_FAILED;
+    self->bytes += failure ? 0 : size;
+    ++*(failure            ? &self->counts.failed
+        : outcome.compiled ? &self->counts.compiled
+                           : &self->counts.already_cached);
+    bool fatal = failure && status != PTXJIT_STATUS_COMPILE_FAILED &&
+                 status != PTXJIT_STATUS_OPTION_CONFLICT;
     if (failure && !self->stopped && (fatal || !self->failure || job < self->failed_job)) {
         ptxjit_error *replaced = self->failure;
         self->failure = failure;
@@ -74,13 +87,16 @@ static void run_job(void *owner, size_t job) {
         failure = replaced;
     }
     self->stopped = self->stopped || fatal;
-    if (self->progress)
-        self->progress(self->progress_data, ++self->done, self->plan.jobs.count);
+    if (self->progress && !self->cancelled &&
+        !self->progress(self->progress_data, ++self->done, self->plan.jobs.count))
+        self->stopped = self->cancelled = true;
     mutex_unlock(&self->lock);
     ptxjit_error_free(failure);
 }
 
 static ptxjit_status run_jobs(warming *self, const ptxjit_options *options, ptxjit_error **error) {
+    if (self->plan.jobs.count == 0)
+        return PTXJIT_STATUS_OK;
     TRY(ptxjit_ptxas_find(options, &self->ptxas, error));
     TRY(ptxjit_store_open(&self->store, options, true, error));
     ptxjit_warm_plan_order(&self->plan);
@@ -89,7 +105,18 @@ static ptxjit_status run_jobs(warming *self, const ptxjit_options *options, ptxj
     ptxjit_status status = ptxjit_store_trim(&self->store, options->disk_cache_limit, &usage,
                                              self->failure ? NULL : error);
     self->counts.evicted = usage.removed;
-    return self->failure ? ptxjit_fail_as(error, self->failure) : status;
+    if (self->failure)
+        return ptxjit_fail_as(error, self->failure);
+    TRY(status);
+    if (self->cancelled)
+        return FAIL(error, PTXJIT_STATUS_CANCELLED, "warming was stopped after %zu of %zu units",
+                    self->done, self->plan.jobs.count);
+    if (usage.removed && self->bytes > options->disk_cache_limit)
+        return FAIL(error, PTXJIT_STATUS_LIMIT_EXCEEDED,
+                    "these units take over %llu bytes, but the cache's limit is %llu, so some were "
+                    "evicted again; raise PTXJIT_CACHE_LIMIT",
+                    (unsigned long long)self->bytes, (unsigned long long)options->disk_cache_limit);
+    return PTXJIT_STATUS_OK;
 }
 
 static ptxjit_status check_request(const ptxjit_options *options, const ptxjit_arch *targets,
@@ -105,11 +132,11 @@ static ptxjit_status check_request(const ptxjit_options *options, const ptxjit_a
     return PTXJIT_STATUS_OK;
 }
 
-ptxjit_status ptxjit_disk_cache_warm(const ptxjit_disk_cache *cache,
-                                     const ptxjit_bundle *const *bundles, size_t bundle_count,
-                                     const ptxjit_arch *targets, size_t target_count,
-                                     ptxjit_progress progress, void *progress_data,
-                                     ptxjit_warm_counts *counts, ptxjit_error **error) {
+ptxjit_status ptxjit_disk_cache_warm(const ptxjit_disk_cache *cache, ptxjit_bundle *const *bundles,
+                                     size_t bundle_count, const ptxjit_arch *targets,
+                                     size_t target_count, ptxjit_progress progress,
+                                     void *progress_data, ptxjit_warm_counts *counts,
+                                     ptxjit_error **error) {
     REQUIRE(cache);
     if (target_count)
         REQUIRE(targets);

@@ -55,7 +55,6 @@ static ptxjit_status add_image(bundle_walk *self, const ptxjit_image *image, ptx
         *opened = (uint32_t)work->programs.count;
         program *code = &work->programs.items[*opened - 1];
         TRY(ptxjit_program_from_image(code, image, FOR_LOADING, self->options, target, error));
-        TRY(ptxjit_program_check_ptxas(code, error));
     }
     return add_jobs(work, *opened - 1, target) ? PTXJIT_STATUS_OK : fail_memory(error);
 }

@@ -4,6 +4,7 @@
 #include "compile/log.h"
 #include "compile/ptxas.h"
 #include "compile/ptxas_flags.h"
+#include "image/cubin.h"
 #include "os/file.h"
 #include "os/process.h"
 
@@ -69,6 +70,15 @@ static const char *advise(const ptxas_run *run, char *advice, size_t size) {
     return advice;
 }
 
+/* ptxas ignores errors in writing. */
+static ptxjit_status check_cubin(const ptxas_run *run, ptxjit_error **error) {
+    ptxjit_status status = ptxjit_cubin_check((span){run->out->cubin.data, run->out->cubin.size});
+    if (status == PTXJIT_STATUS_INVALID_INPUT)
+        return FAIL(error, PTXJIT_STATUS_IO,
+                    "ptxas left an incomplete cubin in `%s`; that disk may be full", run->folder);
+    return status == PTXJIT_STATUS_OK ? status : fail_memory(error);
+}
+
 static ptxjit_status run_ptxas(ptxas_run *run, ptxjit_error **error) {
     process_result result;
     TRY(ptxjit_process_run(run->argv, NULL, &run->printed, &result, error));
@@ -88,7 +98,7 @@ static ptxjit_status run_ptxas(ptxas_run *run, ptxjit_error **error) {
         if (status == PTXJIT_STATUS_OUT_OF_MEMORY)
             return fail_memory(error);
         if (status == PTXJIT_STATUS_OK && run->out->cubin.size)
-            return PTXJIT_STATUS_OK;
+            return check_cubin(run, error);
     }
     char advice[128];
     return ptxjit_fail_compile(

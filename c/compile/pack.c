@@ -7,6 +7,7 @@
 #include "os/file.h"
 #include "os/parallel.h"
 #include "os/process.h"
+#include "ptxjit/bundle.h"
 
 #include <stdlib.h>
 
@@ -128,6 +129,22 @@ static ptxjit_status run_fatbinary(packer *self, text_buffer *printed, ptxjit_er
     return status;
 }
 
+/* fatbinary ignores errors in writing. */
+static ptxjit_status check_fatbin(const packer *self, ptxjit_error **error) {
+    ptxjit_bundle *bundle = NULL;
+    ptxjit_status status =
+        ptxjit_bundle_new_borrowed(self->fatbin.data, self->fatbin.size, NULL, &bundle, NULL);
+    bool whole = ptxjit_bundle_image_count(bundle) > self->cubins.count;
+    ptxjit_bundle_free(bundle);
+    if (status == PTXJIT_STATUS_OUT_OF_MEMORY)
+        return fail_memory(error);
+    if (!whole)
+        return FAIL(error, PTXJIT_STATUS_IO,
+                    "fatbinary left an incomplete file in `%s`; that disk may be full",
+                    self->folder);
+    return PTXJIT_STATUS_OK;
+}
+
 static ptxjit_status pack(packer *self, const ptxjit_arch *targets, size_t count,
                           ptxjit_error **error) {
     if (count == 0)
@@ -147,6 +164,8 @@ static ptxjit_status pack(packer *self, const ptxjit_arch *targets, size_t count
     ptxjit_status status = path.failed ? fail_memory(error) : run_fatbinary(self, &printed, error);
     if (status == PTXJIT_STATUS_OK)
         status = ptxjit_file_read(ptxjit_text_view(&path), SIZE_MAX / 2, &self->fatbin, error);
+    if (status == PTXJIT_STATUS_OK)
+        status = check_fatbin(self, error);
     text_puts(&self->log, ptxjit_text_view(&printed));
     ptxjit_text_free(&printed);
     ptxjit_text_free(&path);

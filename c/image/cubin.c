@@ -166,6 +166,13 @@ ptxjit_status ptxjit_cubin_read(cubin_outline *self, span bytes, const char *nam
     return status;
 }
 
+ptxjit_status ptxjit_cubin_check(span bytes) {
+    cubin_outline cubin = {0};
+    ptxjit_status status = ptxjit_cubin_read(&cubin, bytes, "", NULL);
+    ptxjit_cubin_free(&cubin);
+    return status;
+}
+
 void ptxjit_cubin_free(cubin_outline *self) {
     free(self->kernels.items);
     free(self->undefined.items);

@@ -24,6 +24,8 @@ typedef struct cubin_outline {
  */
 ptxjit_status ptxjit_cubin_read(cubin_outline *self, span bytes, const char *name,
                                 ptxjit_error **error);
+/* The check alone. */
+ptxjit_status ptxjit_cubin_check(span bytes);
 void ptxjit_cubin_free(cubin_outline *self);
 
 #endif

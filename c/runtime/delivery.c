@@ -60,6 +60,8 @@ static bool give_from_cache(delivery *self) {
         self->give(self, PTXJIT_INPUT_TYPE_CUBIN, hit.entry.cubin, &refusal) == PTXJIT_STATUS_OK;
     if (given)
         name_compiler(self, hit.entry.compiler);
+    if (given && self->code->options->jit.value[JIT_LOG_VERBOSE])
+        text_puts(&self->notes, "log_verbose has no log to show for a unit from the disk cache\n");
     if (refusal)
         ptxjit_text_printf(
             &self->notes,

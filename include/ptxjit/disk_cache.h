@@ -43,20 +43,21 @@ typedef struct ptxjit_warm_counts {
 #define PTXJIT_WARM_COUNTS                                                                         \
     { sizeof(ptxjit_warm_counts), 0, 0, 0, 0 }
 
-/** Told of each unit that ends. It is called on any thread, but on one at a time. */
-typedef void (*ptxjit_progress)(void *data, size_t done, size_t total);
+/** Told of each unit that ends, on any thread but one at a time. Returning false cancels the rest.
+ */
+typedef bool (*ptxjit_progress)(void *data, size_t done, size_t total);
 
 /**
  * Has ptxas compile, on all cores, each unit that a load of the bundles on the targets could ask
  * for and that this ptxas has not cached yet. A unit that does not compile fails the call, once the
- * others are cached. `progress` and `counts` may be NULL; the counts are set on failure too.
+ * others are cached, and so does a limit too small for them all. `progress` and `counts` may be
+ * NULL; the counts are set on failure too.
  */
 PTXJIT_API ptxjit_status ptxjit_disk_cache_warm(const ptxjit_disk_cache *cache,
-                                                const ptxjit_bundle *const *bundles,
-                                                size_t bundle_count, const ptxjit_arch *targets,
-                                                size_t target_count, ptxjit_progress progress,
-                                                void *progress_data, ptxjit_warm_counts *counts,
-                                                ptxjit_error **error);
+                                                ptxjit_bundle *const *bundles, size_t bundle_count,
+                                                const ptxjit_arch *targets, size_t target_count,
+                                                ptxjit_progress progress, void *progress_data,
+                                                ptxjit_warm_counts *counts, ptxjit_error **error);
 
 PTXJIT_END_DECLS
 

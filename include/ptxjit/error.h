@@ -63,6 +63,8 @@ enum {
     PTXJIT_STATUS_AMBIGUOUS_NAME = 24,
     /** Every user can write to the cache folder. */
     PTXJIT_STATUS_UNTRUSTED_CACHE = 25,
+    /** A progress callback asked to stop. */
+    PTXJIT_STATUS_CANCELLED = 26,
 };
 
 /**

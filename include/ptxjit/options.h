@@ -67,7 +67,7 @@ PTXJIT_API ptxjit_status ptxjit_options_set_use_disk_cache(ptxjit_options *optio
 /** The cache's folder. By default PTXJIT_CACHE_DIR, or ptxjit in XDG_CACHE_HOME or ~/.cache. */
 PTXJIT_API ptxjit_status ptxjit_options_set_disk_cache_dir(ptxjit_options *options,
                                                            const char *path, ptxjit_error **error);
-/** The most bytes that the cache may take, at least 1. By default PTXJIT_CACHE_MAX_SIZE, or 1 GiB.
+/** The most bytes that the cache may take, at least 1. By default PTXJIT_CACHE_LIMIT, or 1 GiB.
  */
 PTXJIT_API ptxjit_status ptxjit_options_set_disk_cache_limit(ptxjit_options *options,
                                                              uint64_t bytes, ptxjit_error **error);

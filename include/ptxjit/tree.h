@@ -187,6 +187,8 @@ typedef struct ptxjit_variable_decl {
     bool has_range;
     /** Whether it has .attribute(.managed). */
     bool managed;
+    /** Set to 0. */
+    uint8_t reserved[2];
 } ptxjit_variable_decl;
 
 /** Describes one DECLARATOR child of a VARIABLE. Fails if a number in it is out of range. */

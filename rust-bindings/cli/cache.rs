@@ -100,6 +100,7 @@ impl Warm {
         let bar = output::progress(format!("compiling for {}", self.flags.target_names()));
         let outcome = cache.warm_with_progress(&bundles, &self.flags.targets, |done, total| {
             output::advance(&bar, done, total);
+            std::ops::ControlFlow::Continue(())
         });
         drop(bar);
 
@@ -132,7 +133,7 @@ impl Warm {
         if evicted > 0 {
             output::note(&format!(
                 "warning: evicted {} to keep the cache within {}\n\
-                 help: raise PTXJIT_CACHE_MAX_SIZE to keep everything",
+                 help: raise PTXJIT_CACHE_LIMIT to keep everything",
                 entries(evicted),
                 HumanBytes(cache.limit())
             ));

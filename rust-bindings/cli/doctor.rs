@@ -223,7 +223,7 @@ fn cache_advice(status: Status) -> &'static str {
             "Set PTXJIT_CACHE_DIR to a private folder, or `chmod o-w` this one and run \
              `ptxjit cache clear`. Until then, loads do without the disk cache."
         }
-        Status::InvalidArgument => "Correct PTXJIT_CACHE_MAX_SIZE, or unset it.",
+        Status::InvalidArgument => "Correct PTXJIT_CACHE_LIMIT, or unset it.",
         _ => {
             "Set PTXJIT_CACHE_DIR to a folder that you can read. Until then, loads do without the \
              disk cache."

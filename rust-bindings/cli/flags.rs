@@ -105,6 +105,9 @@ pub struct TargetFlags {
     /// Run ptxas on PTX that is newer than the driver
     #[arg(long)]
     allow_ptxas: bool,
+    /// The ptxas to run, instead of searching for one
+    #[arg(long, value_name = "PATH", requires = "allow_ptxas")]
+    ptxas: Option<PathBuf>,
     /// Never try PTX that is newer than the driver with a lower .version
     #[arg(long)]
     no_version_lowering: bool,
@@ -271,6 +274,7 @@ impl TargetFlags {
             .with_allow_ptxas(self.allow_ptxas)
             .with_allow_version_lowering(!self.no_version_lowering);
         let (o, fallback) = (&mut options, self.fallback.map(Into::into));
+        set(o, self.ptxas.clone(), JitOptions::with_ptxas_path);
         set(o, self.target, JitOptions::with_target);
         set(o, fallback, JitOptions::with_fallback_strategy);
         self.compiler.apply(options)

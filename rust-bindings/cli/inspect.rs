@@ -90,6 +90,7 @@ impl<'a> Listing<'a> {
             })
         });
         json!({
+            "type": "ptx",
             "version": self.source.version().map(|version| version.to_string()),
             "target": self.source.target().map(|arch| arch.to_string()),
             "address_size": self.source.address_size(),

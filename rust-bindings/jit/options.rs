@@ -58,14 +58,14 @@ options! {
     with_load_mode(load_mode: LoadMode) => ptxjit_options_set_load_mode;
     /// The most units or targets to compile at once. 0, the default, is one per core.
     with_worker_threads(worker_threads: u32) => ptxjit_options_set_worker_threads;
-    /// Lets loading and linking run ptxas on PTX that is newer than the driver. Off by default.
+    /// Lets loading run ptxas on PTX that is newer than the driver. Off by default.
     with_allow_ptxas(allow_ptxas: bool) => ptxjit_options_set_allow_ptxas;
     /// Lets PTX that is newer than the driver be tried with a lower `.version`. On by default.
     with_allow_version_lowering(allow_version_lowering: bool)
         => ptxjit_options_set_allow_version_lowering;
     /// Whether loading uses the disk cache. On by default, unless `PTXJIT_CACHE_DISABLE` is 1.
     with_use_disk_cache(use_disk_cache: bool) => ptxjit_options_set_use_disk_cache;
-    /// The most bytes that the disk cache may take, at least 1. By default `PTXJIT_CACHE_MAX_SIZE`,
+    /// The most bytes that the disk cache may take, at least 1. By default `PTXJIT_CACHE_LIMIT`,
     /// or 1 GiB.
     with_disk_cache_limit(disk_cache_limit: u64) => ptxjit_options_set_disk_cache_limit;
     /// Which fatbin to load, from 0, if the input has several with kernels. Not for a linker.

@@ -29,6 +29,7 @@ pub const PTXJIT_STATUS_NO_IMAGE: _bindgen_ty_1 = 22;
 pub const PTXJIT_STATUS_LINK_FAILED: _bindgen_ty_1 = 23;
 pub const PTXJIT_STATUS_AMBIGUOUS_NAME: _bindgen_ty_1 = 24;
 pub const PTXJIT_STATUS_UNTRUSTED_CACHE: _bindgen_ty_1 = 25;
+pub const PTXJIT_STATUS_CANCELLED: _bindgen_ty_1 = 26;
 pub type _bindgen_ty_1 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -235,7 +236,11 @@ pub struct ptxjit_warm_counts {
     pub evicted: usize,
 }
 pub type ptxjit_progress = ::core::option::Option<
-    unsafe extern "C" fn(data: *mut ::core::ffi::c_void, done: usize, total: usize),
+    unsafe extern "C" fn(
+        data: *mut ::core::ffi::c_void,
+        done: usize,
+        total: usize,
+    ) -> bool,
 >;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -388,6 +393,7 @@ pub struct ptxjit_variable_decl {
     pub dimension_count: u32,
     pub has_range: bool,
     pub managed: bool,
+    pub reserved: [u8; 2usize],
 }
 pub type ptxjit_constant_type = u32;
 pub const PTXJIT_CONSTANT_TYPE_SIGNED: _bindgen_ty_16 = 0;
@@ -1051,7 +1057,7 @@ unsafe extern "C" {
     ) -> ptxjit_status;
     pub fn ptxjit_disk_cache_warm(
         cache: *const ptxjit_disk_cache,
-        bundles: *const *const ptxjit_bundle,
+        bundles: *const *mut ptxjit_bundle,
         bundle_count: usize,
         targets: *const ptxjit_arch,
         target_count: usize,

@@ -64,14 +64,14 @@ TEST(the_limit_is_read_or_refused) {
     } good[] = {
         {"", 1 << 30}, {"1", 1}, {"64K", 64 << 10}, {"200M", 200 << 20}, {"5G", 5ULL << 30}};
     for (size_t i = 0; i < COUNT_OF(good); i++) {
-        setenv("PTXJIT_CACHE_MAX_SIZE", good[i].text, 1);
+        setenv("PTXJIT_CACHE_LIMIT", good[i].text, 1);
         EXPECT_OK(look(NULL));
         assert_int_equal(seen.limit, good[i].bytes);
     }
     const char *bad[] = {"0",   "0K", "K",  "-1",           "1.5G",
                          "1KB", " 1", "1T", "17179869184G", "18446744073709551617"};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
-        setenv("PTXJIT_CACHE_MAX_SIZE", bad[i], 1);
+        setenv("PTXJIT_CACHE_LIMIT", bad[i], 1);
         EXPECT_ERROR(look(NULL), PTXJIT_STATUS_INVALID_ARGUMENT, bad[i]);
     }
     ptxjit_options *options = new_options(PTXJIT_LOAD_MODE_LAZY);
@@ -122,7 +122,7 @@ TEST(clearing_and_eviction_remove_only_our_files) {
     EXPECT_OK(try_clear(&removed));
     assert_int_equal(removed, 2);
 
-    setenv("PTXJIT_CACHE_MAX_SIZE", "1", 1);
+    setenv("PTXJIT_CACHE_LIMIT", "1", 1);
     warm(ptx_with_value(1), NULL);
     assert_int_equal(warmed.evicted, 1);
     for (size_t i = 0; i < COUNT_OF(foreign); i++)

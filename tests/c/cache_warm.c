@@ -110,8 +110,9 @@ TEST(another_ptxas_or_a_bad_entry_is_replaced) {
     assert_int_equal(cache_file_count(), 3);
 }
 
-static void count_progress(void *calls, size_t done, size_t total) {
+static bool count_progress(void *calls, size_t done, size_t total) {
     *(size_t *)calls += done == *(size_t *)calls + 1 && total == 3;
+    return true;
 }
 
 TEST(progress_is_told_and_missing_arguments_are_refused) {
@@ -119,7 +120,7 @@ TEST(progress_is_told_and_missing_arguments_are_refused) {
     ptxjit_bundle *bundle = NULL;
     EXPECT_OK(ptxjit_disk_cache_new(NULL, &cache, error_slot()));
     EXPECT_OK(ptxjit_bundle_new(PTX_ADDERS, strlen(PTX_ADDERS), NULL, &bundle, error_slot()));
-    const ptxjit_bundle *bundles[] = {bundle, NULL};
+    ptxjit_bundle *bundles[] = {bundle, NULL};
     size_t calls = 0;
 #define WARM(...) ptxjit_disk_cache_warm(__VA_ARGS__, count_progress, &calls, NULL, error_slot())
 #define EXPECT_NULL(call, name) EXPECT_ERROR(call, PTXJIT_STATUS_NULL_ARGUMENT, name)

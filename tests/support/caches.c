@@ -16,7 +16,7 @@ int cache_set_up(void **state) {
     setenv("TMPDIR", scratch_path("."), 1);
     unsetenv("XDG_CACHE_HOME");
     unsetenv("PTXJIT_CACHE_DISABLE");
-    unsetenv("PTXJIT_CACHE_MAX_SIZE");
+    unsetenv("PTXJIT_CACHE_LIMIT");
     return 0;
 }
 
@@ -84,9 +84,8 @@ ptxjit_status warm_bytes(file_bytes input, const ptxjit_options *options,
     EXPECT_OK(ptxjit_bundle_new(input.data, input.size, "test.ptx", &bundle, error_slot()));
     EXPECT_OK(ptxjit_disk_cache_new(options, &cache, error_slot()));
     warmed = (ptxjit_warm_counts)PTXJIT_WARM_COUNTS;
-    ptxjit_status status =
-        ptxjit_disk_cache_warm(cache, (const ptxjit_bundle *[]){bundle}, 1, targets, count, NULL,
-                               NULL, &warmed, error_slot());
+    ptxjit_status status = ptxjit_disk_cache_warm(cache, (ptxjit_bundle *[]){bundle}, 1, targets,
+                                                  count, NULL, NULL, &warmed, error_slot());
     ptxjit_disk_cache_free(cache);
     ptxjit_bundle_free(bundle);
     return status;

@@ -76,7 +76,7 @@ TEST(a_hit_saves_an_entry_from_eviction) {
     set_age(used, 200);
     set_age(entry_with("value = 2"), 100);
     load_value(1, NULL);
-    setenv("PTXJIT_CACHE_MAX_SIZE", formatted("%zu", 2 * read_bytes(used).size), 1);
+    setenv("PTXJIT_CACHE_LIMIT", formatted("%zu", 2 * read_bytes(used).size), 1);
     warm(ptx_with_value(3), NULL);
     assert_true(warmed.evicted == 1 && path_exists(used));
 }

@@ -86,7 +86,7 @@ TEST(racing_and_dying_processes_leave_only_whole_entries) {
         warm(ptx_with_value(i + 1), NULL);
         entries[i] = read_documented_entry(entry_with(formatted("value = %u", i + 1)));
     }
-    setenv("PTXJIT_CACHE_MAX_SIZE", formatted("%zu", entries[0].file.size * (VALUES - 1)), 1);
+    setenv("PTXJIT_CACHE_LIMIT", formatted("%zu", entries[0].file.size * (VALUES - 1)), 1);
 
     unsigned seed = 1, failures = 0;
     pid_t children[PROCESSES];

@@ -89,9 +89,9 @@ FRESH_TEST(a_read_only_folder_serves_and_is_not_updated) {
 
 FRESH_TEST(a_load_keeps_to_the_limit_and_outlives_a_bad_one) {
     const char *ptxas = quick_ptxas("99.0");
-    setenv("PTXJIT_CACHE_MAX_SIZE", "much", 1);
-    EXPECT_UNIT(load_newer(ptxas), PTXAS, "PTXJIT_CACHE_MAX_SIZE");
-    setenv("PTXJIT_CACHE_MAX_SIZE", "1", 1);
+    setenv("PTXJIT_CACHE_LIMIT", "much", 1);
+    EXPECT_UNIT(load_newer(ptxas), PTXAS, "PTXJIT_CACHE_LIMIT");
+    setenv("PTXJIT_CACHE_LIMIT", "1", 1);
     EXPECT_UNIT(load_newer(ptxas), PTXAS, "");
     assert_int_equal(cache_file_count(), 0);
 }

@@ -75,7 +75,8 @@ fn each_unit_is_compiled_once_for_each_target() {
     let (mut calls, total) = (Vec::new(), 2 * KERNELS_UNITS);
     let second = cache
         .warm_with_progress(&[kernels()], &[80, 90].map(Arch::new), |done, total| {
-            calls.push((done, total))
+            calls.push((done, total));
+            std::ops::ControlFlow::Continue(())
         })
         .unwrap();
     assert_eq!(
@@ -106,12 +107,12 @@ fn a_failure_comes_with_the_counts() {
 }
 
 #[test]
-fn a_panic_in_progress_resumes_after_the_work() {
+fn progress_cancels_by_breaking_or_panicking() {
     if !has_ptxas() {
         return;
     }
     let folder = tempfile::tempdir().unwrap();
-    let cache = DiskCache::new(&options_in(&folder).with_worker_threads(4)).unwrap();
+    let cache = DiskCache::new(&options_in(&folder).with_worker_threads(1)).unwrap();
     let mut calls = 0;
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         cache.warm_with_progress([&kernels()], SM_90, |_, _| {
@@ -122,7 +123,13 @@ fn a_panic_in_progress_resumes_after_the_work() {
     }));
     assert_eq!(outcome.unwrap_err().downcast_ref(), Some(&42u8));
     assert_eq!(calls, 1);
-    assert_eq!(cache.usage().unwrap().entries, KERNELS_UNITS);
+    assert_eq!(cache.usage().unwrap().entries, 1);
+
+    let stop = |_, _| std::ops::ControlFlow::Break(());
+    let stopped = cache
+        .warm_with_progress([&kernels()], SM_90, stop)
+        .unwrap_err();
+    assert_eq!(stopped.error.status(), Status::Cancelled);
 }
 
 on_test_driver! {

@@ -93,7 +93,7 @@ fn warming_warns_of_eviction_and_of_nothing_to_do() {
     }
     let folder = tempfile::tempdir().unwrap();
     let mut small = cache(&folder, "warm --target 90");
-    small.arg(KERNELS).env("PTXJIT_CACHE_MAX_SIZE", "6K");
+    small.arg(KERNELS).env("PTXJIT_CACHE_LIMIT", "6K");
     small.run().assert_exits(0, "warning: evicted");
 
     let fatbin = ptxjit("pack -t 80 -o -").arg(KERNELS).run().bytes();
@@ -144,7 +144,7 @@ fn loads_use_the_cache_and_mention_only_trouble() {
 
     start("cache warm --target 90").text();
     let hit = unit("");
-    assert_eq!(hit["origin"], "diskcache");
+    assert_eq!(hit["origin"], "disk_cache");
     assert!(hit["compiler"].as_str().unwrap().starts_with("ptxas "));
     for flags in ["--no-cache", "--cache-dir /nonexistent", "-O 1"] {
         let miss = unit(flags);

@@ -24,7 +24,7 @@ extern "C" fn enter() {
     unsafe {
         env::set_var("PTXJIT_CACHE_DIR", folder.path());
         env::remove_var("PTXJIT_CACHE_DISABLE");
-        env::remove_var("PTXJIT_CACHE_MAX_SIZE");
+        env::remove_var("PTXJIT_CACHE_LIMIT");
     }
     *FOLDER.lock().unwrap() = Some(folder);
 }
