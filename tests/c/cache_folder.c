@@ -123,7 +123,8 @@ TEST(clearing_and_eviction_remove_only_our_files) {
     assert_int_equal(removed, 2);
 
     setenv("PTXJIT_CACHE_LIMIT", "1", 1);
-    warm(ptx_with_value(1), NULL);
+    EXPECT_ERROR(try_warm(ptx_with_value(1), NULL, SM(90)), PTXJIT_STATUS_LIMIT_EXCEEDED,
+                 "evicted again");
     assert_int_equal(warmed.evicted, 1);
     for (size_t i = 0; i < COUNT_OF(foreign); i++)
         assert_true(path_exists(in_cache(foreign[i])));

@@ -94,7 +94,7 @@ fn warming_warns_of_eviction_and_of_nothing_to_do() {
     let folder = tempfile::tempdir().unwrap();
     let mut small = cache(&folder, "warm --target 90");
     small.arg(KERNELS).env("PTXJIT_CACHE_LIMIT", "6K");
-    small.run().assert_exits(0, "warning: evicted");
+    small.run().assert_exits(1, "raise PTXJIT_CACHE_LIMIT");
 
     let fatbin = ptxjit("pack -t 80 -o -").arg(KERNELS).run().bytes();
     let warm =
