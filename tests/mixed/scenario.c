@@ -1,0 +1,179 @@
+/* The scenario through the C API. src/scenario.rs has the same steps in the same order. */
+#include "scenario.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* For a function with a `status` and an `error`: skips the call once one has failed. */
+#define STEP(function, ...) (status = status ? status : function(__VA_ARGS__, error))
+
+typedef struct path {
+    char text[4096];
+} path;
+
+static path join(const char *folder, const char *name) {
+    path joined;
+    (void)snprintf(joined.text, sizeof joined.text, "%s/%s", folder, name);
+    return joined;
+}
+
+static ptxjit_status run_word_kernel(ptxjit_context *gpu, ptxjit_module *module, const char *name,
+                                     uint32_t *out, ptxjit_error **error) {
+    ptxjit_status status = PTXJIT_STATUS_OK;
+    ptxjit_kernel *kernel = NULL;
+    ptxjit_buffer *word = NULL;
+    ptxjit_launch_config config = PTXJIT_LAUNCH_CONFIG(1, 1);
+    STEP(ptxjit_module_get_kernel, module, name, &kernel);
+    STEP(ptxjit_buffer_new, gpu, sizeof *out, &word);
+    STEP(ptxjit_kernel_launch, kernel, &config, (ptxjit_arg[]){PTXJIT_ARG(word)}, 1);
+    STEP(ptxjit_buffer_read, word, 0, out, sizeof *out);
+    ptxjit_buffer_free(word);
+    ptxjit_kernel_free(kernel);
+    return status;
+}
+
+static ptxjit_status link_and_run(ptxjit_context *gpu, const char *images, uint32_t *out,
+                                  ptxjit_error **error) {
+    ptxjit_status status = PTXJIT_STATUS_OK;
+    ptxjit_options *options = NULL;
+    ptxjit_linker *linker = NULL;
+    ptxjit_linked *linked = NULL;
+    ptxjit_module *module = NULL;
+    STEP(ptxjit_options_new, &options);
+    STEP(ptxjit_options_set_use_disk_cache, options, false);
+    STEP(ptxjit_options_set_max_registers, options, 64);
+    STEP(ptxjit_options_set_fallback_strategy, options, PTXJIT_FALLBACK_PREFER_PTX);
+    STEP(ptxjit_linker_new, gpu, options, &linker);
+    STEP(ptxjit_linker_add_file, linker, join(images, "rdc/a.ptx").text);
+    STEP(ptxjit_linker_add_file, linker, join(images, "rdc/b.fatbin").text);
+    STEP(ptxjit_linker_link, linker, &linked);
+    STEP(ptxjit_module_load, gpu, ptxjit_linked_cubin(linked), ptxjit_linked_cubin_size(linked),
+         NULL, &module);
+    ptxjit_linked_free(linked);
+    STEP(run_word_kernel, gpu, module, "linked", out);
+    ptxjit_module_free(module);
+    ptxjit_linker_free(linker);
+    ptxjit_options_free(options);
+    return status;
+}
+
+static ptxjit_status load_ptx(ptxjit_context *gpu, const char *images, ptxjit_module **out,
+                              ptxjit_error **error) {
+    ptxjit_status status = PTXJIT_STATUS_OK;
+    ptxjit_options *options = NULL;
+    STEP(ptxjit_options_new, &options);
+    STEP(ptxjit_options_set_name, options, "scenario");
+    STEP(ptxjit_options_set_use_disk_cache, options, false);
+    STEP(ptxjit_options_set_load_mode, options, PTXJIT_LOAD_MODE_EAGER);
+    STEP(ptxjit_options_set_worker_threads, options, 1);
+    STEP(ptxjit_options_set_max_registers, options, 48);
+    STEP(ptxjit_options_set_optimization_level, options, 3);
+    STEP(ptxjit_options_set_generate_line_info, options, true);
+    STEP(ptxjit_options_set_log_verbose, options, true);
+    STEP(ptxjit_options_set_log_size, options, 4096);
+    STEP(ptxjit_options_set_cache_mode, options, PTXJIT_CACHE_MODE_OPTION_CG);
+    STEP(ptxjit_module_load_file, gpu, join(images, "saxpy.ptx").text, options, out);
+    ptxjit_options_free(options);
+    return status;
+}
+
+static ptxjit_status load_fatbin(ptxjit_context *gpu, const char *images, ptxjit_module **out,
+                                 ptxjit_error **error) {
+    ptxjit_status status = PTXJIT_STATUS_OK;
+    ptxjit_options *options = NULL;
+    ptxjit_target target = 0;
+    STEP(ptxjit_options_new, &options);
+    STEP(ptxjit_options_set_use_disk_cache, options, false);
+    STEP(ptxjit_arch_to_target, ptxjit_context_arch(gpu), &target);
+    STEP(ptxjit_options_set_target, options, target);
+    STEP(ptxjit_options_set_fallback_strategy, options, PTXJIT_FALLBACK_PREFER_BINARY);
+    STEP(ptxjit_module_load_file, gpu, join(images, "saxpy.fatbin").text, options, out);
+    ptxjit_options_free(options);
+    return status;
+}
+
+static void record_refusal(const ptxjit_kernel *kernel, const ptxjit_launch_config *config,
+                           const ptxjit_arg *args, mixed_output *output) {
+    ptxjit_error *refusal = NULL;
+    output->refusal = ptxjit_kernel_launch(kernel, config, args, 4, &refusal);
+    (void)snprintf((char *)output->refusal_message, sizeof output->refusal_message, "%s",
+                   ptxjit_error_message(refusal));
+    ptxjit_error_free(refusal);
+}
+
+ptxjit_status mixed_scenario_in_c(const char *images, const mixed_input *input,
+                                  mixed_output *output, ptxjit_error **error) {
+    ptxjit_status status = PTXJIT_STATUS_OK;
+    ptxjit_context *gpu = NULL;
+    ptxjit_module *ptx = NULL, *fatbin = NULL;
+    STEP(ptxjit_context_new, 0, &gpu);
+    STEP(load_ptx, gpu, images, &ptx);
+    STEP(load_fatbin, gpu, images, &fatbin);
+
+    ptxjit_kernel *first = NULL, *second = NULL;
+    ptxjit_stream *stream = NULL;
+    ptxjit_buffer *x = NULL, *y = NULL, *counter = NULL;
+    STEP(ptxjit_module_get_kernel, ptx, "saxpy", &first);
+    STEP(ptxjit_module_get_kernel, fatbin, "saxpy", &second);
+    STEP(ptxjit_kernel_set_attribute, first,
+         PTXJIT_KERNEL_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, 25);
+    STEP(ptxjit_stream_new, gpu, &stream);
+    STEP(ptxjit_buffer_upload, gpu, input->x, sizeof input->x, &x);
+    STEP(ptxjit_buffer_new, gpu, sizeof input->y, &y);
+    STEP(ptxjit_buffer_write, y, 0, input->y, sizeof input->y);
+
+    uint32_t count = MIXED_COUNT;
+    ptxjit_launch_config plain = PTXJIT_LAUNCH_CONFIG(1, 1);
+    ptxjit_launch_config_for_elements(&plain, count);
+    ptxjit_launch_config shaped = PTXJIT_LAUNCH_CONFIG((count + 95) / 96, 96);
+    shaped.shared_bytes = 512;
+    shaped.stream = stream;
+    ptxjit_arg args[] = {PTXJIT_ARG(input->a), PTXJIT_ARG(x), PTXJIT_ARG(y), PTXJIT_ARG(count)};
+    STEP(ptxjit_kernel_launch, first, &plain, args, 4);
+    STEP(ptxjit_kernel_launch, second, &shaped, args, 4);
+    args[0] = PTXJIT_ARG((double)input->a);
+    record_refusal(first, &plain, args, output);
+    STEP(ptxjit_stream_synchronize, stream);
+    STEP(ptxjit_buffer_read, y, 0, output->y, sizeof output->y);
+
+    STEP(ptxjit_module_get_variable, ptx, "counter", &counter);
+    STEP(ptxjit_buffer_write, counter, 0, &input->counter, sizeof input->counter);
+    ptxjit_buffer_free(counter);
+    STEP(run_word_kernel, gpu, ptx, "add_counter", &output->counters[0]);
+    STEP(run_word_kernel, gpu, fatbin, "add_counter", &output->counters[1]);
+    STEP(link_and_run, gpu, images, &output->linked);
+    STEP(ptxjit_context_synchronize, gpu);
+
+    /* The order in which Rust drops them. */
+    ptxjit_buffer_free(y);
+    ptxjit_buffer_free(x);
+    ptxjit_stream_free(stream);
+    ptxjit_kernel_free(second);
+    ptxjit_kernel_free(first);
+    ptxjit_module_free(fatbin);
+    ptxjit_module_free(ptx);
+    ptxjit_context_free(gpu);
+    return status;
+}
+
+/* Every product and sum of these is exact, so a fused multiply-add gives what the CPU does. */
+mixed_input scenario_input(void) {
+    mixed_input input = {.a = 2.5F, .counter = 1234};
+    for (int i = 0; i < MIXED_COUNT; i++) {
+        input.x[i] = (float)i / 4;
+        input.y[i] = (float)(700 - 3 * i);
+    }
+    return input;
+}
+
+mixed_output scenario_run(scenario *language, const mixed_input *input) {
+    const char *images = getenv("PTXJIT_IMAGES");
+    mixed_output output = {0};
+    ptxjit_error *error = NULL;
+    if (language(images ? images : "build/images", input, &output, &error) != PTXJIT_STATUS_OK) {
+        printf("FAILED  the scenario in %s: %s\n", language == mixed_scenario_in_c ? "C" : "Rust",
+               ptxjit_error_message(error));
+        exit(EXIT_FAILURE);
+    }
+    return output;
+}
