@@ -42,7 +42,7 @@ export PTXJIT_CACHE_DIR := $(CURDIR)/build/test-cache
 	test-install test-fetch test-crate abi-baseline test-oracle test-round-trip \
 	test-images test-gpu oracle oracle-images round-trip fuzz fuzz-ptx fuzz-image bench \
 	bench-launch bench-parsers parser-bench gpu-bundle real real-cache packed corpus images lint \
-	format clean empty-test-cache
+	mixed format clean empty-test-cache
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -80,8 +80,9 @@ test-sanitized: build-sanitized ## The C tests under ASan and UBSan
 # Older TSan runtimes cannot start where addresses are randomized widely.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
+# c_properties has one thread, and would take as long as all the others.
 test-threads: build-threads ## The C tests under TSan
-	cd build/threads && $(FIXED_ADDRESSES) $(CTEST) 'gpu|no-tsan'
+	cd build/threads && $(FIXED_ADDRESSES) $(CTEST) 'gpu|no-tsan' --exclude-regex c_properties
 
 test-rust: build-cmake ## The Rust and command-line tests
 	cargo test --locked --workspace --all-features --no-fail-fast
@@ -159,7 +160,7 @@ parser-bench:
 
 WANT_FULL := $(filter 1,$(FULL))
 
-gpu-bundle: real-cache packed $(WORST) $(if $(WANT_FULL),parser-bench $(CORPUS))
+gpu-bundle: real-cache packed mixed $(WORST) $(if $(WANT_FULL),parser-bench $(CORPUS))
 gpu-bundle: build-cmake $(REAL) $(EXAMPLE) ## Gather what needs a GPU; FULL=1 adds the parser's checks
 	scripts/make-gpu-bundle $(if $(WANT_FULL),--full)
 
@@ -183,7 +184,11 @@ corpus: $(CORPUS) ## Build more input for the parser: cuRAND, and what nvcc and 
 
 images: $(IMAGES) | setup-images ## Build the cubins, fatbins and host files that the tests read
 
-lint: build-cmake | setup-lint ## Run the formatters' checks, the linters and the ABI check
+# clang-tidy needs the headers that this generates.
+mixed: build-cmake
+	tests/mixed/build
+
+lint: build-cmake mixed | setup-lint ## Run the formatters' checks, the linters and the ABI check
 	scripts/lint
 
 abi-baseline: build-cmake | setup-lint ## Pin the present ABI and enum values in abi/
