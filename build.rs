@@ -4,6 +4,11 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
+    if env::var("CARGO_CFG_TARGET_OS").as_deref() != Ok("linux") {
+        println!("cargo::error=ptxjit supports only Linux");
+        return Ok(());
+    }
+
     let mut sources = Vec::new();
     find_sources(Path::new("c"), &mut sources)?;
     sources.sort();
