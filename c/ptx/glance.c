@@ -6,6 +6,7 @@
 
 #include "base/search.h"
 #include "ptx/classify.h"
+#include "ptx/trace.h"
 
 enum {
     BLOCK = 64,
@@ -82,7 +83,10 @@ static bool declares_nothing_shared(glancer *self, size_t at) {
         return false;
     for (int count = 0; next.kind != ';'; count++, next = ptxjit_lex(self->body, next.end)) {
         span word = token_text(self->body, next);
-        if (count == LONGEST_DECLARATION ||
+        /* Each name of a range like %r1<5> has another spelling in %r<20>. */
+        bool odd_range = next.kind == TOKEN_NAME && is_digit(word.data[word.size - 1]) &&
+                         ptxjit_lex(self->body, next.end).kind == '<';
+        if (count == LONGEST_DECLARATION || odd_range ||
             (next.kind == TOKEN_DOTTED && !is_type_or_alignment(word)) ||
             (next.kind == TOKEN_NAME && ptxjit_outline_find(self->module, word)))
             return false;
@@ -109,8 +113,7 @@ static bool look_at_word(glancer *self, size_t at) {
     if (!found)
         return !span_is(word, "call");
     uint32_t index = item_of_name(self->module, found);
-    if (found->is_code || self->module->items.items[index].looks_private ||
-        !is_plain_operand(self->body, at))
+    if (found->is_code || !is_plain_operand(self->body, at))
         return false;
     glimpsed *out = self->out;
     for (size_t i = 0; i < out->count; i++)
@@ -119,6 +122,17 @@ static bool look_at_word(glancer *self, size_t at) {
     if (out->count == MAX_GLIMPSED)
         return false;
     out->items[out->count++] = index;
+    return true;
+}
+
+static bool private_constants_stay_in(const glancer *self, const item *function) {
+    for (size_t i = 0; i < self->out->count; i++) {
+        uint32_t index = self->out->items[i];
+        if (self->module->items.items[index].looks_private &&
+            (function->kind != ITEM_KERNEL ||
+             !ptxjit_is_plainly_only_read(self->body, name_of_item(self->module, index))))
+            return false;
+    }
     return true;
 }
 
@@ -163,5 +177,6 @@ bool ptxjit_glance(const outline *module, const word_filter *filter, const item 
                 return false;
     }
     /* A name may have been in a comment of several lines. */
-    return out->count == 0 || !ptxjit_search(body, span_of("/*"));
+    return out->count == 0 ||
+           (!ptxjit_search(body, span_of("/*")) && private_constants_stay_in(&self, function));
 }

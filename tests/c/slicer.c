@@ -56,6 +56,15 @@ TEST(the_fixtures_are_together_and_apart_as_they_say) {
 #define OTHER ".func (.param .b32 r) other(.param .b64 f, .param .b64 a) { ret; }\n"
 #define FRAME ".local .align 8 .b8 depot[16]; mov.u64 %b, depot; cvta.local.u64 %c, %b; "
 
+/* With a statement to a line, as compilers write, the address is traced without a parse. */
+static void expect_users_sharing(const char *module, bool together) {
+    expect_sharing(module, "reader", "user", together);
+    char *lines = own(OWNED_MEMORY, strdup(module));
+    for (char *end = lines; (end = strstr(end, "; ")); end++)
+        end[1] = '\n';
+    expect_sharing(lines, "reader", "user", together);
+}
+
 TEST(a_private_constant_that_is_only_read_is_copied) {
     static const char *const modules[] = {
         USING_CONSTANT("", "cvta.global.u64 %b, %a; add.u64 %b, %b, %c; ld.u8 %r, [%b+1];"),
@@ -67,7 +76,7 @@ TEST(a_private_constant_that_is_only_read_is_copied) {
         USING_CONSTANT("", "/* st.u8 [$str], 0; */ { .reg .b64 %a; st.u8 [%a], 0; }"),
     };
     for (size_t i = 0; i < COUNT_OF(modules); i++)
-        expect_sharing(modules[i], "reader", "user", false);
+        expect_users_sharing(modules[i], false);
 }
 
 TEST(any_other_use_of_a_private_constant_joins) {
@@ -78,6 +87,10 @@ TEST(any_other_use_of_a_private_constant_joins) {
         USING_CONSTANT("", "st.u64 [%o], %a;"),
         USING_CONSTANT("", "setp.eq.u64 %p, %a, %o;"),
         USING_CONSTANT("", "mov.b64 {%r, %s}, %a;"),
+        USING_CONSTANT("", "add.cc.u64 %b, %a, 1;"),
+        USING_CONSTANT("", ".reg .b64 %e1<3>; mov.u64 %e12, %a; st.u8 [%e102], 0;"),
+        USING_CONSTANT("", "st.u64 [%o], /*\nmov.u64 %b, /* */ %a;"),
+        USING_CONSTANT("", "ld.u8 %r, [%a];st.u8 [%a], 0;"),
         USING_CONSTANT("", "sub.u64 %b, %a, 1;"),
         USING_CONSTANT("", "mov.u64 %d1, %a; st.u8 [%d01], 0;"),
         USING_CONSTANT("", "mov.u64 %d1, %a; st.u8 [%d4294967297], 0;"),
@@ -98,7 +111,7 @@ TEST(any_other_use_of_a_private_constant_joins) {
         USING_CONSTANT("", "st.u8 [%a] 0;"),
     };
     for (size_t i = 0; i < COUNT_OF(modules); i++)
-        expect_sharing(modules[i], "reader", "user", true);
+        expect_users_sharing(modules[i], true);
 }
 
 #define TWO_READERS(declaration, name) PTX_HEADER ".global .u32 x;\n" declaration "\n" \

@@ -90,17 +90,35 @@ static void check_spacing(span text) {
     }
 }
 
+/* The parser gives up on a function for any such name. A glance minds only those that it follows. */
+static bool names_may_alias(span text) {
+    bool in_declaration = false, starts_statement = true;
+    for (token next = ptxjit_lex(text, 0); next.kind != TOKEN_END; next = ptxjit_lex(text, next.end)) {
+        span word = token_text(text, next);
+        size_t digits = 0;
+        while (next.kind == TOKEN_NAME && is_digit(word.data[word.size - 1 - digits]))
+            digits++;
+        if (starts_statement)
+            in_declaration = span_is(word, ".reg") || span_is(word, ".local") || span_is(word, ".shared");
+        starts_statement = next.kind == ';' || next.kind == '{' || next.kind == '}' || next.kind == ':';
+        if (digits > 9 || (digits > 1 && word.data[word.size - digits] == '0') || (digits && in_declaration))
+            return true;
+    }
+    return false;
+}
+
 /* Where a glance at a body is trusted, parsing it tells nothing more. */
 static void check_glances(const outline *module) {
     /* Such a module is never glanced at, and is otherwise read in the same way. */
     outline unglanced = *module;
     unglanced.has_percent_names = true;
+    bool may_alias = names_may_alias(module->text);
     use_index glanced = {0}, parsed = {0};
     HOLDS(ptxjit_uses_init(&glanced, module) && ptxjit_uses_read_all(&glanced));
     HOLDS(ptxjit_uses_init(&parsed, &unglanced) && ptxjit_uses_read_all(&parsed));
     for (size_t i = 0; i < module->items.count; i++) {
         const item_uses *a = &glanced.items[i], *b = &parsed.items[i];
-        HOLDS(a->hazard == b->hazard && a->escapes == b->escapes);
+        HOLDS(a->hazard == b->hazard && (a->escapes == b->escapes || (b->escapes && may_alias)));
         HOLDS(a->holds_state == b->holds_state && a->uses_const_bank == b->uses_const_bank);
         HOLDS(a->refers_to.count == b->refers_to.count);
         for (size_t r = 0; r < a->refers_to.count; r++)
