@@ -54,6 +54,10 @@ add_test(NAME cpp_arg COMMAND cpp_arg)
 add_test(NAME c_header_misuse WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMAND tests/c/header-misuse ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
 
+# These are slow under TSan, and other tests start the same threads.
+set_tests_properties(c_bundle c_cache_edits c_evaluate c_header_misuse c_names c_parser c_properties
+    PROPERTIES LABELS no-tsan)
+
 add_subdirectory(driver)
 add_subdirectory(c/runtime)
 add_subdirectory(gpu)

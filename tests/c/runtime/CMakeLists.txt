@@ -16,4 +16,8 @@ foreach(source ${sources})
     target_link_libraries(${name} PRIVATE runtime_harness)
 endforeach()
 
+# These are slow under TSan, and their work is on one thread or in separate processes.
+set_tests_properties(runtime_cache_faults runtime_cache_race runtime_lifetimes
+    PROPERTIES LABELS no-tsan)
+
 add_subdirectory(faults)
