@@ -39,7 +39,7 @@ export PTXJIT_REAL_INPUT := $(CURDIR)/build/real
 export PTXJIT_CACHE_DIR := $(CURDIR)/build/test-cache
 
 .PHONY: help run test test-c test-sanitized test-threads test-rust test-mixed test-packaging \
-	test-install test-fetch test-crate abi-baseline test-oracle test-round-trip \
+	test-install test-fetch test-crate test-docs abi-baseline test-oracle test-round-trip \
 	test-images test-gpu oracle oracle-images round-trip fuzz fuzz-ptx fuzz-image bench \
 	bench-launch bench-parsers parser-bench gpu-bundle real real-cache packed corpus images lint \
 	mixed format clean empty-test-cache
@@ -54,7 +54,7 @@ run: build-release $(EXAMPLE) ## Take one kernel of the example module through C
 	cargo run --quiet --example saxpy -- $(EXAMPLE)
 
 test: test-c test-sanitized test-threads test-rust test-mixed ## Run all tests that need no GPU
-test: test-packaging test-oracle test-round-trip test-images
+test: test-docs test-packaging test-oracle test-round-trip test-images
 
 C_TESTS := test-c test-sanitized test-threads
 $(C_TESTS) test-rust test-oracle: $(call real,affine fill indexing sort unary)
@@ -89,6 +89,9 @@ test-rust: build-cmake ## The Rust and command-line tests
 
 test-mixed: build-cmake ## The tests that mix C and Rust in one program
 	tests/mixed/run
+
+test-docs: | setup-build ## Compile the samples of the manual, and check its links
+	tests/docs/run
 
 test-packaging: test-install test-fetch test-crate ## Use the library in each way that it ships
 
