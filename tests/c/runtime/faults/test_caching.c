@@ -65,7 +65,7 @@ static void compile_and_pack(void) {
     EXPECT_OK(ptxjit_source_new(PTX_ADDERS, sizeof PTX_ADDERS, NULL, &source, error_slot()));
     STEP(ptxjit_source_compile(source, "add_ten", SM(90), NULL, &cubin, NULL, error_slot()));
     STEP(ptxjit_source_pack(source, &SM(90), 1, NULL, &fatbin, &log, error_slot()));
-    EXPECT_AS_EVER(formatted("%zu %s %s", ptxjit_bytes_size(cubin), ptxjit_bytes_data(fatbin),
+    EXPECT_AS_EVER(formatted("%zu %zu %s", ptxjit_bytes_size(cubin), ptxjit_bytes_size(fatbin),
                              ptxjit_bytes_data(log)));
     expect_no_temporary_files();
     ptxjit_bytes_free(cubin);
@@ -75,8 +75,11 @@ static void compile_and_pack(void) {
 }
 
 TEST(compiling_and_packing) {
-    /* The "fatbin" is its arguments, so that a lost one shows. */
-    const char script[] = "#!/bin/sh\necho \"$@\" >\"${2#--create=}\"\n";
+    file_bytes fatbin = read_image("saxpy.fatbin");
+    write_bytes(scratch_path("any.fatbin"), fatbin.data, fatbin.size, 0644);
+    /* Its arguments go to the log, so that a lost one shows. */
+    const char *script = formatted("#!/bin/sh\necho \"$@\"\nexec cp %s \"${2#--create=}\"\n",
+                                   scratch_path("any.fatbin"));
     write_bytes(scratch_path("fatbinary"), script, strlen(script), 0755);
     setenv("PTXJIT_PTXAS", quick_ptxas("13.0.88"), 1);
     sweep(compile_and_pack);
