@@ -3,11 +3,11 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     WORTH_MAPPING = 256 * 1024,
-    HUGE_PAGE = 2 * 1024 * 1024,
-    ANY_PAGE = 64 * 1024
+    HUGE_PAGE = 2 * 1024 * 1024
 };
 
 /* From Linux 5.14 on. An older kernel refuses it, and the pages fault in one by one. */
@@ -27,12 +27,15 @@ void *ptxjit_memory_alloc_large(size_t size) {
     return memory;
 }
 
+void ptxjit_memory_map_now(char *memory, size_t size) {
+    size_t before = (uintptr_t)memory % (size_t)getpagesize();
+    madvise(memory - before, size + before, MADV_POPULATE_WRITE);
+}
+
 void *ptxjit_memory_alloc_mapped(size_t size) {
     char *memory = ptxjit_memory_alloc_large(size);
-    if (memory && size >= WORTH_MAPPING) {
-        size_t unaligned = (ANY_PAGE - (uintptr_t)memory % ANY_PAGE) % ANY_PAGE;
-        madvise(memory + unaligned, size - unaligned, MADV_POPULATE_WRITE);
-    }
+    if (memory && size >= WORTH_MAPPING)
+        ptxjit_memory_map_now(memory, size);
     return memory;
 }
 

@@ -49,6 +49,12 @@ uint32_t ptxjit_toolkit_of_version(uint32_t version) {
     return version + 40 + (version >= 86 && version < 90);
 }
 
+uint32_t ptxjit_version_of_toolkit(uint32_t release) {
+    if (release < 120 || release > 139)
+        return 0;
+    return release - 40 - (release >= 126 && release < 130);
+}
+
 span ptxjit_toolkit_named_in(span text) {
     static const char lead[] = "Cuda compilation tools, release ";
     const char *found = memmem(text.data, text.size, lead, strlen(lead));

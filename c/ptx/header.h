@@ -23,6 +23,8 @@ void ptxjit_header_set_version(text_buffer *out, span text, uint32_t version);
 
 /* The CUDA release that brought a PTX version, as 10 * major + minor, or 0 if that is not known. */
 uint32_t ptxjit_toolkit_of_version(uint32_t version);
+/* The newest PTX version of a release, or 0 if that is not known. */
+uint32_t ptxjit_version_of_toolkit(uint32_t release);
 /* The release, such as "13.2", in the line that NVIDIA's tools sign their output with, or nothing.
  */
 span ptxjit_toolkit_named_in(span text);

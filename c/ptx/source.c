@@ -7,7 +7,9 @@
 #include <stdlib.h>
 
 enum {
-    WORTH_A_THREAD = 512 * 1024
+    WORTH_A_THREAD = 512 * 1024,
+    PIECE = 128 * 1024,
+    COPYING_THREADS = 3
 };
 
 static ptxjit_status read_and_outline(ptxjit_source *self, const input_request *request,
@@ -17,32 +19,39 @@ static ptxjit_status read_and_outline(ptxjit_source *self, const input_request *
                                                                        : fail_memory(error);
 }
 
-typedef struct two_tasks {
+typedef struct opening {
     ptxjit_source *source;
     input_request request;
     ptxjit_error **error;
     ptxjit_status status;
     char *copy;
-} two_tasks;
+} opening;
 
+/* The copy is in pieces, so that whichever thread is free takes the next. */
 static void outline_or_copy(void *owner, size_t task) {
-    two_tasks *self = owner;
-    if (task == 0)
+    opening *self = owner;
+    if (task == 0) {
         self->status = read_and_outline(self->source, &self->request, self->error);
-    else
-        self->copy = ptxjit_memory_copy_text((span){self->request.data, self->request.size});
+        return;
+    }
+    size_t start = (task - 1) * PIECE, left = self->request.size - start;
+    size_t size = left < PIECE ? left : PIECE;
+    ptxjit_memory_map_now(self->copy + start, size);
+    memcpy(self->copy + start, (const char *)self->request.data + start, size);
 }
 
 /* Copying megabytes takes about as long as outlining them, so the caller's text is outlined. */
 static ptxjit_status outline_while_copying(ptxjit_source *self, const input_request *request,
                                            ptxjit_error **error) {
-    two_tasks tasks = {.source = self, .request = *request, .error = error};
-    tasks.request.borrowed = true;
-    ptxjit_run_in_parallel(2, 2, outline_or_copy, &tasks);
-    self->input.copy = tasks.copy;
-    TRY(tasks.status);
+    opening tasks = {self, *request, error, .copy = ptxjit_memory_alloc_large(request->size + 1)};
     if (!tasks.copy)
         return fail_memory(error);
+    tasks.request.borrowed = true;
+    ptxjit_run_in_parallel(COPYING_THREADS, 1 + (request->size + PIECE - 1) / PIECE,
+                           outline_or_copy, &tasks);
+    tasks.copy[request->size] = '\0';
+    self->input.copy = tasks.copy;
+    TRY(tasks.status);
     self->input.file.text.data = tasks.copy + self->input.file.skipped;
     self->input.terminated = true;
     ptxjit_outline_move(&self->outline, self->input.file.text.data);

@@ -94,7 +94,7 @@ static ptxjit_status allocate(ptxjit_array *self, ptxjit_error **error) {
     if (result != CU_OK)
         return explain(self, result, error);
     /* The driver has no memset for arrays. These pages are only read, so they take no memory. */
-    void *zeros = calloc(ptxjit_array_size(self), 1);
+    void *zeros = calloc(ptxjit_array_size(self) + 1, 1);
     if (!zeros)
         return fail_memory(error);
     IN_RELAXED_CONTEXT(self->context, result, copy(self, zeros, true));

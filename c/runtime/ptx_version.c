@@ -13,10 +13,10 @@ uint32_t ptxjit_ptx_limit_known(void) {
 uint32_t ptxjit_ptx_limit_learn(const char *log) {
     static const char lead[] = "current version is '";
     const char *found = strstr(log, lead);
-    if (!found)
-        return 0;
-    found += strlen(lead);
-    uint32_t limit = ptxjit_read_version((span){found, strcspn(found, "'")});
+    found = found ? found + strlen(lead) : NULL;
+    /* Under compute-sanitizer the log can be empty. */
+    uint32_t limit = found ? ptxjit_read_version((span){found, strcspn(found, "'")})
+                           : ptxjit_version_of_toolkit(ptxjit_driver_release());
     atomic_store(&known_limit, limit);
     return limit;
 }
@@ -47,6 +47,8 @@ ptxjit_status ptxjit_context_max_ptx_version(const ptxjit_context *context, uint
         status = ptxjit_unit_load(context, &probe, ONE_UNIT(program_whole_key(&probe)), FOR_LATER,
                                   &unit, error);
     *version = ptxjit_ptx_limit_known();
+    if (status == PTXJIT_STATUS_OK && !*version)
+        *version = ptxjit_ptx_limit_learn(unit->error_log);
     if (status == PTXJIT_STATUS_OK && !*version)
         status =
             FAIL(error, PTXJIT_STATUS_DRIVER,

@@ -6,7 +6,8 @@
 
 /* The limit, or 0 while it has not been learned. */
 uint32_t ptxjit_ptx_limit_known(void);
-/* Learns the limit from the log of a refusal, and returns it. 0 if the log does not name it. */
+/* Learns the limit from the log of a refusal, or else goes by the driver's release. 0 if neither
+ * tells. */
 uint32_t ptxjit_ptx_limit_learn(const char *log);
 /* Asks the driver if need be, which loads its compiler. 0 if it does not say. */
 uint32_t ptxjit_ptx_limit_ask(const ptxjit_context *context);

@@ -1,6 +1,8 @@
 /* Work that is still running or being captured. */
 #include "raw_driver.h"
 
+#include <stdlib.h>
+
 /* clang-format off */
 /* Keeps the GPU busy for 0.1 s, so that the host gets ahead of it. */
 #define LINGER                                                                                     \
@@ -90,6 +92,8 @@ static void a_module_is_not_unloaded_under_its_running_kernel(void) {
 }
 
 static void loading_and_freeing_leave_a_capture_intact(void) {
+    if (getenv("PTXJIT_TEST_UNDER_SANITIZER"))
+        gpu_skip("under compute-sanitizer, these calls end a capture");
     ptxjit_module *doomed_module = load_in(gpu, PTX_VARIABLES, PTXJIT_LOAD_MODE_EAGER);
     ptxjit_buffer *doomed_buffer = new_buffer(gpu, 4);
     ptxjit_module *module = load_with(gpu, PTX_ADDERS, NULL);

@@ -90,18 +90,23 @@ static void check_spacing(span text) {
     }
 }
 
-/* The parser gives up on a function for any such name. A glance minds only those that it follows. */
+/* The parser gives up on a function for any such name. A glance minds only those that it follows.
+ */
 static bool names_may_alias(span text) {
     bool in_declaration = false, starts_statement = true;
-    for (token next = ptxjit_lex(text, 0); next.kind != TOKEN_END; next = ptxjit_lex(text, next.end)) {
+    for (token next = ptxjit_lex(text, 0); next.kind != TOKEN_END;
+         next = ptxjit_lex(text, next.end)) {
         span word = token_text(text, next);
         size_t digits = 0;
         while (next.kind == TOKEN_NAME && is_digit(word.data[word.size - 1 - digits]))
             digits++;
         if (starts_statement)
-            in_declaration = span_is(word, ".reg") || span_is(word, ".local") || span_is(word, ".shared");
-        starts_statement = next.kind == ';' || next.kind == '{' || next.kind == '}' || next.kind == ':';
-        if (digits > 9 || (digits > 1 && word.data[word.size - digits] == '0') || (digits && in_declaration))
+            in_declaration =
+                span_is(word, ".reg") || span_is(word, ".local") || span_is(word, ".shared");
+        starts_statement =
+            next.kind == ';' || next.kind == '{' || next.kind == '}' || next.kind == ':';
+        if (digits > 9 || (digits > 1 && word.data[word.size - digits] == '0') ||
+            (digits && in_declaration))
             return true;
     }
     return false;
