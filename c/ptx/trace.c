@@ -73,10 +73,12 @@ static bool follow_use(tracer *self, size_t use) {
     if (self->passed_use)
         return false;
     if (span_is(opcode, "ld")) {
-        if (take_if(self, '{') && !(take_plain_operands(self) && take_if(self, '}')))
-            return false;
-        return take_plain_operands(self) && take_if(self, '[') && take_plain_operands(self) &&
-               take_if(self, ']') && self->next.kind == ';' && self->passed_use;
+        bool has_destination =
+            take_if(self, TOKEN_NAME) ||
+            (take_if(self, '{') && take_plain_operands(self) && take_if(self, '}'));
+        return has_destination && take_if(self, ',') && take_if(self, '[') &&
+               take_plain_operands(self) && take_if(self, ']') && self->next.kind == ';' &&
+               self->passed_use;
     }
     if (!span_is_one_of(opcode, copies) || self->next.kind != TOKEN_NAME)
         return false;

@@ -91,6 +91,7 @@ TEST(any_other_use_of_a_private_constant_joins) {
         USING_CONSTANT("", ".reg .b64 %e1<3>; mov.u64 %e12, %a; st.u8 [%e102], 0;"),
         USING_CONSTANT("", "st.u64 [%o], /*\nmov.u64 %b, /* */ %a;"),
         USING_CONSTANT("", "ld.u8 %r, [%a];st.u8 [%a], 0;"),
+        USING_CONSTANT("", "ld.u8 [%a];"),
         USING_CONSTANT("", "sub.u64 %b, %a, 1;"),
         USING_CONSTANT("", "mov.u64 %d1, %a; st.u8 [%d01], 0;"),
         USING_CONSTANT("", "mov.u64 %d1, %a; st.u8 [%d4294967297], 0;"),
