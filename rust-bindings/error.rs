@@ -26,7 +26,7 @@ c_enum! {
         UnknownName = PTXJIT_STATUS_UNKNOWN_NAME,
         /// Options contradict each other, or cannot be applied where they were given.
         OptionConflict = PTXJIT_STATUS_OPTION_CONFLICT,
-        /// A file could not be read or written, or a thread or process could not be started.
+        /// A file could not be read or written, or a program could not be started.
         Io = PTXJIT_STATUS_IO,
         /// The input is not device code of a kind that the call takes, or is damaged.
         InvalidInput = PTXJIT_STATUS_INVALID_INPUT,

@@ -119,13 +119,20 @@ static bool reach_all(slicer *self, unit_keys keys, index_list *reached) {
     return true;
 }
 
-/* Whether it is copied or not, a private constant that names nothing can stand anywhere. */
+/*
+ * What is not copied keeps its name, by which a program may look for it. A string literal is the
+ * exception: nvcc numbers those by position, and printf("%s") is enough to stop one being copied.
+ */
 static bool append_constants(slicer *self, const index_list *used, index_list *out) {
     for (size_t i = 0; i < used->count; i++) {
         uint32_t index = used->items[i];
-        if (self->module->items.items[index].looks_private &&
-            self->uses.items[index].refers_to.count == 0 &&
-            !visit(self, &(index_list){&index, 1, 1}, out))
+        bool copied = false;
+        if (!ptxjit_uses_decide_copy(&self->uses, index, &copied))
+            return false;
+        bool is_literal = self->module->items.items[index].looks_private &&
+                          self->uses.items[index].refers_to.count == 0 &&
+                          span_starts_with(name_of_item(self->module, index), "$str");
+        if ((copied || is_literal) && !visit(self, &(index_list){&index, 1, 1}, out))
             return false;
     }
     return true;

@@ -25,7 +25,7 @@ enum {
     PTXJIT_STATUS_UNKNOWN_NAME = 5,
     /** Options contradict each other, or cannot be applied where they were given. */
     PTXJIT_STATUS_OPTION_CONFLICT = 6,
-    /** A file could not be read or written, or a thread or process could not be started. */
+    /** A file could not be read or written, or a program could not be started. */
     PTXJIT_STATUS_IO = 7,
     /** The input is not device code of a kind that the call takes, or is damaged. */
     PTXJIT_STATUS_INVALID_INPUT = 8,

@@ -118,6 +118,15 @@ TEST(any_other_use_of_a_private_constant_joins) {
 #define TWO_READERS(declaration, name) PTX_HEADER ".global .u32 x;\n" declaration "\n" \
     PTX_KERNEL("a", "ld.u32 %r, [" name "];") PTX_KERNEL("b", "ld.u32 %r, [" name "];")
 
+TEST(a_private_constant_that_is_written_keeps_its_name) {
+    ptxjit_source *source = read_source(PTX_HEADER ".global .u32 __unnamed_7 = 1;\n" PTX_KERNEL("k", "st.u32 [__unnamed_7], 2;"));
+    ptxjit_bytes *unit = NULL;
+    EXPECT_OK(ptxjit_source_unit_text(source, 0, &unit, error_slot()));
+    EXPECT_CONTAINS(ptxjit_bytes_data(unit), "__unnamed_7 = 1");
+    ptxjit_bytes_free(unit);
+    ptxjit_source_free(source);
+}
+
 TEST(a_constant_that_is_not_private_joins_its_readers) {
     expect_sharing(TWO_READERS(".global .u32 $str = 1;", "$str"), "a", "b", false);
     expect_sharing(TWO_READERS(".global .u32 table = 1;", "table"), "a", "b", true);
@@ -216,6 +225,7 @@ RUN_TESTS(T(the_fixtures_are_together_and_apart_as_they_say),
           T(a_private_constant_that_is_only_read_is_copied),
           T(any_other_use_of_a_private_constant_joins),
           T(a_constant_that_is_not_private_joins_its_readers),
+          T(a_private_constant_that_is_written_keeps_its_name),
           T(state_is_reached_through_aliases_prototypes_and_the_bank),
           T(what_cannot_be_cut_safely_is_whole_with_a_reason),
           T(a_kernel_that_shares_nothing_is_cut_without_reading_other_bodies),
