@@ -80,9 +80,8 @@ test-sanitized: build-sanitized ## The C tests under ASan and UBSan
 # Older TSan runtimes cannot start where addresses are randomized widely.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
-# c_properties has one thread, and would take as long as all the others.
 test-threads: build-threads ## The C tests under TSan
-	cd build/threads && $(FIXED_ADDRESSES) $(CTEST) 'gpu|no-tsan' --exclude-regex c_properties
+	cd build/threads && $(FIXED_ADDRESSES) $(CTEST) 'gpu|no-tsan'
 
 test-rust: build-cmake ## The Rust and command-line tests
 	cargo test --locked --workspace --all-features --no-fail-fast
