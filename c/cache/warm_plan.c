@@ -63,9 +63,7 @@ static ptxjit_status add_image(bundle_walk *self, const ptxjit_image *image, ptx
 static ptxjit_status add_target(bundle_walk *self, const ptxjit_bundle *bundle, ptxjit_arch target,
                                 ptxjit_error **error) {
     const ptxjit_options *options = self->options;
-    choice_rules rules = {.target = target, .prefer = PREFER_BINARY};
-    if (options->jit.is_set[JIT_FALLBACK_STRATEGY])
-        rules.prefer = preference_of(options->jit.value[JIT_FALLBACK_STRATEGY]);
+    choice_rules rules = ptxjit_rules_of(options, target, FOR_LOADING);
     ptxjit_status status = PTXJIT_STATUS_OK;
     bool served = false, last = false;
     for (size_t fatbin = options->fatbin; status == PTXJIT_STATUS_OK && !last; fatbin++) {

@@ -4,6 +4,7 @@
 
 #include "base/arch.h"
 #include "compile/options.h"
+#include "image/choice.h"
 #include "image/extract.h"
 #include "ptx/source.h"
 
@@ -27,6 +28,8 @@ typedef struct program {
 
 /* The target option's architecture, or else `device`. */
 ptxjit_arch ptxjit_target_of(const ptxjit_options *options, ptxjit_arch device);
+/* How the options choose an image. Warming must choose as the load that it is for will. */
+choice_rules ptxjit_rules_of(const ptxjit_options *options, ptxjit_arch device, bundle_use use);
 
 /* These fill a zeroed program, which is to be freed whatever the result. */
 ptxjit_status ptxjit_program_from_text(program *self, const input_request *text,

@@ -1,5 +1,6 @@
 #include "ptx/skip.h"
 
+#include "ptx/classify.h"
 #include "ptx/lexer.h"
 
 #ifdef __x86_64__
@@ -81,19 +82,15 @@ ALWAYS_INLINE block_masks scan_portable(const char *block) {
 }
 
 #ifdef __x86_64__
-ALWAYS_INLINE uint64_t find_sse2(__m128i bytes, char wanted) {
-    return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)));
-}
-
 ALWAYS_INLINE block_masks scan_sse2(const char *block) {
     block_masks masks = {0};
     for (int i = 0; i < BLOCK; i += 16) {
         __m128i bytes = _mm_loadu_si128((const __m128i *)(block + i));
-        masks.special |= (find_sse2(bytes, '{') | find_sse2(bytes, '}') | find_sse2(bytes, '/') |
-                          find_sse2(bytes, '"'))
+        masks.special |= (uint64_t)(bytes_equal_to(bytes, '{') | bytes_equal_to(bytes, '}') |
+                                    bytes_equal_to(bytes, '/') | bytes_equal_to(bytes, '"'))
                          << i;
-        masks.slashes |= find_sse2(bytes, '/') << i;
-        masks.newlines |= find_sse2(bytes, '\n') << i;
+        masks.slashes |= (uint64_t)bytes_equal_to(bytes, '/') << i;
+        masks.newlines |= (uint64_t)bytes_equal_to(bytes, '\n') << i;
     }
     return masks;
 }

@@ -30,11 +30,7 @@ static const char *veto(const ptxjit_image *image, bundle_use use, ptxjit_arch d
 ptxjit_status ptxjit_intake_choose(image_choice *choice, const ptxjit_bundle *bundle, size_t fatbin,
                                    bundle_use use, const ptxjit_context *context,
                                    const ptxjit_options *options, ptxjit_error **error) {
-    choice_rules rules = {.target = ptxjit_target_of(options, context->arch),
-                          .use = use,
-                          .prefer = use == FOR_LINKING ? PREFER_CLOSER : PREFER_BINARY};
-    if (options->jit.is_set[JIT_FALLBACK_STRATEGY])
-        rules.prefer = preference_of(options->jit.value[JIT_FALLBACK_STRATEGY]);
+    choice_rules rules = ptxjit_rules_of(options, context->arch, use);
     TRY(ptxjit_choice_make(choice, bundle, fatbin, rules, error));
     for (size_t i = 0; i < choice->count; i++)
         choice->vetoes[i] = veto(&choice->images[i], use, context->arch);
