@@ -3,7 +3,7 @@
 #define PTXJIT_COMPILE_COMPILE_H
 
 #include "compile/options.h"
-#include "ptx/source.h"
+#include "slice/source.h"
 
 typedef struct ptxas_job {
     const ptxjit_source *source;

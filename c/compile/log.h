@@ -2,7 +2,7 @@
 #ifndef PTXJIT_COMPILE_LOG_H
 #define PTXJIT_COMPILE_LOG_H
 
-#include "ptx/source.h"
+#include "slice/source.h"
 
 /* One unit as one compiler saw it. */
 typedef struct compiled_unit {

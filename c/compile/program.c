@@ -1,7 +1,7 @@
 #include "compile/program.h"
 
 #include "compile/ptxas_flags.h"
-#include "ptx/kernel_search.h"
+#include "names/kernel_search.h"
 
 #include <stdlib.h>
 

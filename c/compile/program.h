@@ -6,7 +6,7 @@
 #include "compile/options.h"
 #include "image/choice.h"
 #include "image/extract.h"
-#include "ptx/source.h"
+#include "slice/source.h"
 
 typedef struct program {
     /* NULL for a cubin, which is in `binary`. */

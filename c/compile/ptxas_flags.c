@@ -1,7 +1,7 @@
 #include "compile/ptxas_flags.h"
 
 #include "base/vector.h"
-#include "ptx/lexer.h"
+#include "syntax/lexer.h"
 
 #include <stdio.h>
 

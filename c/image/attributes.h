@@ -2,7 +2,7 @@
 #ifndef PTXJIT_IMAGE_ATTRIBUTES_H
 #define PTXJIT_IMAGE_ATTRIBUTES_H
 
-#include "ptx/outline.h"
+#include "syntax/outline.h"
 
 /* Whether a .nv.compat section marks the code as for an `a` target. */
 bool ptxjit_kernel_attributes_say_accelerated(span compat);

@@ -6,8 +6,8 @@
 #include "base/refcount.h"
 #include "base/vector.h"
 #include "image/read.h"
-#include "ptx/input.h"
 #include "ptxjit/bundle.h"
+#include "syntax/input.h"
 
 struct ptxjit_image {
     const ptxjit_bundle *bundle;

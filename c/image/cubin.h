@@ -3,7 +3,7 @@
 #define PTXJIT_IMAGE_CUBIN_H
 
 #include "image/elf_file.h"
-#include "ptx/outline.h"
+#include "syntax/outline.h"
 
 /* Its names point into the cubin's bytes. */
 typedef struct cubin_outline {

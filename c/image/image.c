@@ -1,7 +1,7 @@
 /* What an image tells of itself, and what to call it. */
 #include "base/arch.h"
 #include "image/bundle.h"
-#include "ptx/header.h"
+#include "syntax/header.h"
 
 void ptxjit_fatbin_label(text_buffer *out, const ptxjit_bundle *bundle, size_t fatbin) {
     const char *member = bundle->fatbins.items[fatbin].member;

@@ -1,5 +1,5 @@
 /* Holding a launch's arguments against its kernel's parameters. */
-#include "os/demangle.h"
+#include "names/demangle.h"
 #include "runtime/kernel.h"
 
 #include <stdlib.h>

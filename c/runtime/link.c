@@ -1,7 +1,7 @@
 /* One run of the driver's linker, and what it made. */
 #include "base/arch.h"
 #include "compile/log.h"
-#include "os/demangle.h"
+#include "names/demangle.h"
 #include "runtime/delivery.h"
 #include "runtime/driver_options.h"
 #include "runtime/linker.h"

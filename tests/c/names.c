@@ -1,7 +1,7 @@
 /* Finding kernels by their C++ names, among the symbols that nvcc makes of names.cu. */
 #include "unit_test.h"
 
-#include "ptx/source.h"
+#include "slice/source.h"
 
 static ptxjit_source *names;
 

@@ -1,7 +1,7 @@
 #include "unit_test.h"
 
-#include "ptx/parser.h"
-#include "ptx/skip.h"
+#include "syntax/parser.h"
+#include "syntax/skip.h"
 
 #include <glob.h>
 

@@ -2,8 +2,8 @@
 #include "unit_test.h"
 
 #include "base/text.h"
-#include "ptx/lexer.h"
 #include "support/properties.h"
+#include "syntax/lexer.h"
 
 #include <glob.h>
 

@@ -1,7 +1,7 @@
 /* Which kernels share a unit. */
 #include "unit_test.h"
 
-#include "ptx/source.h"
+#include "slice/source.h"
 #include "support/slicing_cases.h"
 
 /* As a lazy load finds it: in a source that has read nothing else. */

@@ -1,6 +1,6 @@
 #include "properties.h"
 
-#include "ptx/source.h"
+#include "slice/source.h"
 
 #include <ptxjit.h>
 #include <stdio.h>

@@ -1,0 +1,33 @@
+/* The parts of a C++ function's name, in a form that can be compared. */
+#ifndef PTXJIT_NAMES_CPP_NAME_H
+#define PTXJIT_NAMES_CPP_NAME_H
+
+#include "base/text.h"
+
+/* The examples are for "void ops::scale<float>(float*, int)". An absent part is empty. */
+typedef struct cpp_name {
+    /* Written with a leading `::`. */
+    bool rooted;
+    span scope;     /* ops:: */
+    span base;      /* scale */
+    span arguments; /* <float> */
+    span params;    /* (float*,int) */
+    text_buffer storage;
+} cpp_name;
+
+/* Splits a name that a person or the demangler wrote. False if memory ran out. Free it either way.
+ */
+bool ptxjit_cpp_name_read(cpp_name *self, const char *text);
+void ptxjit_cpp_name_free(cpp_name *self);
+
+typedef enum name_match {
+    NO_MATCH,
+    /* Once namespaces are put in front of what was asked for. */
+    INNER_MATCH,
+    FULL_MATCH
+} name_match;
+
+/* Template arguments and parameters count only if `wanted` has them. */
+name_match ptxjit_cpp_name_match(const cpp_name *wanted, const cpp_name *name);
+
+#endif

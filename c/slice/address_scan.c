@@ -1,0 +1,132 @@
+/* Scopes and the order of statements are ignored, which can only make more names hold the address.
+ */
+#include "slice/address_scan.h"
+
+#include "base/search.h"
+#include "syntax/lexer.h"
+
+enum {
+    MAX_HOLDERS = 48,
+    LONGEST_STATEMENT = 24,
+    FARTHEST_COLUMN = 256
+};
+
+typedef struct tracer {
+    span body;
+    /* The constant, and the registers that may hold an address within it. */
+    span holders[MAX_HOLDERS];
+    size_t count;
+    /* The statement being read. */
+    token next;
+    size_t use;
+    bool passed_use;
+} tracer;
+
+static span take(tracer *self) {
+    span word = token_text(self->body, self->next);
+    self->passed_use |= self->next.start == self->use;
+    self->next = ptxjit_lex(self->body, self->next.end);
+    return word;
+}
+
+static bool take_if(tracer *self, uint64_t kind) {
+    bool matches = self->next.kind == kind;
+    if (matches)
+        take(self);
+    return matches;
+}
+
+static bool add_holder(tracer *self, span name) {
+    for (size_t i = 0; i < self->count; i++)
+        if (span_equal(self->holders[i], name))
+            return true;
+    if (self->count == MAX_HOLDERS || name.data[0] != '%')
+        return false;
+    self->holders[self->count++] = name;
+    return true;
+}
+
+static bool take_plain_operands(tracer *self) {
+    for (int count = 0; count < LONGEST_STATEMENT; count++)
+        if (!take_if(self, TOKEN_NAME) && !take_if(self, TOKEN_INTEGER) && !take_if(self, ',') &&
+            !take_if(self, '+') && !take_if(self, '-'))
+            return true;
+    return false;
+}
+
+/* Whether the line that holds a use starts with a copy or a load, of which the use is an operand.
+ */
+static bool follow_use(tracer *self, size_t use) {
+    static const char *const copies[] = {"mov", "cvta", "add", "selp", NULL};
+    size_t reach = use < FARTHEST_COLUMN ? use : FARTHEST_COLUMN;
+    const char *newline = memrchr(self->body.data + use - reach, '\n', reach);
+    if (!newline)
+        return false;
+    self->next = ptxjit_lex(self->body, (uint32_t)(newline - self->body.data));
+    self->use = use;
+    self->passed_use = false;
+
+    span opcode = take(self);
+    for (int count = 0; self->next.kind == TOKEN_DOTTED; count++)
+        if (span_is(take(self), ".cc") || count == LONGEST_STATEMENT)
+            return false;
+    if (self->passed_use)
+        return false;
+    if (span_is(opcode, "ld")) {
+        bool has_destination =
+            take_if(self, TOKEN_NAME) ||
+            (take_if(self, '{') && take_plain_operands(self) && take_if(self, '}'));
+        return has_destination && take_if(self, ',') && take_if(self, '[') &&
+               take_plain_operands(self) && take_if(self, ']') && self->next.kind == ';' &&
+               self->passed_use;
+    }
+    if (!span_is_one_of(opcode, copies) || self->next.kind != TOKEN_NAME)
+        return false;
+    span destination = take(self);
+    return self->next.kind == ',' && take_plain_operands(self) && self->next.kind == ';' &&
+           self->passed_use && add_holder(self, destination);
+}
+
+static span without_number(span name) {
+    while (name.size && is_digit(name.data[name.size - 1]))
+        name.size--;
+    return name;
+}
+
+/* ptxas takes %r01 and %r4294967297 for %r1, which a search for that would miss. */
+static bool has_odd_spellings(span body, span stem) {
+    for (const char *found; (found = ptxjit_search(body, stem));) {
+        body = span_skip(body, (size_t)(found - body.data) + stem.size);
+        size_t digits = 0;
+        while (digits < body.size && is_digit(body.data[digits]))
+            digits++;
+        if (digits > 9 || (digits > 1 && body.data[0] == '0'))
+            return true;
+    }
+    return false;
+}
+
+static bool is_spelled_one_way(const tracer *self, size_t holder) {
+    span stem = without_number(self->holders[holder]);
+    for (size_t i = 1; i < holder; i++)
+        if (span_equal(without_number(self->holders[i]), stem))
+            return true;
+    return !has_odd_spellings(self->body, stem);
+}
+
+bool ptxjit_is_plainly_only_read(span body, span constant) {
+    tracer self = {.body = body, .holders = {constant}, .count = 1};
+    for (size_t i = 0; i < self.count; i++) {
+        span name = self.holders[i], rest = body;
+        if (i && !is_spelled_one_way(&self, i))
+            return false;
+        /* The body ends in a brace, so a byte follows every name. */
+        for (const char *found; (found = ptxjit_search(rest, name));) {
+            rest = span_skip(rest, (size_t)(found - rest.data) + name.size);
+            if (!ptxjit_is_name_character(rest.data[0]) &&
+                !follow_use(&self, (size_t)(found - body.data)))
+                return false;
+        }
+    }
+    return true;
+}

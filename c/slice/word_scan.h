@@ -1,0 +1,34 @@
+/*
+ * Most bodies call nothing and name at most a variable or two. A glance at their words shows that
+ * many times faster than parsing them.
+ */
+#ifndef PTXJIT_SLICE_WORD_SCAN_H
+#define PTXJIT_SLICE_WORD_SCAN_H
+
+#include "syntax/outline.h"
+
+enum {
+    MAX_GLIMPSED = 16
+};
+
+/* For each first byte of a word worth a look, a bit for the low six bits of its second byte. */
+typedef struct word_filter {
+    uint64_t seconds[128];
+} word_filter;
+
+/* The items of the variables that a body names, in the order of first use. */
+typedef struct glimpsed {
+    uint32_t items[MAX_GLIMPSED];
+    size_t count;
+} glimpsed;
+
+/* Fills a zeroed filter. */
+void ptxjit_word_filter_init(word_filter *self, const outline *module);
+/*
+ * True if those variables are all that the slicer would learn from parsing a function's body.
+ * Whatever is unusual, or may be, gives false.
+ */
+bool ptxjit_glance(const outline *module, const word_filter *filter, const item *function,
+                   glimpsed *out);
+
+#endif

@@ -1,0 +1,161 @@
+#include "syntax/input.h"
+
+#include "os/file.h"
+#include "os/memory.h"
+#include "syntax/parser.h"
+
+#include <stdlib.h>
+
+static bool contains(span text, const char *word) {
+    return memmem(text.data, text.size, word, strlen(word)) != NULL;
+}
+
+static const char *foreign_format(span text) {
+    if (span_starts_with(text, "\177ELF"))
+        return "is an ELF file such as a cubin, not PTX text";
+    if (span_starts_with(text, "\x50\xED\x55\xBA"))
+        return "is a fatbin, not PTX text";
+    if (span_starts_with(text, "!<arch>\n") || span_starts_with(text, "!<thin>\n"))
+        return "is an archive, not PTX text";
+    bool wide = text.size >= 4 && !text.data[0] != !text.data[1] &&
+                !text.data[0] == !text.data[2] && !text.data[1] == !text.data[3];
+    if (wide || span_starts_with(text, "\xFF\xFE") || span_starts_with(text, "\xFE\xFF"))
+        return "is UTF-16 text; save it as ASCII or UTF-8";
+    return NULL;
+}
+
+/* Why text that does not start with `.version` cannot be PTX, or NULL if a compiler might disagree.
+ */
+static const char *missing_version(span text, token first) {
+    if (first.kind == TOKEN_END && contains(text, "\r.version"))
+        return "ends its lines with CR alone, so its first comment never ends; save it with LF or "
+               "CRLF";
+    if (first.kind == TOKEN_END)
+        return text.size ? "is empty but for spacing and comments" : "is empty";
+    if (contains(text, "__global__") || contains(text, "__device__") ||
+        span_starts_with(span_skip(text, first.start), "#include"))
+        return "looks like CUDA C++ source, not PTX; compile it first with `nvcc -ptx`";
+    return contains(text, ".version") ? NULL
+                                      : "is not PTX, which starts with a `.version` directive";
+}
+
+static ptxjit_status refuse(const named_text *file, const char *why, ptxjit_error **error) {
+    text_buffer message = {0};
+    ptxjit_text_printf(&message, "`%s` %s", file->name, why);
+    return fail_with(error,
+                     &(error_detail){.status = PTXJIT_STATUS_INVALID_INPUT, .file = file->name},
+                     &message);
+}
+
+static ptxjit_status accept(named_text *file, ptxjit_error **error) {
+    span *text = &file->text;
+    const char *why = foreign_format(*text);
+    if (why)
+        return refuse(file, why, error);
+    file->skipped = span_starts_with(*text, "\xEF\xBB\xBF") ? 3 : 0;
+    *text = span_skip(*text, file->skipped);
+    while (text->size && text->data[text->size - 1] == '\0')
+        text->size--;
+
+    const char *nul = memchr(text->data, '\0', text->size);
+    if (nul && !contains(*text, ".version"))
+        return refuse(file, "is binary data, but not a cubin, a fatbin, an ELF file or an archive",
+                      error);
+    if (nul) {
+        text_buffer message = {0};
+        error_detail detail = {.status = PTXJIT_STATUS_INVALID_INPUT};
+        size_t offset = (size_t)(nul - text->data);
+        ptxjit_text_printf(&message,
+                           "`%s` has a NUL byte in the middle, where a compiler would stop reading",
+                           file->name);
+        ptxjit_point_at(&message, &detail, file, offset, offset + 1);
+        return fail_with(error, &detail, &message);
+    }
+
+    token first = ptxjit_lex(*text, 0);
+    if (span_is(token_text(*text, first), ".version"))
+        return PTXJIT_STATUS_OK;
+    why = missing_version(*text, first);
+    if (why)
+        return refuse(file, why, error);
+    /* The driver takes no length, and must not mistake these bytes for one of its binary formats.
+     */
+    if (first.start == 0 && first.kind != TOKEN_DOTTED && text->data[0] != '#')
+        return ptxjit_fail_parse(error, file,
+                                 &(parse_failure){PTXJIT_STATUS_SYNTAX, first, "`.version`"});
+    return PTXJIT_STATUS_OK;
+}
+
+static ptxjit_status read_file(ptx_input *self, const char *path, ptxjit_error **error) {
+    text_buffer contents = {0};
+    ptxjit_status status = ptxjit_file_read(path, MAX_PTX_SIZE, &contents, error);
+    size_t size = contents.size;
+    self->copy = ptxjit_text_take(&contents);
+    self->file.text = (span){self->copy, size};
+    return status == PTXJIT_STATUS_OK && !self->copy ? fail_memory(error) : status;
+}
+
+static ptxjit_status take_memory(ptx_input *self, const input_request *request,
+                                 ptxjit_error **error) {
+    self->file.text = (span){request->data, request->size};
+    if (request->size > MAX_PTX_SIZE)
+        return FAIL(error, PTXJIT_STATUS_LIMIT_EXCEEDED,
+                    "`%s` is larger than the limit of %zu bytes", self->name, MAX_PTX_SIZE);
+    if (request->borrowed || request->owned)
+        return PTXJIT_STATUS_OK;
+    self->file.text.data = self->copy = ptxjit_memory_copy_text(self->file.text);
+    return self->copy ? PTXJIT_STATUS_OK : fail_memory(error);
+}
+
+ptxjit_status ptxjit_input_open(ptx_input *self, const input_request *request,
+                                ptxjit_error **error) {
+    self->copy = request->owned;
+    self->file.name = self->name = strdup(request_name(request));
+    if (!self->name)
+        return fail_memory(error);
+    TRY(request->path ? read_file(self, request->path, error) : take_memory(self, request, error));
+    span given = self->file.text;
+    TRY(accept(&self->file, error));
+    self->terminated = self->copy || given.data[given.size - 1] == '\0';
+    return PTXJIT_STATUS_OK;
+}
+
+void ptxjit_input_free(ptx_input *self) {
+    free(self->name);
+    free(self->copy);
+}
+
+bool ptxjit_input_needs_cleaning(span text) {
+    uint64_t bits = 0, word = 0;
+    size_t at = 0;
+    for (; text.size - at >= sizeof word; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        bits |= word;
+    }
+    for (; at < text.size; at++)
+        bits |= (unsigned char)text.data[at];
+    return (bits & 0x8080808080808080U) || memchr(text.data, '#', text.size);
+}
+
+void ptxjit_input_make_ascii(char *text, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        if (text[i] & 0x80)
+            text[i] = '?';
+}
+
+void ptxjit_input_clean(char *text, size_t size) {
+    for (size_t at = 0; at < size;) {
+        span rest = {text + at, size - at};
+        size_t run = 0;
+        if (text[at] == '#') {
+            run = ptxjit_line_marker_size(rest);
+            memset(text + at, ' ', run);
+        } else if (text[at] == '/' || text[at] == '"') {
+            run = ptxjit_opaque_size(rest);
+            if (run == SIZE_MAX)
+                return;
+            ptxjit_input_make_ascii(text + at, run);
+        }
+        at += run ? run : 1;
+    }
+}

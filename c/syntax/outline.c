@@ -1,0 +1,308 @@
+#include "syntax/outline.h"
+
+#include "base/arch.h"
+#include "syntax/declaration.h"
+#include "syntax/launch_rules.h"
+
+#include <stdlib.h>
+
+/* Every function here that returns a bool returns false when memory runs out. */
+
+char *ptxjit_reason_at(span text, size_t offset, const char *format, ...) {
+    text_buffer reason = {0};
+    ptxjit_text_printf(&reason, "line %u: ", ptxjit_line_at(&(line_counter){0}, text, offset));
+    va_list args;
+    va_start(args, format);
+    ptxjit_text_vprintf(&reason, format, args);
+    va_end(args);
+    return ptxjit_text_take(&reason);
+}
+
+static bool keep_whole(outline *self, span word, const char *why) {
+    if (!self->whole_reason)
+        self->whole_reason = ptxjit_reason_at(self->text, (size_t)(word.data - self->text.data),
+                                              "`%.*s` %s", SPAN_FORMAT(word), why);
+    return self->whole_reason != NULL;
+}
+
+static bool add_item(outline *self, const node *statement, item_kind kind) {
+    item added = {.kind = kind,
+                  .start = start_of(statement),
+                  .end = end_of(statement),
+                  .first_binding = (uint32_t)self->bindings.count};
+    bool everywhere = kind == ITEM_HEADER || kind == ITEM_KEPT;
+    return (!everywhere || VECTOR_PUSH(&self->in_every_unit, (uint32_t)self->items.count)) &&
+           VECTOR_PUSH(&self->items, added);
+}
+
+static uint32_t last_item(const outline *self) {
+    return (uint32_t)self->items.count - 1;
+}
+
+/* Declares a name in the newest item. */
+static module_name *bind(outline *self, name_map *map, span name) {
+    uint32_t index = (uint32_t)self->bindings.count;
+    uint32_t *entry = ptxjit_name_map_entry(map, name);
+    if (!entry || !VECTOR_PUSH(&self->bindings, ((binding){name, last_item(self), index})))
+        return NULL;
+    self->items.items[last_item(self)].binding_count++;
+    self->has_percent_names |= name.data[0] == '%';
+
+    if (*entry == NO_INDEX) {
+        if (!VECTOR_PUSH(&self->names, ((module_name){index, NO_INDEX, NO_INDEX, false, false})))
+            return NULL;
+        *entry = (uint32_t)self->names.count - 1;
+    } else {
+        binding *first = &self->bindings.items[self->names.items[*entry].binding];
+        self->bindings.items[index].next = first->next;
+        first->next = index;
+    }
+    return &self->names.items[*entry];
+}
+
+static const char *copy_without_dot(outline *self, span word) {
+    if (span_is(word, ".param"))
+        return "param";
+    return word.size ? ptxjit_arena_string(&self->strings, word.data + 1, word.size - 1) : "";
+}
+
+static bool describe_symbol(outline *self, ptxjit_symbol *out, const qualifiers *of,
+                            const node *declarator) {
+    span name = text_of(self->text, step_into(declarator));
+    const node *range = find_child(declarator, NODE_RANGE);
+    uint64_t range_size = range ? ptxjit_literal_value(self->text, step_into(range)) : 0;
+    *out = (ptxjit_symbol){
+        .name = ptxjit_arena_string(&self->strings, name.data, name.size),
+        .space = copy_without_dot(self, of->space),
+        .type = copy_without_dot(self, of->type),
+        .size = ptxjit_declarator_size(self->text, of, declarator),
+        .alignment = of->alignment ? of->alignment : ptxjit_element_size(of),
+        .range = range_size < UINT32_MAX ? (uint32_t)range_size : UINT32_MAX,
+        .name_offset = start_of(declarator),
+        .item = last_item(self),
+        .managed = of->managed,
+        .refused_kinds = ptxjit_refused_kinds(of, declarator),
+    };
+    return out->name && out->space && out->type;
+}
+
+static bool looks_private(span name, const qualifiers *of, const node *declarator) {
+    static const char *const prefixes[] = {"$str",
+                                           "__unnamed_",
+                                           "__cudart_",
+                                           "_$_str",
+                                           "__const_$_",
+                                           "__func___$_",
+                                           "__PRETTY_FUNCTION___$_"};
+    if (of->linkage.size || of->managed || !span_is(of->space, ".global") ||
+        !ptxjit_element_size(of) || find_child(declarator, NODE_RANGE) ||
+        !find_child(declarator, NODE_INITIALIZER))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (span_starts_with(name, prefixes[i]))
+            return true;
+    return false;
+}
+
+static bool add_variables(outline *self, const node *statement) {
+    qualifiers of = ptxjit_read_qualifiers(self->text, statement);
+    item_kind kind = ITEM_GLOBAL;
+    if (span_is(of.space, ".const"))
+        kind = ITEM_CONST;
+    else if (span_is(of.space, ".shared"))
+        kind = span_is(of.linkage, ".extern") ? ITEM_KEPT : ITEM_SHARED;
+    if (!add_item(self, statement, kind))
+        return false;
+
+    FOR_EACH_CHILD (declarator, statement) {
+        if (kind_of(declarator) != NODE_DECLARATOR)
+            continue;
+        span name = text_of(self->text, step_into(declarator));
+        if (kind == ITEM_GLOBAL && !span_is(of.space, ".global") && !span_is(of.space, ".tex") &&
+            !keep_whole(self, name,
+                        "is a module-level variable outside .global, .const and .shared"))
+            return false;
+        ptxjit_symbol symbol;
+        module_name *bound =
+            bind(self, find_child(declarator, NODE_RANGE) ? &self->range_stems : &self->plain_names,
+                 name);
+        if (!bound || !describe_symbol(self, &symbol, &of, declarator) ||
+            !VECTOR_PUSH(&self->variables, symbol))
+            return false;
+        if (bound->variable == NO_INDEX || !span_is(of.linkage, ".extern"))
+            bound->variable = (uint32_t)self->variables.count - 1;
+        item *added = &self->items.items[last_item(self)];
+        added->looks_private = added->binding_count == 1 && looks_private(name, &of, declarator);
+    }
+    return true;
+}
+
+static bool add_signature(outline *self, const node *function, const node *name) {
+    ptxjit_signature kernel = {.name_offset = start_of(name),
+                               .item = last_item(self),
+                               .bounds = ptxjit_read_launch_bounds(self->text, function)};
+    kernel.name = ptxjit_arena_string(&self->strings, text_of(self->text, name).data,
+                                      text_of(self->text, name).size);
+    const node *parameters = find_child(function, NODE_PARAMETERS);
+    if (parameters) {
+        size_t count = 0;
+        FOR_EACH_CHILD (parameter, parameters)
+            count++;
+        kernel.params = ptxjit_arena_alloc(&self->strings, count, sizeof *kernel.params);
+        if (!kernel.params)
+            return false;
+        FOR_EACH_CHILD (parameter, parameters) {
+            qualifiers of = ptxjit_read_qualifiers(self->text, parameter);
+            if (!describe_symbol(self, &kernel.params[kernel.param_count++], &of,
+                                 find_child(parameter, NODE_DECLARATOR)))
+                return false;
+        }
+    }
+    return kernel.name && VECTOR_PUSH(&self->kernels, kernel);
+}
+
+/* Adds a prototype, function, kernel or alias. */
+static bool add_code(outline *self, const node *statement, item_kind kind) {
+    const node *name = find_child(statement, NODE_NAME);
+    span word = text_of(self->text, name);
+    module_name *bound =
+        add_item(self, statement, kind) ? bind(self, &self->plain_names, word) : NULL;
+    if (!bound)
+        return false;
+    bound->is_code = true;
+    if (kind == ITEM_PROTOTYPE)
+        return true;
+    if (kind != ITEM_ALIAS)
+        self->items.items[last_item(self)].body = start_of(find_child(statement, NODE_SKIPPED));
+    if (bound->is_defined)
+        return keep_whole(self, word, "is defined twice");
+    bound->is_defined = true;
+    if (kind != ITEM_KERNEL)
+        return true;
+    bound->kernel = (uint32_t)self->kernels.count;
+    return add_signature(self, statement, name);
+}
+
+static bool add_function(outline *self, const node *statement) {
+    if (!find_child(statement, NODE_SKIPPED))
+        return add_code(self, statement, ITEM_PROTOTYPE);
+    bool kernel = span_is(ptxjit_read_qualifiers(self->text, statement).space, ".entry");
+    return add_code(self, statement, kernel ? ITEM_KERNEL : ITEM_FUNCTION);
+}
+
+static bool add_directive(outline *self, const node *statement) {
+    span word = text_of(self->text, step_into(statement));
+    const node *operand = step_into(statement) + 1;
+    if (span_is(word, ".alias"))
+        return add_code(self, statement, ITEM_ALIAS);
+    if (span_is(word, ".pragma") || span_is(word, ".file"))
+        return add_item(self, statement, ITEM_KEPT);
+
+    if (span_is(word, ".version")) {
+        self->version = ptxjit_read_version(text_of(self->text, operand));
+    } else if (span_is(word, ".address_size")) {
+        self->address_size = (uint32_t)ptxjit_literal_value(self->text, operand);
+    } else if (span_is(word, ".target")) {
+        for (; operand < step_over(statement); operand++) {
+            span target = text_of(self->text, operand);
+            if (!ptxjit_arch_read(target, &self->target) && span_is(target, "debug") &&
+                !keep_whole(self, target,
+                            "in .target ties all functions to one set of debug tables"))
+                return false;
+        }
+    } else if (!keep_whole(self, word, "is a directive whose reach is unknown")) {
+        return false;
+    }
+    return add_item(self, statement, ITEM_HEADER);
+}
+
+/* Every unit keeps every section, which works only while sections refer to nothing but each other.
+ */
+static bool check_sections(outline *self, const node *module) {
+    name_map labels = {0};
+    VECTOR(span) references = {0};
+    node_list tree = {0};
+    bool ok = true;
+    FOR_EACH_CHILD (section, module) {
+        if (!ok || self->whole_reason || kind_of(section) != NODE_SECTION)
+            continue;
+        parse_failure failure;
+        if (!ptxjit_parse((span){self->text.data, end_of(section)}, start_of(section), PARSE_ALL,
+                          &tree, &failure)) {
+            ok = failure.status != PTXJIT_STATUS_OUT_OF_MEMORY &&
+                 keep_whole(self, text_of(self->text, step_into(section)), "could not be parsed");
+            continue;
+        }
+        FOR_EACH_WITHIN (inner, tree.items) {
+            if (ok && kind_of(inner) == NODE_NAME) {
+                ok = VECTOR_PUSH(&references, text_of(self->text, inner));
+            } else if (ok && kind_of(inner) == NODE_LABEL) {
+                uint32_t *entry = ptxjit_name_map_entry(&labels, text_of(self->text, inner));
+                ok = entry != NULL;
+                if (entry)
+                    *entry = 0;
+            }
+        }
+    }
+    for (size_t i = 0; ok && i < references.count; i++)
+        if (ptxjit_name_map_get(&labels, references.items[i]) == NO_INDEX)
+            ok = keep_whole(self, references.items[i], "ties a debug section to the code");
+    free(tree.items);
+    free(references.items);
+    ptxjit_name_map_free(&labels);
+    return ok;
+}
+
+static bool add_statement(outline *self, const node *statement) {
+    switch (kind_of(statement)) {
+    case NODE_VARIABLE:
+        return add_variables(self, statement);
+    case NODE_FUNCTION:
+        return add_function(self, statement);
+    case NODE_SECTION:
+        return add_item(self, statement, ITEM_KEPT);
+    default:
+        return add_directive(self, statement);
+    }
+}
+
+bool ptxjit_outline_build(outline *self, span text) {
+    self->text = text;
+    self->address_size = 32;
+    node_list tree = {0};
+    bool ok = true;
+    if (ptxjit_parse(text, 0, PARSE_OUTLINE, &tree, &self->failure)) {
+        FOR_EACH_CHILD (statement, tree.items)
+            ok = ok && add_statement(self, statement);
+        ok = ok && check_sections(self, tree.items);
+    } else {
+        self->whole_reason =
+            ptxjit_reason_at(text, self->failure.found.start, "the text could not be outlined");
+        ok = self->whole_reason && self->failure.status != PTXJIT_STATUS_OUT_OF_MEMORY;
+    }
+    free(tree.items);
+    return ok;
+}
+
+void ptxjit_outline_move(outline *self, const char *copy) {
+    for (size_t i = 0; i < self->bindings.count; i++) {
+        span *name = &self->bindings.items[i].name;
+        name->data = copy + (name->data - self->text.data);
+    }
+    ptxjit_name_map_move(&self->plain_names, self->text.data, copy);
+    ptxjit_name_map_move(&self->range_stems, self->text.data, copy);
+    self->text.data = copy;
+}
+
+void ptxjit_outline_free(outline *self) {
+    free(self->whole_reason);
+    free(self->items.items);
+    free(self->in_every_unit.items);
+    free(self->bindings.items);
+    free(self->names.items);
+    ptxjit_name_map_free(&self->plain_names);
+    ptxjit_name_map_free(&self->range_stems);
+    free(self->kernels.items);
+    free(self->variables.items);
+    ptxjit_arena_free(&self->strings);
+}

@@ -1,0 +1,96 @@
+#include "syntax/position.h"
+
+#include <stdio.h>
+
+/* A whole module can be one line, so only this much is shown on either side of the fault. */
+enum {
+    CONTEXT_BYTES = 100
+};
+
+static uint32_t count_newlines(span text, size_t from, size_t to) {
+    uint32_t count = 0;
+    for (size_t i = from; i < to; i++)
+        count += text.data[i] == '\n';
+    return count;
+}
+
+uint32_t ptxjit_line_at(line_counter *counter, span text, size_t offset) {
+    counter->newlines += count_newlines(text, counter->offset, offset);
+    counter->newlines -= count_newlines(text, offset, counter->offset);
+    counter->offset = offset;
+    return counter->newlines + 1;
+}
+
+static size_t line_end(span text, size_t offset) {
+    const char *newline = memchr(text.data + offset, '\n', text.size - offset);
+    return newline ? (size_t)(newline - text.data) : text.size;
+}
+
+/* Where a line starts, or the text's end if there is no such line. */
+static size_t line_start(span text, uint32_t line) {
+    size_t offset = 0;
+    for (; line > 1 && offset < text.size; line--)
+        offset = line_end(text, offset) + 1;
+    return offset < text.size ? offset : text.size;
+}
+
+/* Keeps to printable ASCII, one column a byte but for tabs, so that the carets line up. */
+static size_t append_visible(text_buffer *out, span text, size_t from, size_t to) {
+    size_t before = out->size;
+    for (size_t i = from; i < to; i++) {
+        char c = text.data[i];
+        if (c == '\t')
+            text_puts(out, "    ");
+        else if (c != '\r')
+            text_put(out, (char)(c >= ' ' && c <= '~' ? c : '?'));
+    }
+    return out->size - before;
+}
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+void ptxjit_point_at(text_buffer *message, error_detail *detail, const named_text *file,
+                     size_t start, size_t end) {
+    span text = file->text;
+    size_t first = start, last = line_end(text, start);
+    while (first > 0 && text.data[first - 1] != '\n')
+        first--;
+    detail->file = file->name;
+    detail->start = start + file->skipped;
+    detail->end = end + file->skipped;
+    detail->line = ptxjit_line_at(&(line_counter){0}, text, start);
+    detail->column = (uint32_t)(start - first + 1);
+
+    end = smaller(smaller(end, last), start + CONTEXT_BYTES);
+    size_t from = start - smaller(start - first, CONTEXT_BYTES);
+    size_t to = smaller(last, end + CONTEXT_BYTES);
+    int gutter = snprintf(NULL, 0, "%u", detail->line);
+    ptxjit_text_printf(message, "\n%*s--> %s:%u:%u\n%*s |\n%u | ", gutter, "", file->name,
+                       detail->line, detail->column, gutter, "", detail->line);
+
+    const char *cut = from > first ? "..." : "";
+    text_puts(message, cut);
+    size_t indent = strlen(cut) + append_visible(message, text, from, start);
+    size_t width = append_visible(message, text, start, end);
+    append_visible(message, text, end, to);
+    ptxjit_text_printf(message, "%s\n%*s | %*s^", to < last ? "..." : "", gutter, "", (int)indent,
+                       "");
+    for (; width > 1; width--)
+        text_put(message, '^');
+}
+
+static bool is_blank(char c) {
+    return c == ' ' || c == '\t' || c == '\r';
+}
+
+void ptxjit_point_at_line(text_buffer *message, error_detail *detail, const named_text *file,
+                          uint32_t line) {
+    size_t start = line_start(file->text, line), end = line_end(file->text, start);
+    while (start < end && is_blank(file->text.data[start]))
+        start++;
+    while (start < end && is_blank(file->text.data[end - 1]))
+        end--;
+    ptxjit_point_at(message, detail, file, start, end);
+}
