@@ -83,10 +83,8 @@ uint32_t *ptxjit_name_map_entry(name_map *self, span name) {
     return &slot->index;
 }
 
-void ptxjit_name_map_move(name_map *self, const char *text, const char *copy) {
-    for (size_t i = 0; i < self->capacity; i++)
-        if (self->slots[i].name)
-            self->slots[i].name = copy + (self->slots[i].name - text);
+void ptxjit_name_map_replace(name_map *self, span name, uint32_t index) {
+    find_slot(self, name, hash_name(name))->index = index;
 }
 
 void ptxjit_name_map_free(name_map *self) {

@@ -15,10 +15,10 @@ typedef struct name_map {
 uint32_t ptxjit_name_map_get(const name_map *self, span name);
 /* The place of the name's index, which holds NO_INDEX if it is new. NULL if memory ran out. */
 uint32_t *ptxjit_name_map_entry(name_map *self, span name);
+/* Changes the index of a name that is there, which needs no memory. */
+void ptxjit_name_map_replace(name_map *self, span name, uint32_t index);
 /* Makes room for `count` names in all. False if memory ran out. */
 bool ptxjit_name_map_reserve(name_map *self, size_t count);
-/* Points names that all lie in one text at the same places in a copy of it. */
-void ptxjit_name_map_move(name_map *self, const char *text, const char *copy);
 void ptxjit_name_map_free(name_map *self);
 
 #endif

@@ -39,12 +39,26 @@ static inline bool span_is_one_of(span text, const char *const *words) {
     return false;
 }
 
+/* `prefixes` ends in NULL. */
+static inline bool span_starts_with_one_of(span text, const char *const *prefixes) {
+    for (; *prefixes; prefixes++)
+        if (span_starts_with(text, *prefixes))
+            return true;
+    return false;
+}
+
 static inline span span_skip(span text, size_t count) {
     return (span){text.data + count, text.size - count};
 }
 
 static inline bool is_digit(char c) {
     return c >= '0' && c <= '9';
+}
+
+static inline span without_final_digits(span name) {
+    while (name.size && is_digit(name.data[name.size - 1]))
+        name.size--;
+    return name;
 }
 
 #endif

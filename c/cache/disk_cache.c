@@ -46,7 +46,7 @@ uint64_t ptxjit_disk_cache_limit(const ptxjit_disk_cache *cache) {
 static ptxjit_status trim(const ptxjit_disk_cache *self, uint64_t limit, cache_usage *usage,
                           ptxjit_error **error) {
     cache_store store;
-    ptxjit_status status = ptxjit_store_open(&store, self->options, false, error);
+    ptxjit_status status = ptxjit_store_open(&store, self->options->disk_cache_dir, false, error);
     if (status == PTXJIT_STATUS_OK)
         status = ptxjit_store_trim(&store, limit, usage, error);
     ptxjit_store_close(&store);

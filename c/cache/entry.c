@@ -83,6 +83,11 @@ own_file ptxjit_cache_recognize(const char *name) {
     return *name++ == '.' && take_hash(&name) && !*name ? OWN_DRAFT : NOT_OURS;
 }
 
+size_t ptxjit_cache_entry_size(const cache_key *key, cache_entry entry) {
+    return sizeof(entry_header) + entry.cubin.size + entry.compiler.size + strlen(key->flags) +
+           key->text.size + sizeof(uint64_t);
+}
+
 void ptxjit_cache_entry_write(text_buffer *out, const cache_key *key, cache_entry entry) {
     const span parts[PART_COUNT] = {entry.cubin, entry.compiler, span_of(key->flags), key->text};
     entry_header header = {.version = FORMAT_VERSION};

@@ -38,6 +38,7 @@ void ptxjit_cache_key_make(cache_key *self, span text, uint64_t text_hash, ptxji
 /* Entries of every format version are ours. */
 own_file ptxjit_cache_recognize(const char *name);
 
+size_t ptxjit_cache_entry_size(const cache_key *key, cache_entry entry);
 void ptxjit_cache_entry_write(text_buffer *out, const cache_key *key, cache_entry entry);
 /* What is wrong with the bytes as an entry for this key, or NULL. */
 const char *ptxjit_cache_entry_read(span bytes, const cache_key *key, cache_entry *out);

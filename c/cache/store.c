@@ -50,26 +50,24 @@ ptxjit_status ptxjit_store_find_limit(const ptxjit_options *options, uint64_t *l
     return PTXJIT_STATUS_OK;
 }
 
-ptxjit_status ptxjit_store_open(cache_store *self, const ptxjit_options *options, bool create,
+ptxjit_status ptxjit_store_open(cache_store *self, const char *path, bool create,
                                 ptxjit_error **error) {
-    *self = (cache_store){.folder.descriptor = -1};
-    TRY(ptxjit_store_find_path(options, &self->path, error));
-    int failure = ptxjit_folder_open(&self->folder, self->path.data, create);
+    *self = (cache_store){.path = path, .folder.descriptor = -1};
+    int failure = ptxjit_folder_open(&self->folder, self->path, create);
     if (failure == ENOENT && !create)
         return PTXJIT_STATUS_OK;
     if (failure)
-        return ptxjit_fail_errno(error, failure, "use the cache folder", self->path.data);
+        return ptxjit_fail_errno(error, failure, "use the cache folder", self->path);
     if (self->folder.anyone_can_write)
         return FAIL(error, PTXJIT_STATUS_UNTRUSTED_CACHE,
                     "every user can write to the cache folder `%s`, and so could put code in it; "
                     "use another, or `chmod o-w` it",
-                    self->path.data);
+                    self->path);
     return PTXJIT_STATUS_OK;
 }
 
 void ptxjit_store_close(cache_store *self) {
     ptxjit_folder_close(&self->folder);
-    ptxjit_text_free(&self->path);
 }
 
 ptxjit_status ptxjit_store_get(const cache_store *self, const cache_key *key, cache_hit *out,
@@ -89,8 +87,8 @@ ptxjit_status ptxjit_store_get(const cache_store *self, const cache_key *key, ca
     if (!fault && ptxjit_cubin_check(entry.cubin) != PTXJIT_STATUS_OK)
         fault = "its cubin cannot be read";
     if (fault)
-        return FAIL(error, PTXJIT_STATUS_IO, "cannot use the cache entry `%s/%s`: %s",
-                    self->path.data, key->name, fault);
+        return FAIL(error, PTXJIT_STATUS_IO, "cannot use the cache entry `%s/%s`: %s", self->path,
+                    key->name, fault);
     out->entry = entry;
     ptxjit_folder_touch(&self->folder, key->name);
     return PTXJIT_STATUS_OK;
@@ -105,6 +103,6 @@ ptxjit_status ptxjit_store_put(const cache_store *self, const cache_key *key, ca
                     : ptxjit_folder_publish(&self->folder, key->name, (span){file.data, file.size});
     ptxjit_text_free(&file);
     if (failure)
-        return ptxjit_fail_errno(error, failure, "write to the cache folder", self->path.data);
+        return ptxjit_fail_errno(error, failure, "write to the cache folder", self->path);
     return PTXJIT_STATUS_OK;
 }

@@ -6,7 +6,7 @@
 #include "os/folder.h"
 
 typedef struct cache_store {
-    text_buffer path;
+    const char *path;
     /* Its descriptor is negative if the folder does not exist. */
     os_folder folder;
 } cache_store;
@@ -30,8 +30,9 @@ ptxjit_status ptxjit_store_find_path(const ptxjit_options *options, text_buffer 
 ptxjit_status ptxjit_store_find_limit(const ptxjit_options *options, uint64_t *limit,
                                       ptxjit_error **error);
 
-/* A missing folder is no failure, unless it is to be created. Close `self` whatever the result. */
-ptxjit_status ptxjit_store_open(cache_store *self, const ptxjit_options *options, bool create,
+/* A missing folder is no failure, unless it is to be created. Close `self` whatever the result.
+ * It borrows `path`. */
+ptxjit_status ptxjit_store_open(cache_store *self, const char *path, bool create,
                                 ptxjit_error **error);
 void ptxjit_store_close(cache_store *self);
 

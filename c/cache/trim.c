@@ -76,5 +76,5 @@ ptxjit_status ptxjit_store_trim(const cache_store *self, uint64_t limit, cache_u
         failure = evict(self, &files, limit, usage);
     }
     free(files.items);
-    return failure ? ptxjit_fail_errno(error, failure, action, self->path.data) : PTXJIT_STATUS_OK;
+    return failure ? ptxjit_fail_errno(error, failure, action, self->path) : PTXJIT_STATUS_OK;
 }

@@ -1,14 +1,18 @@
 /* Filling the cache with ptxas. */
+#include "cache/caching_compiler.h"
 #include "cache/disk_cache.h"
 #include "cache/warm_plan.h"
-#include "compile/compile.h"
 #include "compile/ptxas.h"
-#include "os/parallel.h"
+#include "compile/routes.h"
+#include "os/pool.h"
+
+#include <stdatomic.h>
 
 typedef struct warming {
     warm_plan plan;
     cache_store store;
     ptxjit_ptxas *ptxas;
+    caching_compiler cached_ptxas;
     ptxjit_progress progress;
     void *progress_data;
 
@@ -29,40 +33,21 @@ typedef struct unit_outcome {
     size_t cubin_size;
 } unit_outcome;
 
-/* 0 unless this compiler's cubin is there. */
-static size_t cached_size(const warming *self, const cache_key *key, span compiler) {
-    cache_hit hit = {0};
-    ptxjit_store_get(&self->store, key, &hit, NULL);
-    size_t size = span_equal(hit.entry.compiler, compiler) ? hit.entry.cubin.size : 0;
-    ptxjit_text_free(&hit.file);
-    return size;
-}
-
-static ptxjit_status warm_unit(const warming *self, const warm_job *job, unit_text *text,
+static ptxjit_status warm_unit(warming *self, const warm_job *job, unit_text *text,
                                unit_outcome *outcome, ptxjit_error **error) {
     const program *code = &self->plan.programs.items[job->program];
-    TRY(ptxjit_program_check_ptxas(code, error));
-    TRY(ptxjit_source_write_unit(code->source, ONE_UNIT(job->key), text, error));
-    cache_key key;
-    ptxjit_cache_key_make(&key, text->text, ptxjit_cache_hash(text->text), job->arch, &code->jit);
-    span compiler = span_of(ptxjit_ptxas_label(self->ptxas));
-    outcome->cubin_size = cached_size(self, &key, compiler);
-    if (outcome->cubin_size)
-        return PTXJIT_STATUS_OK;
-
-    ptxas_job run = {code->source, text, job->arch, &code->jit, ptxjit_ptxas_path(self->ptxas)};
-    ptxas_output output = {0};
-    ptxjit_status status = ptxjit_ptxas_compile(&run, &output, error);
-    if (status == PTXJIT_STATUS_OK)
-        status = ptxjit_store_put(&self->store, &key,
-                                  (cache_entry){compiler, {output.cubin.data, output.cubin.size}},
-                                  error);
-    *outcome = (unit_outcome){true, output.cubin.size};
-    ptxjit_ptxas_output_free(&output);
+    TRY(ptxjit_program_write_units(code, ONE_UNIT(job->unit), text, error));
+    unit_route route = {
+        .code = code, .unit = text, .arch = job->arch, .tools.ptxas = &self->cached_ptxas.base};
+    ptxjit_status status = ptxjit_route_unit(&route, error);
+    if (route.made.not_kept)
+        status = ptxjit_fail_again(error, route.made.not_kept);
+    *outcome = (unit_outcome){!route.made.from_cache, route.made.cubin.size};
+    ptxjit_route_free(&route);
     return status;
 }
 
-static void run_job(void *owner, size_t job) {
+static void run_job(void *owner, uint32_t job) {
     warming *self = owner;
     if (self->stopped)
         return;
@@ -98,9 +83,11 @@ static ptxjit_status run_jobs(warming *self, const ptxjit_options *options, ptxj
     if (self->plan.jobs.count == 0)
         return PTXJIT_STATUS_OK;
     TRY(ptxjit_ptxas_find(options, &self->ptxas, error));
-    TRY(ptxjit_store_open(&self->store, options, true, error));
+    TRY(ptxjit_store_open(&self->store, options->disk_cache_dir, true, error));
+    self->cached_ptxas =
+        ptxjit_caching_compiler(&self->ptxas->base, options->disk_cache_dir, KEEP_EVERYTHING);
     ptxjit_warm_plan_order(&self->plan);
-    ptxjit_run_in_parallel(options->worker_threads, self->plan.jobs.count, run_job, self);
+    ptxjit_pool_run(options->worker_threads, self->plan.jobs.count, run_job, self);
     cache_usage usage = {0};
     ptxjit_status status = ptxjit_store_trim(&self->store, options->disk_cache_limit, &usage,
                                              self->failure ? NULL : error);

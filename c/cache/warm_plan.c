@@ -4,38 +4,15 @@
 
 #include <stdlib.h>
 
-/* A lazy load cuts a kernel out even of a module that the plan keeps whole, so both count. */
-static bool mark_units(const program *code, bool *wanted) {
-    const outline *module = &code->source->outline;
-    if (ptxjit_program_whole_reason(code)) {
-        wanted[whole_key(module)] = true;
-        return true;
-    }
-    const plan *units = ptxjit_slicer_plan(code->source->slicer);
-    for (size_t unit = 0; units && unit < plan_unit_count(units); unit++)
-        wanted[plan_key(units, module, unit)] = true;
-    for (uint32_t kernel = 0; units && units->whole_reason && kernel < module->kernels.count;
-         kernel++) {
-        unit_key key = 0;
-        if (!ptxjit_slicer_locate_kernel(code->source->slicer, kernel, &key))
-            return false;
-        wanted[key] = true;
-    }
-    return units != NULL;
-}
-
 static bool add_jobs(warm_plan *self, uint32_t place, ptxjit_arch target) {
     const program *code = &self->programs.items[place];
-    unit_key last = program_whole_key(code);
-    bool *wanted = calloc((size_t)last + 1, sizeof *wanted);
-    bool ok = wanted && mark_units(code, wanted);
-    for (unit_key key = 0; ok && key <= last; key++) {
-        warm_job job = {place, key, ptxjit_arch_to_compile(code->arch, target), 0};
-        ok = !wanted[key] || (ptxjit_slicer_measure(code->source->slicer, key, &job.size) &&
-                              VECTOR_PUSH(&self->jobs, job));
+    const partition *units = program_units(code);
+    for (uint32_t unit = 0; unit < units->units.count; unit++) {
+        warm_job job = {place, unit, ptxjit_arch_to_compile(code->arch, target), 0};
+        if (!ptxjit_unit_measure(units, unit, &job.size) || !VECTOR_PUSH(&self->jobs, job))
+            return false;
     }
-    free(wanted);
-    return ok;
+    return true;
 }
 
 typedef struct bundle_walk {
@@ -55,6 +32,7 @@ static ptxjit_status add_image(bundle_walk *self, const ptxjit_image *image, ptx
         *opened = (uint32_t)work->programs.count;
         program *code = &work->programs.items[*opened - 1];
         TRY(ptxjit_program_from_image(code, image, FOR_LOADING, self->options, target, error));
+        TRY(ptxjit_program_partition(code, error));
     }
     return add_jobs(work, *opened - 1, target) ? PTXJIT_STATUS_OK : fail_memory(error);
 }

@@ -6,7 +6,7 @@
 
 typedef struct warm_job {
     uint32_t program;
-    unit_key key;
+    uint32_t unit;
     ptxjit_arch arch;
     size_t size;
 } warm_job;

@@ -1,44 +1,31 @@
 /* Compiling a source ahead of time. */
-#include "base/arch.h"
 #include "base/bytes.h"
-#include "compile/compile.h"
-#include "ptxjit/compile.h"
+#include "compile/ptxas.h"
+#include "compile/routes.h"
 
-ptxjit_status ptxjit_options_check_for_ptxas(const ptxjit_options *options, ptxjit_arch arch,
-                                             ptxjit_error **error) {
-    static const jit_option need_gpu[] = {JIT_THREADS_PER_BLOCK, JIT_TARGET_FROM_CUCONTEXT};
-    TRY(ptxjit_options_check(options, error));
-    for (size_t i = 0; i < COUNT_OF(need_gpu); i++)
-        if (options->jit.is_set[need_gpu[i]])
-            return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
-                        "the option %s needs a GPU, and ptxas cannot apply it",
-                        ptxjit_jit_option_name(need_gpu[i]));
-    ptxjit_arch target = arch;
-    if (options->jit.is_set[JIT_TARGET])
-        TRY(ptxjit_arch_from_target(options->jit.value[JIT_TARGET], &target, error));
-    if (target.number != arch.number || target.suffix != arch.suffix)
-        return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
-                    "the target option says %s, but the compile is for %s", ARCH_NAME(target),
-                    ARCH_NAME(arch));
-    return PTXJIT_STATUS_OK;
-}
+typedef struct ahead_of_time {
+    program code;
+    ptxjit_ptxas *ptxas;
+    unit_text text;
+    unit_route route;
+} ahead_of_time;
 
-static ptxjit_status compile(const ptxjit_source *source, const char *kernel, ptxjit_arch arch,
-                             const ptxjit_options *options, ptxas_output *out,
+static ptxjit_status compile(ahead_of_time *self, const ptxjit_source *source, const char *kernel,
+                             ptxjit_arch arch, const ptxjit_options *options,
                              ptxjit_error **error) {
     TRY(ptxjit_options_check_for_ptxas(options, arch, error));
-    unit_key key = whole_key(&source->outline), unit = key;
+    uint32_t index = NO_INDEX;
     if (kernel && outline_is_complete(&source->outline))
-        TRY(ptxjit_source_key_of(source, kernel, &unit, error));
-    if (options->mode != PTXJIT_LOAD_MODE_WHOLE && !options->jit.value[JIT_GENERATE_DEBUG_INFO])
-        key = unit;
-    unit_text text = {0};
-    ptxjit_status status = ptxjit_source_write_unit(source, ONE_UNIT(key), &text, error);
-    if (status == PTXJIT_STATUS_OK)
-        status = ptxjit_ptxas_compile(
-            &(ptxas_job){source, &text, arch, &options->jit, options->ptxas_path}, out, error);
-    ptxjit_unit_text_free(&text);
-    return status;
+        TRY(ptxjit_source_find_kernel(source, kernel, &index, error));
+    TRY(ptxjit_program_borrow(&self->code, source, options, arch, error));
+    self->code.must_be_whole = index == NO_INDEX;
+    TRY(ptxjit_program_partition(&self->code, error));
+    uint32_t unit = unit_of_kernel(program_units(&self->code), index);
+    TRY(ptxjit_program_write_units(&self->code, ONE_UNIT(unit), &self->text, error));
+    TRY(ptxjit_ptxas_open(options, &self->ptxas, error));
+    self->route = (unit_route){
+        .code = &self->code, .unit = &self->text, .arch = arch, .tools.ptxas = &self->ptxas->base};
+    return ptxjit_route_unit(&self->route, error);
 }
 
 ptxjit_status ptxjit_source_compile(const ptxjit_source *source, const char *kernel,
@@ -49,14 +36,18 @@ ptxjit_status ptxjit_source_compile(const ptxjit_source *source, const char *ker
         *log = NULL;
     REQUIRE_OUT(cubin);
     REQUIRE(source);
-    ptxas_output output = {0};
+    ahead_of_time self = {0};
     ptxjit_status status =
-        compile(source, kernel, arch, ptxjit_options_or_default(options), &output, error);
+        compile(&self, source, kernel, arch, ptxjit_options_or_default(options), error);
     text_buffer printed = {0};
-    text_puts(&printed, output.log ? output.log : "");
-    if (status == PTXJIT_STATUS_OK)
-        status = ptxjit_bytes_with_log(&output.cubin, &printed, cubin, log, error);
+    if (status == PTXJIT_STATUS_OK) {
+        text_puts(&printed, self.route.made.log);
+        status = ptxjit_bytes_with_log(&self.route.made.cubin, &printed, cubin, log, error);
+    }
     ptxjit_text_free(&printed);
-    ptxjit_ptxas_output_free(&output);
+    ptxjit_route_free(&self.route);
+    ptxjit_unit_text_free(&self.text);
+    ptxjit_ptxas_free(self.ptxas);
+    ptxjit_program_free(&self.code);
     return status;
 }

@@ -27,15 +27,13 @@ char *ptxjit_log_translate(const compiled_unit *compiled, span log) {
     const index_list *origins = &compiled->unit->line_origins;
     const named_text *file = &compiled->source->input.file;
     text_buffer out = {0};
-    line_counter counter = {0};
     for (span before; split_at(log, compiled->input_name, &before, &log);) {
         text_append(&out, before);
         text_puts(&out, file->name);
         uint32_t line = take_line_number(&log);
         if (line && origins->count)
-            line =
-                ptxjit_line_at(&counter, file->text,
-                               origins->items[(line < origins->count ? line : origins->count) - 1]);
+            line = ptxjit_line_at(
+                file, origins->items[(line < origins->count ? line : origins->count) - 1]);
         if (line)
             ptxjit_text_printf(&out, "%s%u", line_word, line);
     }

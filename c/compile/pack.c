@@ -1,11 +1,10 @@
 /* Compiling a module for several targets, and having NVIDIA's fatbinary pack the results. */
 #include "base/arch.h"
 #include "base/bytes.h"
-#include "compile/compile.h"
 #include "compile/ptxas.h"
 #include "compile/ptxas_flags.h"
 #include "os/file.h"
-#include "os/parallel.h"
+#include "os/pool.h"
 #include "os/process.h"
 #include "ptxjit/bundle.h"
 
@@ -15,14 +14,14 @@
 
 typedef struct packed_cubin {
     ptxjit_arch arch;
-    ptxas_output output;
+    artifact output;
     ptxjit_error *failure;
 } packed_cubin;
 
 typedef struct packer {
     const ptxjit_source *source;
     const ptxjit_options *options;
-    char *ptxas;
+    ptxjit_ptxas *ptxas;
     char *fatbinary;
     char *folder;
     unit_text text;
@@ -50,11 +49,11 @@ static ptxjit_status add_target(packer *self, ptxjit_arch target, ptxjit_error *
                                                                     : fail_memory(error);
 }
 
-static void compile_cubin(void *owner, size_t index) {
+static void compile_cubin(void *owner, uint32_t index) {
     packer *self = owner;
     packed_cubin *cubin = &self->cubins.items[index];
-    ptxas_job job = {self->source, &self->text, cubin->arch, &self->options->jit, self->ptxas};
-    ptxjit_ptxas_compile(&job, &cubin->output, &cubin->failure);
+    compile_job job = {self->source, &self->text, cubin->arch, .jit = &self->options->jit};
+    self->ptxas->base.compile(&self->ptxas->base, &job, &cubin->output, &cubin->failure);
 }
 
 static void end_argument(packer *self) {
@@ -93,7 +92,7 @@ static void store_flags(packer *self) {
 }
 
 static ptxjit_status write_inputs(packer *self, ptxjit_error **error) {
-    TRY(ptxjit_scratch_new(&self->folder, error));
+    TRY(ptxjit_scratch_new(self->ptxas->environment.temporary_folder, &self->folder, error));
     store_flags(self);
     for (size_t i = 0; i < self->cubins.count; i++) {
         const packed_cubin *cubin = &self->cubins.items[i];
@@ -120,7 +119,8 @@ static ptxjit_status run_fatbinary(packer *self, text_buffer *printed, ptxjit_er
     for (size_t i = 0; i < self->argument_count; i++, argument += strlen(argument) + 1)
         argv[COUNT_OF(fixed) + i] = argument;
     process_result result;
-    ptxjit_status status = ptxjit_process_run(argv, self->folder, printed, &result, error);
+    ptxjit_status status =
+        ptxjit_process_run(argv, &self->ptxas->environment, self->folder, printed, &result, error);
     free(argv);
     if (status == PTXJIT_STATUS_OK && (result.exit_code || result.signal))
         return FAIL(error, PTXJIT_STATUS_COMPILE_FAILED, "`%s` cannot pack `%s`: %s",
@@ -150,13 +150,14 @@ static ptxjit_status pack(packer *self, const ptxjit_arch *targets, size_t count
     if (count == 0)
         return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
                     "there is no target to pack a cubin for");
-    TRY(ptxjit_source_write_unit(self->source, ONE_UNIT(whole_key(&self->source->outline)),
-                                 &self->text, error));
+    if (!ptxjit_unit_text_whole(&self->text, &self->source->outline,
+                                self->source->input.terminated))
+        return fail_memory(error);
     for (size_t i = 0; i < count; i++)
         TRY(add_target(self, targets[i], error));
-    TRY(ptxjit_ptxas_locate(self->options->ptxas_path, &self->ptxas, error));
-    TRY(ptxjit_fatbinary_locate(self->ptxas, &self->fatbinary, error));
-    ptxjit_run_in_parallel(self->options->worker_threads, self->cubins.count, compile_cubin, self);
+    TRY(ptxjit_ptxas_open(self->options, &self->ptxas, error));
+    TRY(ptxjit_fatbinary_locate(self->ptxas->path, &self->fatbinary, error));
+    ptxjit_pool_run(self->options->worker_threads, self->cubins.count, compile_cubin, self);
     TRY(write_inputs(self, error));
 
     text_buffer printed = {0}, path = {0};
@@ -187,11 +188,11 @@ ptxjit_status ptxjit_source_pack(const ptxjit_source *source, const ptxjit_arch 
         status = ptxjit_bytes_with_log(&self.fatbin, &self.log, fatbin, log, error);
 
     for (size_t i = 0; i < self.cubins.count; i++) {
-        ptxjit_ptxas_output_free(&self.cubins.items[i].output);
+        artifact_free(&self.cubins.items[i].output);
         ptxjit_error_free(self.cubins.items[i].failure);
     }
     free(self.cubins.items);
-    free(self.ptxas);
+    ptxjit_ptxas_free(self.ptxas);
     free(self.fatbinary);
     ptxjit_scratch_remove(self.folder);
     ptxjit_unit_text_free(&self.text);

@@ -28,14 +28,21 @@ static bool take_options(program *self, const ptxjit_options *options, ptxjit_ar
     return self->options != NULL;
 }
 
+ptxjit_status ptxjit_program_borrow(program *self, const ptxjit_source *source,
+                                    const ptxjit_options *options, ptxjit_arch device,
+                                    ptxjit_error **error) {
+    self->source = source;
+    self->arch = source->outline.target;
+    self->name = strdup(source->input.name);
+    return self->name && take_options(self, options, device) ? PTXJIT_STATUS_OK
+                                                             : fail_memory(error);
+}
+
 ptxjit_status ptxjit_program_from_text(program *self, const input_request *text,
                                        const ptxjit_options *options, ptxjit_arch device,
                                        ptxjit_error **error) {
-    TRY(ptxjit_source_open(text, &self->source, error));
-    self->arch = self->source->outline.target;
-    self->name = strdup(self->source->input.name);
-    return self->name && take_options(self, options, device) ? PTXJIT_STATUS_OK
-                                                             : fail_memory(error);
+    TRY(ptxjit_source_open(text, &self->own_source, error));
+    return ptxjit_program_borrow(self, self->own_source, options, device, error);
 }
 
 static ptxjit_status open_ptx(program *self, const ptxjit_image *image, ptxjit_error **error) {
@@ -43,7 +50,8 @@ static ptxjit_status open_ptx(program *self, const ptxjit_image *image, ptxjit_e
     text.data = text.owned = ptxjit_text_take(&self->binary.contents);
     if (!text.owned)
         return fail_memory(error);
-    TRY(ptxjit_source_open(&text, &self->source, error));
+    TRY(ptxjit_source_open(&text, &self->own_source, error));
+    self->source = self->own_source;
     span unmapped;
     TRY(ptxjit_ptxas_flags_merge(&self->jit, image->ptxas_options, self->for_linking, &unmapped,
                                  error));
@@ -59,7 +67,7 @@ ptxjit_status ptxjit_program_from_image(program *self, const ptxjit_image *image
     ptxjit_fatbin_label(&name, image->bundle, image->fatbin);
     self->name = ptxjit_text_take(&name);
     self->arch = image->arch;
-    self->for_linking = use == FOR_LINKING;
+    self->must_be_whole = self->for_linking = use == FOR_LINKING;
     if (!self->name || !take_options(self, options, device))
         return fail_memory(error);
     TRY(ptxjit_extract(image, &self->binary, error));
@@ -72,7 +80,8 @@ ptxjit_status ptxjit_program_from_image(program *self, const ptxjit_image *image
 }
 
 void ptxjit_program_free(program *self) {
-    ptxjit_source_free(self->source);
+    ptxjit_partition_free(&self->whole);
+    ptxjit_source_free(self->own_source);
     ptxjit_extracted_free(&self->binary);
     ptxjit_text_free(&self->entry);
     free(self->name);
@@ -81,12 +90,41 @@ void ptxjit_program_free(program *self) {
     *self = (program){0};
 }
 
-const char *ptxjit_program_whole_reason(const program *self) {
-    if (self->options->mode == PTXJIT_LOAD_MODE_WHOLE)
-        return "it was asked for";
-    if (self->jit.value[JIT_GENERATE_DEBUG_INFO])
-        return "debug info describes the whole module";
-    return self->source->outline.whole_reason;
+/* Appends nothing if only the text can tell. */
+static void explain_whole(text_buffer *reason, const program *self) {
+    if (!self->source)
+        text_puts(reason, "a cubin is loaded in one piece");
+    else if (self->unmapped_flag)
+        ptxjit_text_printf(reason,
+                           "the PTX is stored with the ptxas flag `%s`, which no JIT option can "
+                           "stand for, so the driver gets the fatbin's entry itself",
+                           self->unmapped_flag);
+    else if (self->must_be_whole || self->options->mode == PTXJIT_LOAD_MODE_WHOLE)
+        text_puts(reason, "it was asked for");
+    else if (self->jit.value[JIT_GENERATE_DEBUG_INFO])
+        text_puts(reason, "debug info describes the whole module");
+}
+
+ptxjit_status ptxjit_program_partition(program *self, ptxjit_error **error) {
+    text_buffer reason = {0};
+    explain_whole(&reason, self);
+    if (!reason.size && !reason.failed)
+        return ptxjit_source_partition(self->source, &(const partition *){NULL}, error);
+    bool made = !reason.failed &&
+                ptxjit_partition_whole(&self->whole, self->source ? &self->source->outline : NULL,
+                                       ptxjit_text_view(&reason));
+    ptxjit_text_free(&reason);
+    return made ? PTXJIT_STATUS_OK : fail_memory(error);
+}
+
+ptxjit_status ptxjit_program_write_units(const program *self, unit_numbers numbers, unit_text *out,
+                                         ptxjit_error **error) {
+    if (self->source)
+        return ptxjit_source_write_units(self->source, program_units(self), numbers, out, error);
+    for (uint32_t i = 0; i < program_kernel_count(self); i++)
+        if (!VECTOR_PUSH(&out->kernels, i))
+            return fail_memory(error);
+    return PTXJIT_STATUS_OK;
 }
 
 ptxjit_status ptxjit_program_check_ptxas(const program *self, ptxjit_error **error) {

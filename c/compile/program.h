@@ -10,7 +10,9 @@
 
 typedef struct program {
     /* NULL for a cubin, which is in `binary`. */
-    ptxjit_source *source;
+    const ptxjit_source *source;
+    /* The same, unless it is borrowed. */
+    ptxjit_source *own_source;
     extracted_image binary;
     char *name;
     ptxjit_arch arch;
@@ -22,8 +24,12 @@ typedef struct program {
     /* The user's options, and those stored with the image. */
     jit_settings jit;
     ptxjit_arch target;
-    bool for_linking;
     ptxjit_options *options;
+    /* Its user needs all of it in one piece, as a linker does. */
+    bool must_be_whole;
+    bool for_linking;
+    /* The partition, if something other than the text keeps the program whole. */
+    partition whole;
 } program;
 
 /* The target option's architecture, or else `device`. */
@@ -38,7 +44,23 @@ ptxjit_status ptxjit_program_from_text(program *self, const input_request *text,
 ptxjit_status ptxjit_program_from_image(program *self, const ptxjit_image *image, bundle_use use,
                                         const ptxjit_options *options, ptxjit_arch device,
                                         ptxjit_error **error);
+/* The source must outlive the program. */
+ptxjit_status ptxjit_program_borrow(program *self, const ptxjit_source *source,
+                                    const ptxjit_options *options, ptxjit_arch device,
+                                    ptxjit_error **error);
 void ptxjit_program_free(program *self);
+
+/* Decides the program's units, once. Nothing else decides whether code is cut. */
+ptxjit_status ptxjit_program_partition(program *self, ptxjit_error **error);
+/* Fills a zeroed unit_text, which is to be freed whatever the result. A cubin's has only kernels.
+ */
+ptxjit_status ptxjit_program_write_units(const program *self, unit_numbers numbers, unit_text *out,
+                                         ptxjit_error **error);
+
+/* After ptxjit_program_partition. */
+static inline const partition *program_units(const program *self) {
+    return self->whole.whole_reason ? &self->whole : &self->source->units;
+}
 
 /* Finds a kernel's place. Only for a program that knows its kernels. */
 ptxjit_status ptxjit_program_find_kernel(const program *self, const char *name, uint32_t *kernel,
@@ -49,8 +71,6 @@ bool ptxjit_program_may_need_linking(const program *self);
 ptxjit_status ptxjit_program_fail_unlinked(const program *self, uint32_t cuda_result,
                                            ptxjit_error **error);
 
-/* Why PTX is compiled in one piece, as far as no body need be read to tell, or NULL. */
-const char *ptxjit_program_whole_reason(const program *self);
 /* Refuses PTX with options that only the driver can apply. */
 ptxjit_status ptxjit_program_check_ptxas(const program *self, ptxjit_error **error);
 
@@ -70,10 +90,6 @@ static inline size_t program_kernel_count(const program *self) {
 static inline const ptxjit_signature *program_kernel(const program *self, size_t index) {
     return self->source ? &self->source->outline.kernels.items[index]
                         : &self->binary.cubin.kernels.items[index];
-}
-
-static inline unit_key program_whole_key(const program *self) {
-    return self->source ? whole_key(&self->source->outline) : 0;
 }
 
 #endif

@@ -1,20 +1,13 @@
 #include "compile/ptxas.h"
 
 #include "base/vector.h"
-#include "os/environment.h"
 #include "os/file.h"
 #include "os/process.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-#define LABEL_START "ptxas "
-
-struct ptxjit_ptxas {
-    char *path;
-    /* LABEL_START and the version. */
-    char label[PTXAS_LABEL_SIZE];
-};
+#define IDENTITY_START "ptxas "
 
 static bool try_path(text_buffer *path, span folder, const char *between, const char *name) {
     path->size = 0;
@@ -38,7 +31,7 @@ static bool search(text_buffer *path, const char *name) {
     return false;
 }
 
-ptxjit_status ptxjit_ptxas_locate(const char *chosen, char **path, ptxjit_error **error) {
+static ptxjit_status locate_ptxas(const char *chosen, char **path, ptxjit_error **error) {
     const char *chooser = chosen ? "the ptxas_path option" : "PTXJIT_PTXAS";
     if (!chosen)
         chosen = ptxjit_environment_get("PTXJIT_PTXAS");
@@ -83,13 +76,13 @@ ptxjit_status ptxjit_fatbinary_locate(const char *ptxas, char **path, ptxjit_err
 static ptxjit_status ask_version(ptxjit_ptxas *self, ptxjit_error **error) {
     text_buffer output = {0};
     process_result result;
-    ptxjit_status status = ptxjit_process_run((const char *[]){self->path, "--version", NULL}, NULL,
-                                              &output, &result, error);
+    ptxjit_status status = ptxjit_process_run((const char *[]){self->path, "--version", NULL},
+                                              &self->environment, NULL, &output, &result, error);
     if (status == PTXJIT_STATUS_OK) {
         const char *found = strstr(ptxjit_text_view(&output), ", V");
         size_t size = found ? strspn(found + strlen(", V"), "0123456789.") : 0;
-        if (size && size < sizeof self->label - strlen(LABEL_START))
-            memcpy(stpcpy(self->label, LABEL_START), found + strlen(", V"), size);
+        if (size && size < sizeof self->identity - strlen(IDENTITY_START))
+            memcpy(stpcpy(self->identity, IDENTITY_START), found + strlen(", V"), size);
         else
             status = FAIL(error, PTXJIT_STATUS_NO_PTXAS,
                           "`%s` does not answer --version as ptxas does", self->path);
@@ -98,16 +91,16 @@ static ptxjit_status ask_version(ptxjit_ptxas *self, ptxjit_error **error) {
     return status;
 }
 
-ptxjit_status ptxjit_ptxas_find(const ptxjit_options *options, ptxjit_ptxas **out,
-                                ptxjit_error **error) {
-    REQUIRE_OUT(out);
-    ptxjit_ptxas *self = calloc(1, sizeof *self);
-    if (!self)
-        return fail_memory(error);
-    ptxjit_status status =
-        ptxjit_ptxas_locate(ptxjit_options_or_default(options)->ptxas_path, &self->path, error);
-    if (status == PTXJIT_STATUS_OK)
-        status = ask_version(self, error);
+static ptxjit_status identify(compiler *base, const char **identity, ptxjit_error **error) {
+    ptxjit_ptxas *self = (ptxjit_ptxas *)base;
+    mutex_lock(&self->lock);
+    ptxjit_status status = self->identity[0] ? PTXJIT_STATUS_OK : ask_version(self, error);
+    mutex_unlock(&self->lock);
+    *identity = self->identity;
+    return status;
+}
+
+static ptxjit_status hand_out(ptxjit_ptxas *self, ptxjit_status status, ptxjit_ptxas **out) {
     if (status == PTXJIT_STATUS_OK)
         *out = self;
     else
@@ -115,20 +108,39 @@ ptxjit_status ptxjit_ptxas_find(const ptxjit_options *options, ptxjit_ptxas **ou
     return status;
 }
 
+ptxjit_status ptxjit_ptxas_open(const ptxjit_options *options, ptxjit_ptxas **out,
+                                ptxjit_error **error) {
+    ptxjit_ptxas *self = malloc(sizeof *self);
+    if (!self)
+        return fail_memory(error);
+    *self = (ptxjit_ptxas){{identify, ptxjit_ptxas_run}, .lock = OS_MUTEX_INIT};
+    return hand_out(self,
+                    ptxjit_environment_copy(&self->environment)
+                        ? locate_ptxas(options->ptxas_path, &self->path, error)
+                        : fail_memory(error),
+                    out);
+}
+
+ptxjit_status ptxjit_ptxas_find(const ptxjit_options *options, ptxjit_ptxas **out,
+                                ptxjit_error **error) {
+    REQUIRE_OUT(out);
+    ptxjit_ptxas *self = NULL;
+    TRY(ptxjit_ptxas_open(ptxjit_options_or_default(options), &self, error));
+    return hand_out(self, ask_version(self, error), out);
+}
+
 const char *ptxjit_ptxas_path(const ptxjit_ptxas *ptxas) {
     return ptxas ? ptxas->path : "";
 }
 
 const char *ptxjit_ptxas_version(const ptxjit_ptxas *ptxas) {
-    return ptxas ? ptxas->label + strlen(LABEL_START) : "";
-}
-
-const char *ptxjit_ptxas_label(const ptxjit_ptxas *ptxas) {
-    return ptxas->label;
+    return ptxas ? ptxas->identity + strlen(IDENTITY_START) : "";
 }
 
 void ptxjit_ptxas_free(ptxjit_ptxas *ptxas) {
-    if (ptxas)
-        free(ptxas->path);
+    if (!ptxas)
+        return;
+    free(ptxas->path);
+    ptxjit_arena_free(&ptxas->environment.memory);
     free(ptxas);
 }

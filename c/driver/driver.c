@@ -2,6 +2,7 @@
 
 #include "base/vector.h"
 #include "os/environment.h"
+#include "os/shared_object.h"
 #include "os/thread.h"
 #include "ptxjit/context.h"
 
@@ -13,13 +14,14 @@ enum {
 
 driver_api ptxjit_cuda;
 
+/* Never held across a call into the loader or the driver, which could come back into us. */
 static os_mutex lock = OS_MUTEX_INIT;
 static bool watching_forks;
 /* 0 until the table is filled. */
-static int opened_version;
-/* Set from just before cuInit, for as long as that has not failed. */
-static atomic_bool initializing_or_started;
-static bool started;
+static atomic_int opened_version;
+/* The calls of cuInit that are under way or have succeeded. */
+static atomic_uint initializations;
+static atomic_bool started;
 static atomic_bool forked;
 
 bool ptxjit_driver_forked(void) {
@@ -32,11 +34,11 @@ uint32_t ptxjit_driver_release(void) {
 
 static void after_fork(void) {
     lock = (os_mutex)OS_MUTEX_INIT;
-    atomic_store(&forked, atomic_load(&initializing_or_started));
+    atomic_store(&forked, atomic_load(&initializations) > 0);
 }
 
 /* Returns the first required symbol that is missing, or NULL. */
-static const char *bind_symbols(void *library, driver_api *api) {
+static const char *bind_symbols(driver_resolver resolve, void *resolver, driver_api *api) {
 #define SYMBOL_ROW(field, symbol, parameters) {#symbol, offsetof(driver_api, field), true},
 #define OPTIONAL_ROW(field, symbol, parameters) {#symbol, offsetof(driver_api, field), false},
     static const struct {
@@ -48,7 +50,7 @@ static const char *bind_symbols(void *library, driver_api *api) {
 #undef OPTIONAL_ROW
     const char *missing = NULL;
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        void *address = ptxjit_library_symbol(library, rows[i].symbol);
+        void *address = resolve(resolver, rows[i].symbol);
         memcpy((char *)api + rows[i].offset, &address, sizeof address);
         if (!address && rows[i].required && !missing)
             missing = rows[i].symbol;
@@ -59,7 +61,7 @@ static const char *bind_symbols(void *library, driver_api *api) {
 static ptxjit_status open_library(const char *file, void **library, ptxjit_error **error) {
     text_buffer message = {0};
     text_puts(&message, "cannot open the NVIDIA driver (");
-    *library = ptxjit_library_open(file, &message);
+    *library = ptxjit_shared_object_open(file, &message);
     if (*library) {
         ptxjit_text_free(&message);
         return PTXJIT_STATUS_OK;
@@ -69,21 +71,25 @@ static ptxjit_status open_library(const char *file, void **library, ptxjit_error
     return fail_with(error, &(error_detail){.status = PTXJIT_STATUS_NO_DRIVER}, &message);
 }
 
-static ptxjit_status open_driver(ptxjit_error **error) {
+/* Threads that race to fill the table find the same functions, and the first one's stay. */
+static bool publish(const driver_api *api, int version) {
+    mutex_lock(&lock);
+    watching_forks = watching_forks || ptxjit_on_fork(after_fork);
+    if (watching_forks && !opened_version) {
+        ptxjit_cuda = *api;
+        opened_version = version;
+    }
+    mutex_unlock(&lock);
+    return opened_version != 0;
+}
+
+ptxjit_status ptxjit_driver_bind(driver_resolver resolve, void *resolver, const char *file,
+                                 ptxjit_error **error) {
     if (opened_version)
         return PTXJIT_STATUS_OK;
-    watching_forks = watching_forks || ptxjit_on_fork(after_fork);
-    if (!watching_forks)
-        return fail_memory(error);
-    const char *file = ptxjit_environment_get("PTXJIT_DRIVER");
-    if (!file)
-        file = "libcuda.so.1";
-    void *library = NULL;
-    TRY(open_library(file, &library, error));
-
     driver_api api;
-    const char *missing = bind_symbols(library, &api);
-    const char *path = ptxjit_library_path(ptxjit_library_symbol(library, "cuInit"));
+    const char *missing = bind_symbols(resolve, resolver, &api);
+    const char *path = ptxjit_shared_object_path(resolve(resolver, "cuInit"));
     if (!path || !api.get_version)
         return FAIL(error, PTXJIT_STATUS_NO_DRIVER, "`%s` is not the NVIDIA driver: it lacks %s",
                     file, missing ? missing : "cuInit");
@@ -100,37 +106,40 @@ static ptxjit_status open_driver(ptxjit_error **error) {
             error, PTXJIT_STATUS_DRIVER_TOO_OLD,
             "the driver `%s` lacks %s, which every driver for CUDA 12.0 or newer has; update it",
             path, missing);
-    ptxjit_cuda = api;
-    opened_version = version;
-    return PTXJIT_STATUS_OK;
+    return publish(&api, version) ? PTXJIT_STATUS_OK : fail_memory(error);
 }
 
-static ptxjit_status start_driver(ptxjit_error **error) {
-    if (started)
+static ptxjit_status open_driver(ptxjit_error **error) {
+    if (opened_version)
         return PTXJIT_STATUS_OK;
-    TRY(open_driver(error));
-    atomic_store(&initializing_or_started, true);
-    cu_result result = ptxjit_cuda.init(0);
-    started = result == CU_OK;
-    atomic_store(&initializing_or_started, started);
-    return DRIVER_STATUS(error, result, "start CUDA");
+    const char *file = ptxjit_environment_get("PTXJIT_DRIVER");
+    if (!file)
+        file = "libcuda.so.1";
+    void *library = NULL;
+    TRY(open_library(file, &library, error));
+    return ptxjit_driver_bind(ptxjit_shared_object_symbol, library, file, error);
 }
 
+/* cuInit may be called any number of times, from any thread. */
 ptxjit_status ptxjit_driver_start(ptxjit_error **error) {
     if (ptxjit_driver_forked())
         return DRIVER_STATUS(error, (cu_result)CU_FORKED, "start CUDA");
-    mutex_lock(&lock);
-    ptxjit_status status = start_driver(error);
-    mutex_unlock(&lock);
-    return status;
+    if (started)
+        return PTXJIT_STATUS_OK;
+    TRY(open_driver(error));
+    initializations++;
+    cu_result result = ptxjit_cuda.init(0);
+    if (result == CU_OK)
+        started = true;
+    else
+        initializations--;
+    return DRIVER_STATUS(error, result, "start CUDA");
 }
 
 ptxjit_status ptxjit_driver_version(uint32_t *version, ptxjit_error **error) {
     REQUIRE(version);
-    mutex_lock(&lock);
     ptxjit_status status = open_driver(error);
     *version = (uint32_t)opened_version;
-    mutex_unlock(&lock);
     return status;
 }
 

@@ -8,7 +8,13 @@
 /* Filled in once ptxjit_driver_start has succeeded, so whoever holds a context may use it. */
 extern driver_api ptxjit_cuda;
 
-/* Opens and initializes the driver. Success is remembered; a failure is tried again next time. */
+/* The address of the driver's function with exactly this symbol, or NULL. */
+typedef void *(*driver_resolver)(void *resolver, const char *symbol);
+
+/* Fills the table through a resolver, unless it is filled. Errors call the driver `file`. */
+ptxjit_status ptxjit_driver_bind(driver_resolver resolve, void *resolver, const char *file,
+                                 ptxjit_error **error);
+/* Opens libcuda if the table is empty, and initializes it. Only success is remembered. */
 ptxjit_status ptxjit_driver_start(ptxjit_error **error);
 /* The CUDA release of a started driver, as 10 * major + minor. */
 uint32_t ptxjit_driver_release(void);

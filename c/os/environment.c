@@ -1,7 +1,8 @@
 #include "os/environment.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 const char *ptxjit_environment_get(const char *name) {
     const char *value = secure_getenv(name);
@@ -13,20 +14,17 @@ bool ptxjit_environment_is_on(const char *name) {
     return value && strcmp(value, "1") == 0;
 }
 
-void *ptxjit_library_open(const char *file, text_buffer *why) {
-    void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        const char *reason = dlerror();
-        text_puts(why, reason ? reason : file);
-    }
-    return library;
-}
-
-void *ptxjit_library_symbol(void *library, const char *name) {
-    return dlsym(library, name);
-}
-
-const char *ptxjit_library_path(void *symbol) {
-    Dl_info info;
-    return symbol && dladdr(symbol, &info) ? info.dli_fname : NULL;
+bool ptxjit_environment_copy(environment_copy *self) {
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    self->variables = ptxjit_arena_alloc(&self->memory, count + 1, sizeof *self->variables);
+    for (size_t i = 0; self->variables && i < count; i++)
+        if (!(self->variables[i] =
+                  ptxjit_arena_string(&self->memory, environ[i], strlen(environ[i]))))
+            return false;
+    const char *folder = ptxjit_environment_get("TMPDIR");
+    self->temporary_folder =
+        folder ? ptxjit_arena_string(&self->memory, folder, strlen(folder)) : "/tmp";
+    return self->variables && self->temporary_folder;
 }

@@ -1,18 +1,25 @@
-/* The process's environment and the libraries it can open. */
+/* The process's environment. Only a caller's own thread reads it, since the program may change it.
+ */
 #ifndef PTXJIT_OS_ENVIRONMENT_H
 #define PTXJIT_OS_ENVIRONMENT_H
 
-#include "base/text.h"
+#include "base/arena.h"
+
+#include <stdbool.h>
 
 /* A variable's value. NULL if it is unset or empty, or if the program is set-user-ID. */
 const char *ptxjit_environment_get(const char *name);
 /* Whether it is 1. */
 bool ptxjit_environment_is_on(const char *name);
 
-/* Opens a shared library for good. On failure, appends the loader's reason to `why`. */
-void *ptxjit_library_open(const char *file, text_buffer *why);
-void *ptxjit_library_symbol(void *library, const char *name);
-/* The file that a symbol came from, or NULL. */
-const char *ptxjit_library_path(void *symbol);
+/* What other threads need of the environment to run a program. */
+typedef struct environment_copy {
+    char **variables;
+    const char *temporary_folder;
+    arena memory;
+} environment_copy;
+
+/* Fills a zeroed copy, whose `memory` is to be freed whatever the result. False if that ran out. */
+bool ptxjit_environment_copy(environment_copy *self);
 
 #endif

@@ -1,11 +1,11 @@
 #include "os/file.h"
 
-#include "os/environment.h"
 #include "os/memory.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -76,15 +76,21 @@ char *ptxjit_file_real_path(const char *path) {
     return realpath(path, NULL);
 }
 
+char *ptxjit_file_absolute_path(const char *path) {
+    char here[PATH_MAX];
+    text_buffer whole = {0};
+    if (path[0] != '/' && getcwd(here, sizeof here))
+        ptxjit_text_printf(&whole, "%s/", here);
+    text_puts(&whole, path);
+    return ptxjit_text_take(&whole);
+}
+
 bool ptxjit_file_is_program(const char *path) {
     struct stat info;
     return stat(path, &info) == 0 && S_ISREG(info.st_mode) && access(path, X_OK) == 0;
 }
 
-ptxjit_status ptxjit_scratch_new(char **path, ptxjit_error **error) {
-    const char *parent = ptxjit_environment_get("TMPDIR");
-    if (!parent)
-        parent = "/tmp";
+ptxjit_status ptxjit_scratch_new(const char *parent, char **path, ptxjit_error **error) {
     text_buffer name = {0};
     ptxjit_text_printf(&name, "%s/ptxjit-XXXXXX", parent);
     *path = ptxjit_text_take(&name);

@@ -12,10 +12,12 @@ ptxjit_status ptxjit_file_write(const char *path, span contents, ptxjit_error **
 int ptxjit_write_and_close(int file, span contents);
 /* The absolute path without links, for free(), or NULL. */
 char *ptxjit_file_real_path(const char *path);
+/* A path that a change of the working folder leaves alone, for free(). NULL if memory ran out. */
+char *ptxjit_file_absolute_path(const char *path);
 bool ptxjit_file_is_program(const char *path);
 
 /* Makes a private folder. Pass its path to ptxjit_scratch_remove. */
-ptxjit_status ptxjit_scratch_new(char **path, ptxjit_error **error);
+ptxjit_status ptxjit_scratch_new(const char *parent, char **path, ptxjit_error **error);
 /* Removes the folder with the files in it, and frees `path`. */
 void ptxjit_scratch_remove(char *path);
 

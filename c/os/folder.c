@@ -60,6 +60,10 @@ void ptxjit_folder_close(os_folder *self) {
     self->descriptor = -1;
 }
 
+bool ptxjit_folder_has(const os_folder *self, const char *name) {
+    return fstatat(self->descriptor, name, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
 static file_facts facts_of(const struct stat *info, struct timespec now) {
     return (file_facts){(uint64_t)info->st_size,
                         (double)now.tv_sec - (double)info->st_mtim.tv_sec +

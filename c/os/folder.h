@@ -22,6 +22,7 @@ typedef struct file_facts {
 int ptxjit_folder_open(os_folder *self, const char *path, bool create);
 void ptxjit_folder_close(os_folder *self);
 
+bool ptxjit_folder_has(const os_folder *self, const char *name);
 /* Reads a regular file into an empty buffer, which is to be freed whatever the result. */
 int ptxjit_folder_read(const os_folder *self, const char *name, uint64_t limit, text_buffer *out,
                        file_facts *facts);

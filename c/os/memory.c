@@ -27,15 +27,12 @@ void *ptxjit_memory_alloc_large(size_t size) {
     return memory;
 }
 
-void ptxjit_memory_map_now(char *memory, size_t size) {
-    size_t before = (uintptr_t)memory % (size_t)getpagesize();
-    madvise(memory - before, size + before, MADV_POPULATE_WRITE);
-}
-
 void *ptxjit_memory_alloc_mapped(size_t size) {
     char *memory = ptxjit_memory_alloc_large(size);
-    if (memory && size >= WORTH_MAPPING)
-        ptxjit_memory_map_now(memory, size);
+    if (memory && size >= WORTH_MAPPING) {
+        size_t before = (uintptr_t)memory % (size_t)getpagesize();
+        madvise(memory - before, size + before, MADV_POPULATE_WRITE);
+    }
     return memory;
 }
 

@@ -8,8 +8,6 @@
 void *ptxjit_memory_alloc_large(size_t size);
 /* The same for a block that is about to be filled to its end, whose pages are mapped at once. */
 void *ptxjit_memory_alloc_mapped(size_t size);
-/* Maps the pages of a part of a block at once. */
-void ptxjit_memory_map_now(char *memory, size_t size);
 /* A copy in such a block, followed by a NUL. NULL if memory ran out. */
 char *ptxjit_memory_copy_text(span text);
 

@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 /* Returns an errno value. */
-static int spawn(const char *const *argv, const char *folder, int output, pid_t *child) {
+static int spawn(const char *const *argv, char *const *variables, const char *folder, int output,
+                 pid_t *child) {
     posix_spawn_file_actions_t actions;
     int failure = posix_spawn_file_actions_init(&actions);
     if (failure)
@@ -23,7 +24,7 @@ static int spawn(const char *const *argv, const char *folder, int output, pid_t 
     if (!failure && folder)
         failure = posix_spawn_file_actions_addchdir_np(&actions, folder);
     if (!failure)
-        failure = posix_spawn(child, argv[0], &actions, NULL, (char *const *)argv, environ);
+        failure = posix_spawn(child, argv[0], &actions, NULL, (char *const *)argv, variables);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
 }
@@ -40,14 +41,15 @@ static void drain(int file, text_buffer *output) {
     }
 }
 
-ptxjit_status ptxjit_process_run(const char *const *argv, const char *folder, text_buffer *output,
-                                 process_result *result, ptxjit_error **error) {
+ptxjit_status ptxjit_process_run(const char *const *argv, const environment_copy *environment,
+                                 const char *folder, text_buffer *output, process_result *result,
+                                 ptxjit_error **error) {
     *result = (process_result){0};
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return ptxjit_fail_errno(error, errno, "run", argv[0]);
     pid_t child = 0;
-    int failure = spawn(argv, folder, ends[1], &child);
+    int failure = spawn(argv, environment->variables, folder, ends[1], &child);
     close(ends[1]);
     if (!failure)
         drain(ends[0], output);

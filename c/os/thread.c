@@ -2,9 +2,6 @@
 
 #include <sched.h>
 #include <signal.h>
-#include <stdatomic.h>
-#include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The PTX compiler recurses deeply, so workers get what a main thread usually has. */
@@ -40,33 +37,4 @@ uint32_t ptxjit_thread_core_count(void) {
 
 bool ptxjit_on_fork(void (*hook)(void)) {
     return pthread_atfork(NULL, NULL, hook) == 0;
-}
-
-static void (*_Atomic exit_hook)(void);
-
-static void run_exit_hook(void *unused) {
-    (void)unused;
-    void (*hook)(void) = atomic_load(&exit_hook);
-    if (hook)
-        hook();
-}
-
-/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's own name */
-extern int __cxa_thread_atexit_impl(void (*run)(void *), void *argument, void *library)
-    __attribute__((weak));
-
-/*
- * The driver's compiler registers its destructors while it runs, so exit() calls them before any
- * atexit handler of ours. Only the exiting thread's thread-local destructors come sooner still.
- */
-__attribute__((constructor)) static void watch_main_thread(void) {
-    if (__cxa_thread_atexit_impl && syscall(SYS_gettid) == getpid())
-        __cxa_thread_atexit_impl(run_exit_hook, NULL, &exit_hook);
-}
-
-bool ptxjit_on_exit(void (*hook)(void)) {
-    if (atomic_exchange(&exit_hook, hook) || atexit(hook) == 0)
-        return true;
-    atomic_store(&exit_hook, NULL);
-    return false;
 }

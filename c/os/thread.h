@@ -1,4 +1,4 @@
-/* Threads, locks, and the moments when a process forks or ends. */
+/* Threads, locks, and the moment when a process forks. */
 #ifndef PTXJIT_OS_THREAD_H
 #define PTXJIT_OS_THREAD_H
 
@@ -38,7 +38,5 @@ uint32_t ptxjit_thread_core_count(void);
 
 /* Has `hook` called in the child of every later fork. */
 bool ptxjit_on_fork(void (*hook)(void));
-/* Has `hook` called when the process exits, perhaps more than once. Always pass the same one. */
-bool ptxjit_on_exit(void (*hook)(void));
 
 #endif

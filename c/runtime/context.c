@@ -1,37 +1,9 @@
 #include "runtime/context.h"
 
 #include "base/vector.h"
+#include "library/ptx_limit.h"
 
 #include <stdlib.h>
-
-cu_result ptxjit_context_enter(const ptxjit_context *self, context_scope *scope) {
-    *scope = (context_scope){0};
-    if (ptxjit_driver_forked())
-        return CU_FORKED;
-    cu_context current = NULL;
-    cu_result result = ptxjit_cuda.context_current(&current);
-    if (result != CU_OK || current == self->raw)
-        return result;
-    result = ptxjit_cuda.context_push(self->raw);
-    scope->pushed = result == CU_OK;
-    return result;
-}
-
-cu_result ptxjit_context_enter_relaxed(const ptxjit_context *self, context_scope *scope) {
-    cu_result result = ptxjit_context_enter(self, scope);
-    if (result == CU_OK) {
-        scope->capture_mode = CU_CAPTURE_RELAXED;
-        scope->relaxed = ptxjit_cuda.exchange_capture_mode(&scope->capture_mode) == CU_OK;
-    }
-    return result;
-}
-
-void ptxjit_context_leave(context_scope *scope) {
-    if (scope->relaxed)
-        ptxjit_cuda.exchange_capture_mode(&scope->capture_mode);
-    if (scope->pushed)
-        ptxjit_cuda.context_pop(&(cu_context){NULL});
-}
 
 cu_result ptxjit_device_number(const ptxjit_context *self, unsigned attribute, uint32_t *out) {
     int value = 0;
@@ -137,6 +109,13 @@ const char *ptxjit_context_device_name(const ptxjit_context *context) {
 
 ptxjit_arch ptxjit_context_arch(const ptxjit_context *context) {
     return context ? context->arch : (ptxjit_arch){0};
+}
+
+ptxjit_status ptxjit_context_max_ptx_version(const ptxjit_context *context, uint32_t *version,
+                                             ptxjit_error **error) {
+    REQUIRE(context);
+    REQUIRE(version);
+    return ptxjit_ptx_limit_ask(context->raw, version, error);
 }
 
 ptxjit_status ptxjit_context_memory(const ptxjit_context *context, size_t *free_bytes,

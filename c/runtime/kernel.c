@@ -19,6 +19,7 @@ static ptxjit_kernel *remember(ptxjit_module *module, const char *name,
         return NULL;
     }
     *kernel = *found;
+    kernel->limit_lock = (os_mutex)OS_MUTEX_INIT;
     memcpy(kernel->name, name, size);
     uint32_t *place = ptxjit_name_map_entry(&module->kernel_places, span_of(kernel->name));
     if (!place)
@@ -27,15 +28,7 @@ static ptxjit_kernel *remember(ptxjit_module *module, const char *name,
     return kernel;
 }
 
-static cu_result get_function(cu_library library, const char *name, ptxjit_kernel *found) {
-    cu_kernel kernel = NULL;
-    cu_result result = ptxjit_cuda.library_kernel(&kernel, library, name);
-    if (result == CU_OK)
-        result = ptxjit_cuda.kernel_function(&found->function, kernel);
-    return result == CU_OK ? ptxjit_kernel_read_limits(found) : result;
-}
-
-/* With the module's lock held. Leaves the signature NULL if the driver is too old to tell. */
+/* Leaves the signature NULL if the driver is too old to tell. */
 static cu_result ask_signature(ptxjit_kernel *found, const char *name) {
     if (!ptxjit_cuda.param_info)
         return CU_OK;
@@ -47,9 +40,11 @@ static cu_result ask_signature(ptxjit_kernel *found, const char *name) {
         return result;
 
     arena *memory = &found->module->told_signatures;
+    mutex_lock(&found->module->lock);
     ptxjit_signature *signature = ptxjit_arena_alloc(memory, 1, sizeof *signature);
     ptxjit_symbol *params = ptxjit_arena_alloc(memory, count, sizeof *params);
     name = ptxjit_arena_string(memory, name, strlen(name));
+    mutex_unlock(&found->module->lock);
     result = signature && params && name ? CU_OK : CU_OUT_OF_MEMORY;
     for (size_t i = 0; result == CU_OK && i < count; i++) {
         result = ptxjit_cuda.param_info(found->function, i, &offset, &size);
@@ -62,6 +57,15 @@ static cu_result ask_signature(ptxjit_kernel *found, const char *name) {
     return result;
 }
 
+static cu_result describe(ptxjit_kernel *found, const library_kernel *loaded) {
+    if (loaded->signature) {
+        found->bounds = loaded->signature->bounds;
+        found->signature = loaded->signature->params_unknown ? NULL : loaded->signature;
+    }
+    cu_result result = ptxjit_kernel_read_limits(found);
+    return result == CU_OK && !found->signature ? ask_signature(found, loaded->symbol) : result;
+}
+
 static bool is_known(ptxjit_module *module, const char *name, ptxjit_kernel **out) {
     mutex_lock(&module->lock);
     *out = recall(module, name);
@@ -69,37 +73,22 @@ static bool is_known(ptxjit_module *module, const char *name, ptxjit_kernel **ou
     return *out != NULL;
 }
 
-ptxjit_status ptxjit_module_find_kernel(ptxjit_module *self, const char *name, ptxjit_kernel **out,
-                                        ptxjit_error **error) {
+static ptxjit_status find_kernel(ptxjit_module *self, const char *name, ptxjit_kernel **out,
+                                 ptxjit_error **error) {
+    if (is_known(self, name, out))
+        return PTXJIT_STATUS_OK;
+    library_kernel loaded;
+    TRY(ptxjit_library_find_kernel(self->library, self->context->raw, name, &loaded, error));
+    name = loaded.symbol;
     if (is_known(self, name, out))
         return PTXJIT_STATUS_OK;
 
-    const program *code = &self->code;
     ptxjit_kernel found = {.module = self};
-    const loaded_unit *unit = NULL;
-    if (program_knows_kernels(code)) {
-        uint32_t kernel = 0;
-        TRY(ptxjit_program_find_kernel(code, name, &kernel, error));
-        const ptxjit_signature *signature = program_kernel(code, kernel);
-        name = signature->name;
-        if (is_known(self, name, out))
-            return PTXJIT_STATUS_OK;
-        TRY(ptxjit_module_kernel_unit(self, kernel, FOR_NOW, &unit, error));
-        found.bounds = signature->bounds;
-        found.signature = signature->params_unknown ? NULL : signature;
-    } else {
-        TRY(ptxjit_module_unit(self, program_whole_key(code), &unit, error));
-    }
+    TRY(ptxjit_library_put_on_gpu(self->library, self->context->raw, &loaded, &found.function,
+                                  error));
     cu_result result = CU_OK;
-    IN_RELAXED_CONTEXT(self->context, result, get_function(unit->library, name, &found));
-    if (result == CU_NOT_FOUND && ptxjit_program_may_need_linking(code))
-        return ptxjit_program_fail_unlinked(code, result, error);
-    if (result == CU_OK && !found.signature) {
-        mutex_lock(&self->lock);
-        IN_CONTEXT(self->context, result, ask_signature(&found, name));
-        mutex_unlock(&self->lock);
-    }
-    TRY(DRIVER_STATUS(error, result, "get kernel `%s` of `%s`", name, code->name));
+    IN_RELAXED_CONTEXT(self->context, result, describe(&found, &loaded));
+    TRY(DRIVER_STATUS(error, result, "get kernel `%s` of `%s`", name, self->library->code.name));
 
     mutex_lock(&self->lock);
     *out = recall(self, name);
@@ -115,7 +104,7 @@ ptxjit_status ptxjit_module_get_kernel(ptxjit_module *module, const char *name, 
     REQUIRE(module);
     REQUIRE(name);
     TRY(ptxjit_refuse_forked(error));
-    TRY(ptxjit_module_find_kernel(module, name, out, error));
+    TRY(find_kernel(module, name, out, error));
     refcount_retain(&module->owners);
     return PTXJIT_STATUS_OK;
 }

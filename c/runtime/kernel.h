@@ -18,7 +18,8 @@ struct ptxjit_kernel {
     uint32_t static_shared_bytes;
     uint32_t needs_cluster;
     uint32_t required_cluster[3];
-    /* Changes only under the module's lock. */
+    /* Held only to change the limit, so that no thread lowers what another has just raised. */
+    os_mutex limit_lock;
     _Atomic uint32_t dynamic_shared_limit;
     char name[];
 };

@@ -36,7 +36,7 @@ cu_result ptxjit_kernel_read_limits(ptxjit_kernel *self) {
 static cu_result change_shared_limit(ptxjit_kernel *self, uint32_t bytes, bool only_raise) {
     const ptxjit_kernel_attribute attribute = PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
     uint32_t limit = 0;
-    mutex_lock(&self->module->lock);
+    mutex_lock(&self->limit_lock);
     cu_result result = only_raise ? read_number(self, attribute, &limit) : CU_OK;
     if (result == CU_OK && (!only_raise || limit < bytes)) {
         result = ptxjit_cuda.function_set(self->function, attribute, (int)bytes);
@@ -44,7 +44,7 @@ static cu_result change_shared_limit(ptxjit_kernel *self, uint32_t bytes, bool o
     }
     if (result == CU_OK)
         self->dynamic_shared_limit = limit;
-    mutex_unlock(&self->module->lock);
+    mutex_unlock(&self->limit_lock);
     return result;
 }
 

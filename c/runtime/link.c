@@ -1,11 +1,11 @@
 /* One run of the driver's linker, and what it made. */
 #include "base/arch.h"
 #include "compile/log.h"
+#include "compile/routes.h"
+#include "library/driver_options.h"
+#include "library/ptx_limit.h"
 #include "names/demangle.h"
-#include "runtime/delivery.h"
-#include "runtime/driver_options.h"
 #include "runtime/linker.h"
-#include "runtime/ptx_version.h"
 
 #include <stdlib.h>
 
@@ -55,7 +55,7 @@ static void summarize(text_buffer *out, const char *log) {
 }
 
 /* `route` is the input that was being added, or NULL. */
-static ptxjit_status explain(link_run *self, const delivery *route, cu_result result,
+static ptxjit_status explain(link_run *self, const unit_route *route, cu_result result,
                              ptxjit_error **error) {
     span raw = ptxjit_driver_error_log(self->options);
     bool compiled_ptx = route && route->code->source;
@@ -92,7 +92,7 @@ static ptxjit_status explain(link_run *self, const delivery *route, cu_result re
 }
 
 /* Once a compile has failed in a process, the driver reports success for undefined symbols. */
-static ptxjit_status check_step(link_run *self, const delivery *route, cu_result result,
+static ptxjit_status check_step(link_run *self, const unit_route *route, cu_result result,
                                 ptxjit_error **error) {
     static const char mark[] = "error   : ";
     span log = ptxjit_driver_error_log(self->options);
@@ -102,7 +102,7 @@ static ptxjit_status check_step(link_run *self, const delivery *route, cu_result
 }
 
 /* The log grows with each input, and speaks of the lines of the last one. */
-static void read_info_log(link_run *self, const delivery *route) {
+static void read_info_log(link_run *self, const unit_route *route) {
     span log = ptxjit_driver_info_log(self->options);
     span added = span_skip(log, self->info_read < log.size ? self->info_read : log.size);
     self->info_read = log.size;
@@ -117,8 +117,8 @@ static void read_info_log(link_run *self, const delivery *route) {
     free(translated);
 }
 
-static ptxjit_status give(delivery *route, ptxjit_input_type type, span bytes,
-                          ptxjit_error **error) {
+static ptxjit_status add_to_link(unit_route *route, ptxjit_input_type type, span bytes,
+                                 ptxjit_error **error) {
     link_run *self = route->receiver;
     size_t size = bytes.size + (type == PTXJIT_INPUT_TYPE_PTX);
     cu_result result = CU_OK;
@@ -126,29 +126,36 @@ static ptxjit_status give(delivery *route, ptxjit_input_type type, span bytes,
                        ptxjit_cuda.link_add(self->state, type, (void *)bytes.data, size,
                                             route->code->name, 0, NULL, NULL));
     read_info_log(self, route);
+    if (result == CU_UNSUPPORTED_PTX_VERSION)
+        route->driver_limit = ptxjit_ptx_limit_learn(ptxjit_driver_error_log(self->options).data);
     return check_step(self, route, result, error);
 }
 
 static ptxjit_status add_input(link_run *self, const link_input *input, ptxjit_error **error) {
     const program *code = &input->code;
     unit_text text = {0};
-    delivery route = {.code = code, .unit = &text, .give = give, .receiver = self};
+    unit_route route = {.code = code,
+                        .unit = &text,
+                        .tools.why_no_ptxas = "the driver links no cubin from a newer toolkit",
+                        .hand_to_driver = add_to_link,
+                        .receiver = self,
+                        .may_lower_version = !code->options->forbid_lowering};
     ptxjit_status status = PTXJIT_STATUS_OK;
     if (code->source) {
         /* A refusal would stay in this link's log, but a needless probe is a failed compile too. */
         uint32_t toolkit =
             ptxjit_toolkit_of_version(ptxjit_header_read(code->source->input.file.text).version);
         if (!toolkit || toolkit > ptxjit_driver_release())
-            ptxjit_ptx_limit_ask(self->linker->context);
-        status =
-            ptxjit_source_write_unit(code->source, ONE_UNIT(program_whole_key(code)), &text, error);
+            ptxjit_ptx_limit_ask(self->linker->context->raw, &(uint32_t){0}, NULL);
+        route.driver_limit = ptxjit_ptx_limit_known();
+        status = ptxjit_program_write_units(code, ONE_UNIT(0), &text, error);
     }
     if (status == PTXJIT_STATUS_OK)
-        status = ptxjit_deliver(&route, error);
+        status = ptxjit_route_unit(&route, error);
     ptxjit_text_printf(&self->text, "%s:\n%s", code->name, input->selection);
     ptxjit_text_indent(&self->text, "  ", ptxjit_text_view(&route.notes));
     self->text.failed |= route.notes.failed;
-    ptxjit_delivery_free(&route);
+    ptxjit_route_free(&route);
     ptxjit_unit_text_free(&text);
     return status;
 }

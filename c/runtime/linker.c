@@ -1,7 +1,7 @@
 /* Gathering a link's inputs. */
 #include "runtime/linker.h"
 
-#include "runtime/intake.h"
+#include "library/choose_image.h"
 
 #include <stdlib.h>
 
@@ -54,7 +54,7 @@ static const char *obstacle_to_linking(const cubin_outline *cubin) {
 static ptxjit_status open_best(const ptxjit_linker *self, image_choice *choice, link_input *input,
                                ptxjit_error **error) {
     for (;;) {
-        ptxjit_intake_avoid_newer(choice, self->context);
+        ptxjit_avoid_newer_ptx(choice, self->context->raw);
         TRY(ptxjit_choice_check(choice, NULL, error));
         TRY(ptxjit_program_from_image(&input->code, choice->chosen, FOR_LINKING, self->options,
                                       self->context->arch, error));
@@ -65,6 +65,7 @@ static ptxjit_status open_best(const ptxjit_linker *self, image_choice *choice, 
         ptxjit_program_free(&input->code);
         ptxjit_choice_veto(choice, obstacle);
     }
+    TRY(ptxjit_program_partition(&input->code, error));
     text_buffer selection = {0};
     ptxjit_choice_list(&selection, choice);
     input->selection = ptxjit_text_take(&selection);
@@ -76,8 +77,8 @@ static ptxjit_status add_fatbin(ptxjit_linker *self, const ptxjit_bundle *bundle
     if (!VECTOR_PUSH(&self->inputs, (link_input){0}))
         return fail_memory(error);
     image_choice choice = {0};
-    ptxjit_status status = ptxjit_intake_choose(&choice, bundle, fatbin, FOR_LINKING, self->context,
-                                                self->options, error);
+    ptxjit_status status = ptxjit_choose_image(&choice, bundle, fatbin, FOR_LINKING,
+                                               self->context->arch, self->options, error);
     if (status == PTXJIT_STATUS_OK)
         status = open_best(self, &choice, &self->inputs.items[self->inputs.count - 1], error);
     ptxjit_choice_free(&choice);
@@ -86,7 +87,7 @@ static ptxjit_status add_fatbin(ptxjit_linker *self, const ptxjit_bundle *bundle
 
 static ptxjit_status add_bundle(ptxjit_linker *self, const ptxjit_bundle *bundle,
                                 ptxjit_error **error) {
-    TRY(ptxjit_intake_check_type(bundle->type, bundle->name, self->options, error));
+    TRY(ptxjit_check_input_type(bundle->type, bundle->name, self->options, error));
     if (bundle->fatbins.count == 0)
         return REFUSE_INPUT(error, bundle->name,
                             "holds no relocatable device code; build it with `nvcc -rdc=true`");

@@ -11,7 +11,7 @@ enum {
     FARTHEST_COLUMN = 256
 };
 
-typedef struct tracer {
+typedef struct address_scanner {
     span body;
     /* The constant, and the registers that may hold an address within it. */
     span holders[MAX_HOLDERS];
@@ -20,23 +20,23 @@ typedef struct tracer {
     token next;
     size_t use;
     bool passed_use;
-} tracer;
+} address_scanner;
 
-static span take(tracer *self) {
+static span take(address_scanner *self) {
     span word = token_text(self->body, self->next);
     self->passed_use |= self->next.start == self->use;
     self->next = ptxjit_lex(self->body, self->next.end);
     return word;
 }
 
-static bool take_if(tracer *self, uint64_t kind) {
+static bool take_if(address_scanner *self, uint64_t kind) {
     bool matches = self->next.kind == kind;
     if (matches)
         take(self);
     return matches;
 }
 
-static bool add_holder(tracer *self, span name) {
+static bool add_holder(address_scanner *self, span name) {
     for (size_t i = 0; i < self->count; i++)
         if (span_equal(self->holders[i], name))
             return true;
@@ -46,7 +46,7 @@ static bool add_holder(tracer *self, span name) {
     return true;
 }
 
-static bool take_plain_operands(tracer *self) {
+static bool take_plain_operands(address_scanner *self) {
     for (int count = 0; count < LONGEST_STATEMENT; count++)
         if (!take_if(self, TOKEN_NAME) && !take_if(self, TOKEN_INTEGER) && !take_if(self, ',') &&
             !take_if(self, '+') && !take_if(self, '-'))
@@ -56,7 +56,7 @@ static bool take_plain_operands(tracer *self) {
 
 /* Whether the line that holds a use starts with a copy or a load, of which the use is an operand.
  */
-static bool follow_use(tracer *self, size_t use) {
+static bool follow_use(address_scanner *self, size_t use) {
     static const char *const copies[] = {"mov", "cvta", "add", "selp", NULL};
     size_t reach = use < FARTHEST_COLUMN ? use : FARTHEST_COLUMN;
     const char *newline = memrchr(self->body.data + use - reach, '\n', reach);
@@ -87,12 +87,6 @@ static bool follow_use(tracer *self, size_t use) {
            self->passed_use && add_holder(self, destination);
 }
 
-static span without_number(span name) {
-    while (name.size && is_digit(name.data[name.size - 1]))
-        name.size--;
-    return name;
-}
-
 /* ptxas takes %r01 and %r4294967297 for %r1, which a search for that would miss. */
 static bool has_odd_spellings(span body, span stem) {
     for (const char *found; (found = ptxjit_search(body, stem));) {
@@ -106,16 +100,16 @@ static bool has_odd_spellings(span body, span stem) {
     return false;
 }
 
-static bool is_spelled_one_way(const tracer *self, size_t holder) {
-    span stem = without_number(self->holders[holder]);
+static bool is_spelled_one_way(const address_scanner *self, size_t holder) {
+    span stem = without_final_digits(self->holders[holder]);
     for (size_t i = 1; i < holder; i++)
-        if (span_equal(without_number(self->holders[i]), stem))
+        if (span_equal(without_final_digits(self->holders[i]), stem))
             return true;
     return !has_odd_spellings(self->body, stem);
 }
 
 bool ptxjit_is_plainly_only_read(span body, span constant) {
-    tracer self = {.body = body, .holders = {constant}, .count = 1};
+    address_scanner self = {.body = body, .holders = {constant}, .count = 1};
     for (size_t i = 0; i < self.count; i++) {
         span name = self.holders[i], rest = body;
         if (i && !is_spelled_one_way(&self, i))

@@ -1,10 +1,11 @@
 /*
- * The function becomes a graph with a vertex for each name, and an edge wherever a value is copied.
- * The order of instructions is ignored, which can only make more addresses escape.
+ * The function becomes a graph with a vertex for each variable, and an edge wherever a value is
+ * copied. The order of instructions is ignored, which can only make more addresses escape.
  */
 #include "slice/escape.h"
 
 #include "base/graph.h"
+#include "slice/scopes.h"
 #include "syntax/declaration.h"
 
 #include <stdlib.h>
@@ -16,27 +17,30 @@ enum {
     COMPUTED = 8,  /* set by something other than a copy of a name */
     IN_FRAME = 16, /* holds an address in this function's own .local memory */
     ARGUMENT = 32, /* a .param variable that carries a value to a call */
-    DECLARED = 64, /* declared by its own name in the body */
 };
 
-typedef struct shadowed {
-    span name;
-    uint32_t vertex;
-} shadowed;
+/* The vertices of one declaration. */
+typedef struct local_vertices {
+    /* What a new one is marked with. */
+    uint8_t marks;
+    uint32_t plain;
+    name_map of_range;
+} local_vertices;
 
 typedef struct flow {
     const outline *module;
     span text;
     graph copies;
-    name_map vertices;
-    VECTOR(shadowed) shadowed;
-    name_map range_stems;
+    scopes names;
+    /* In the order of `names.declared`. */
+    VECTOR(local_vertices) locals;
+    /* For the names that the function does not declare. */
+    name_map outer_vertices;
     /* From each value stored to memory, to the address it went to. */
     VECTOR(graph_edge) stores;
     /* From each private constant's vertex to its item. */
     VECTOR(graph_edge) constants;
     bool reads_frame;
-    bool names_may_alias;
     bool out_of_memory;
 } flow;
 
@@ -59,36 +63,30 @@ static void mark(flow *self, uint32_t vertex, uint8_t marks) {
     *marks_of(self, vertex) |= marks;
 }
 
-/*
- * Whether a name might not be the variable that its vertex stands for. ptxas takes %r01 and
- * %r4294967297 for %r1, and an inner p<2> hides an outer p0.
- */
-static bool is_ambiguous(flow *self, span name, uint32_t vertex) {
-    size_t stem = name.size;
-    while (stem > 0 && is_digit(name.data[stem - 1]))
-        stem--;
-    size_t digits = name.size - stem;
-    bool odd = digits > 9 || (digits > 1 && name.data[stem] == '0') ||
-               (digits && (*marks_of(self, vertex) & DECLARED));
-    return odd && ptxjit_name_map_get(&self->range_stems, (span){name.data, stem}) != NO_INDEX;
+static uint32_t outer_vertex(flow *self, span name) {
+    uint32_t vertex = new_vertex(self, 0);
+    const module_name *found =
+        may_be_module_name(self->module, name) ? ptxjit_outline_find(self->module, name) : NULL;
+    uint32_t index = found ? item_of_name(self->module, found) : NO_INDEX;
+    if (found && self->module->items.items[index].looks_private)
+        check(self, VECTOR_PUSH(&self->constants, ((graph_edge){vertex, index})));
+    return vertex;
 }
 
 static uint32_t vertex_of(flow *self, const node *name) {
-    span word = text_of(self->text, name);
-    uint32_t *entry = ptxjit_name_map_entry(&self->vertices, word);
-    check(self, entry);
-    if (!entry)
+    if (self->out_of_memory)
         return 0;
-    if (*entry == NO_INDEX) {
-        *entry = new_vertex(self, 0);
-        const module_name *found =
-            may_be_module_name(self->module, word) ? ptxjit_outline_find(self->module, word) : NULL;
-        uint32_t index = found ? item_of_name(self->module, found) : NO_INDEX;
-        if (found && self->module->items.items[index].looks_private)
-            check(self, VECTOR_PUSH(&self->constants, ((graph_edge){*entry, index})));
-    }
-    self->names_may_alias |= is_ambiguous(self, word, *entry);
-    return *entry;
+    span word = text_of(self->text, name);
+    uint32_t number = ptxjit_scopes_resolve(&self->names, word);
+    local_vertices *local = number == NO_INDEX ? NULL : &self->locals.items[number];
+    uint32_t *vertex = !local ? ptxjit_name_map_entry(&self->outer_vertices, word)
+                       : self->names.declared.items[number].is_range
+                           ? ptxjit_name_map_entry(&local->of_range, word)
+                           : &local->plain;
+    check(self, vertex);
+    if (vertex && *vertex == NO_INDEX)
+        *vertex = local ? new_vertex(self, local->marks) : outer_vertex(self, word);
+    return vertex ? *vertex : 0;
 }
 
 static void mark_names(flow *self, const node *from, const node *to, uint8_t marks) {
@@ -189,62 +187,40 @@ static void follow_instruction(flow *self, const node *instruction) {
     }
 }
 
-static void set_vertex(flow *self, name_map *map, span name, uint32_t vertex) {
-    uint32_t *entry = ptxjit_name_map_entry(map, name);
-    check(self, entry);
-    if (entry)
-        *entry = vertex;
-}
-
-static void note_range(flow *self, span stem) {
-    self->names_may_alias |= is_digit(stem.data[stem.size - 1]);
-    set_vertex(self, &self->range_stems, stem, 0);
-}
-
-/* Each declaration gets a vertex of its own, because every call declares its own param0. */
-static void declare(flow *self, const node *variable) {
-    span space = ptxjit_read_qualifiers(self->text, variable).space;
-    uint8_t marks = span_is(space, ".param") ? ARGUMENT : span_is(space, ".local") ? IN_FRAME : 0;
+static void declare(flow *self, const node *variable, uint8_t marks) {
     FOR_EACH_CHILD (declarator, variable) {
         if (kind_of(declarator) != NODE_DECLARATOR)
             continue;
-        const node *name = step_into(declarator);
-        span word = text_of(self->text, name);
-        mark_names(self, name + 1, step_over(declarator), ESCAPES);
-        if (find_child(declarator, NODE_RANGE)) {
-            note_range(self, word);
-        } else {
-            shadowed outer = {word, ptxjit_name_map_get(&self->vertices, word)};
-            check(self, VECTOR_PUSH(&self->shadowed, outer));
-            set_vertex(self, &self->vertices, word, new_vertex(self, marks | DECLARED));
-        }
+        mark_names(self, step_into(declarator) + 1, step_over(declarator), ESCAPES);
+        check(self, VECTOR_PUSH(&self->locals, ((local_vertices){marks, .plain = NO_INDEX})) &&
+                        ptxjit_scopes_declare(&self->names, self->text, declarator));
     }
 }
 
+static uint8_t marks_of_space(const flow *self, const node *variable) {
+    span space = ptxjit_read_qualifiers(self->text, variable).space;
+    return span_is(space, ".param") ? ARGUMENT : span_is(space, ".local") ? IN_FRAME : 0;
+}
+
 static void follow_block(flow *self, const node *block) {
-    size_t outer_count = self->shadowed.count;
+    size_t open_count = self->names.open.count;
     FOR_EACH_CHILD (statement, block) {
         if (kind_of(statement) == NODE_INSTRUCTION)
             follow_instruction(self, statement);
         else if (kind_of(statement) == NODE_VARIABLE)
-            declare(self, statement);
+            declare(self, statement, marks_of_space(self, statement));
         else if (kind_of(statement) == NODE_BLOCK)
             follow_block(self, statement);
         else
             mark_names(self, statement, step_over(statement), ESCAPES);
     }
-    while (self->shadowed.count > outer_count) {
-        shadowed outer = self->shadowed.items[--self->shadowed.count];
-        set_vertex(self, &self->vertices, outer.name, outer.vertex);
-    }
+    ptxjit_scopes_leave(&self->names, open_count);
 }
 
-static void follow_parameters(flow *self, const node *list, uint8_t marks) {
-    if (!list)
-        return;
-    mark_names(self, list, step_over(list), marks);
-    FOR_EACH_WITHIN (inner, list)
-        self->names_may_alias |= kind_of(inner) == NODE_RANGE;
+static void declare_parameters(flow *self, const node *list, uint8_t marks) {
+    if (list)
+        FOR_EACH_CHILD (parameter, list)
+            declare(self, parameter, marks);
 }
 
 /*
@@ -285,23 +261,22 @@ bool ptxjit_find_escapes(const outline *module, const node *function, index_list
     flow self = {.module = module, .text = module->text};
     if (!VECTOR_PUSH(&self.copies.marks, ESCAPES))
         return false;
-    /* Compilers write a new register for about every eight slots of the tree. */
-    check(&self,
-          ptxjit_name_map_reserve(&self.vertices, (size_t)(step_over(function) - function) / 8));
-    follow_parameters(&self, find_child(function, NODE_RETURNS), ESCAPES);
-    follow_parameters(&self, find_child(function, NODE_PARAMETERS), COMPUTED);
+    declare_parameters(&self, find_child(function, NODE_RETURNS), ESCAPES);
+    declare_parameters(&self, find_child(function, NODE_PARAMETERS), COMPUTED);
     follow_block(&self, find_child(function, NODE_BLOCK));
     spread_marks(&self);
 
     for (size_t i = 0; i < self.constants.count; i++) {
         graph_edge constant = self.constants.items[i];
-        if (self.names_may_alias || (*marks_of(&self, constant.from) & (ESCAPES | WRITTEN)))
+        if (self.names.unsure || (*marks_of(&self, constant.from) & (ESCAPES | WRITTEN)))
             check(&self, VECTOR_PUSH(escaped, constant.to));
     }
     ptxjit_graph_free(&self.copies);
-    ptxjit_name_map_free(&self.vertices);
-    ptxjit_name_map_free(&self.range_stems);
-    free(self.shadowed.items);
+    for (size_t i = 0; i < self.locals.count; i++)
+        ptxjit_name_map_free(&self.locals.items[i].of_range);
+    free(self.locals.items);
+    ptxjit_scopes_free(&self.names);
+    ptxjit_name_map_free(&self.outer_vertices);
     free(self.stores.items);
     free(self.constants.items);
     return !self.out_of_memory;

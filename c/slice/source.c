@@ -1,16 +1,7 @@
 /* Making a source, and what its outline tells. */
 #include "slice/source.h"
 
-#include "os/memory.h"
-#include "os/parallel.h"
-
 #include <stdlib.h>
-
-enum {
-    WORTH_A_THREAD = 512 * 1024,
-    PIECE = 128 * 1024,
-    COPYING_THREADS = 3
-};
 
 static ptxjit_status read_and_outline(ptxjit_source *self, const input_request *request,
                                       ptxjit_error **error) {
@@ -19,65 +10,15 @@ static ptxjit_status read_and_outline(ptxjit_source *self, const input_request *
                                                                        : fail_memory(error);
 }
 
-typedef struct opening {
-    ptxjit_source *source;
-    input_request request;
-    ptxjit_error **error;
-    ptxjit_status status;
-    char *copy;
-} opening;
-
-/* The copy is in pieces, so that whichever thread is free takes the next. */
-static void outline_or_copy(void *owner, size_t task) {
-    opening *self = owner;
-    if (task == 0) {
-        self->status = read_and_outline(self->source, &self->request, self->error);
-        return;
-    }
-    size_t start = (task - 1) * PIECE, left = self->request.size - start;
-    size_t size = left < PIECE ? left : PIECE;
-    ptxjit_memory_map_now(self->copy + start, size);
-    memcpy(self->copy + start, (const char *)self->request.data + start, size);
-}
-
-/* Copying megabytes takes about as long as outlining them, so the caller's text is outlined. */
-static ptxjit_status outline_while_copying(ptxjit_source *self, const input_request *request,
-                                           ptxjit_error **error) {
-    opening tasks = {self, *request, error, .copy = ptxjit_memory_alloc_large(request->size + 1)};
-    if (!tasks.copy)
-        return fail_memory(error);
-    tasks.request.borrowed = true;
-    ptxjit_run_in_parallel(COPYING_THREADS, 1 + (request->size + PIECE - 1) / PIECE,
-                           outline_or_copy, &tasks);
-    tasks.copy[request->size] = '\0';
-    self->input.copy = tasks.copy;
-    TRY(tasks.status);
-    self->input.file.text.data = tasks.copy + self->input.file.skipped;
-    self->input.terminated = true;
-    ptxjit_outline_move(&self->outline, self->input.file.text.data);
-    return PTXJIT_STATUS_OK;
-}
-
-static ptxjit_status read_source(ptxjit_source *self, const input_request *request,
-                                 ptxjit_error **error) {
-    bool copies = !request->path && !request->borrowed && !request->owned;
-    bool large = request->size >= WORTH_A_THREAD && request->size <= MAX_PTX_SIZE;
-    return (copies && large ? outline_while_copying : read_and_outline)(self, request, error);
-}
-
 ptxjit_status ptxjit_source_open(const input_request *request, ptxjit_source **out,
                                  ptxjit_error **error) {
     ptxjit_source *self = calloc(1, sizeof *self);
-    slicer *cutter = self ? malloc(sizeof *cutter) : NULL;
-    if (!cutter) {
-        free(self);
+    if (!self) {
         free(request->owned);
         return fail_memory(error);
     }
-    self->slicer = cutter;
-    ptxjit_slicer_init(cutter, &self->outline);
-
-    ptxjit_status status = read_source(self, request, error);
+    self->lock = (os_mutex)OS_MUTEX_INIT;
+    ptxjit_status status = read_and_outline(self, request, error);
     if (status == PTXJIT_STATUS_OK)
         *out = self;
     else
@@ -110,8 +51,7 @@ ptxjit_status ptxjit_source_read_file(const char *path, ptxjit_source **out, ptx
 void ptxjit_source_free(ptxjit_source *source) {
     if (!source)
         return;
-    ptxjit_slicer_free(source->slicer);
-    free(source->slicer);
+    ptxjit_partition_free(&source->units);
     ptxjit_outline_free(&source->outline);
     ptxjit_input_free(&source->input);
     free(source);

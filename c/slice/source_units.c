@@ -1,6 +1,7 @@
 /* A source's units. */
 #include "base/bytes.h"
 #include "names/kernel_search.h"
+#include "slice/joins.h"
 #include "slice/source.h"
 
 #include <stdlib.h>
@@ -22,32 +23,36 @@ ptxjit_status ptxjit_source_find_kernel(const ptxjit_source *self, const char *n
     return ptxjit_search_kernels(&list, name, instead, kernel, error);
 }
 
-ptxjit_status ptxjit_source_write_unit(const ptxjit_source *self, unit_keys keys, unit_text *out,
-                                       ptxjit_error **error) {
-    bool ok = false;
-    if (keys.items[0] == whole_key(&self->outline)) {
-        ok = ptxjit_unit_text_whole(out, &self->outline, self->input.terminated);
-    } else {
-        unit_items unit;
-        ok = ptxjit_slicer_collect(self->slicer, keys, &unit) &&
-             ptxjit_unit_text_write(out, &self->outline, &unit);
-        free(unit.items.items);
-    }
-    return ok ? PTXJIT_STATUS_OK : fail_memory(error);
+ptxjit_status ptxjit_source_partition(const ptxjit_source *self, const partition **out,
+                                      ptxjit_error **error) {
+    ptxjit_source *filled = (ptxjit_source *)self;
+    mutex_lock(&filled->lock);
+    bool made = self->units.module ||
+                ptxjit_partition_build(&filled->units, &self->outline, &self->input.file);
+    mutex_unlock(&filled->lock);
+    *out = &self->units;
+    return made ? PTXJIT_STATUS_OK : fail_memory(error);
 }
 
-static ptxjit_status get_plan(const ptxjit_source *self, const plan **out, ptxjit_error **error) {
-    *out = ptxjit_slicer_plan(self->slicer);
-    return *out ? PTXJIT_STATUS_OK : fail_memory(error);
+ptxjit_status ptxjit_source_write_units(const ptxjit_source *self, const partition *units,
+                                        unit_numbers numbers, unit_text *out,
+                                        ptxjit_error **error) {
+    unit_items listed = {0};
+    bool ok = units->whole_reason
+                  ? ptxjit_unit_text_whole(out, &self->outline, self->input.terminated)
+                  : ptxjit_unit_items_list(units, numbers, &listed) &&
+                        ptxjit_unit_text_write(out, &self->outline, &listed);
+    free(listed.items.items);
+    return ok ? PTXJIT_STATUS_OK : fail_memory(error);
 }
 
 ptxjit_status ptxjit_source_unit_count(const ptxjit_source *source, size_t *count,
                                        ptxjit_error **error) {
     REQUIRE(source);
     REQUIRE(count);
-    const plan *units = NULL;
-    TRY(get_plan(source, &units, error));
-    *count = plan_unit_count(units);
+    const partition *units = NULL;
+    TRY(ptxjit_source_partition(source, &units, error));
+    *count = units->units.count;
     return PTXJIT_STATUS_OK;
 }
 
@@ -57,18 +62,20 @@ ptxjit_status ptxjit_source_unit_of(const ptxjit_source *source, const char *ker
     REQUIRE(kernel);
     REQUIRE(unit);
     uint32_t index = 0;
-    const plan *units = NULL;
+    const partition *units = NULL;
     TRY(ptxjit_source_find_kernel(source, kernel, &index, error));
-    TRY(get_plan(source, &units, error));
-    *unit = plan_unit_of(units, source->outline.kernels.items[index].item);
+    TRY(ptxjit_source_partition(source, &units, error));
+    *unit = unit_of_kernel(units, index);
     return PTXJIT_STATUS_OK;
 }
 
-ptxjit_status ptxjit_source_key_of(const ptxjit_source *self, const char *kernel, unit_key *key,
-                                   ptxjit_error **error) {
-    size_t unit = 0;
-    TRY(ptxjit_source_unit_of(self, kernel, &unit, error));
-    *key = plan_key(&self->slicer->plan, &self->outline, unit);
+static ptxjit_status partition_with(const ptxjit_source *source, size_t unit, const partition **out,
+                                    ptxjit_error **error) {
+    TRY(ptxjit_source_partition(source, out, error));
+    if (unit >= (*out)->units.count)
+        return FAIL(error, PTXJIT_STATUS_NOT_FOUND,
+                    "`%s` has no unit %zu; it has %zu, numbered from 0", source->input.name, unit,
+                    (*out)->units.count);
     return PTXJIT_STATUS_OK;
 }
 
@@ -76,16 +83,11 @@ ptxjit_status ptxjit_source_unit_text(const ptxjit_source *source, size_t unit, 
                                       ptxjit_error **error) {
     REQUIRE_OUT(out);
     REQUIRE(source);
-    const plan *units = NULL;
-    TRY(get_plan(source, &units, error));
-    if (unit >= plan_unit_count(units))
-        return FAIL(error, PTXJIT_STATUS_NOT_FOUND,
-                    "`%s` has no unit %zu; it has %zu, numbered from 0", source->input.name, unit,
-                    plan_unit_count(units));
-
+    const partition *units = NULL;
+    TRY(partition_with(source, unit, &units, error));
     unit_text written = {0};
-    ptxjit_status status = ptxjit_source_write_unit(
-        source, ONE_UNIT(plan_key(units, &source->outline, unit)), &written, error);
+    ptxjit_status status =
+        ptxjit_source_write_units(source, units, ONE_UNIT((uint32_t)unit), &written, error);
     if (status == PTXJIT_STATUS_OK) {
         if (written.storage.size == 0)
             text_append(&written.storage, written.text);
@@ -95,12 +97,22 @@ ptxjit_status ptxjit_source_unit_text(const ptxjit_source *source, size_t unit, 
     return status;
 }
 
+ptxjit_status ptxjit_source_unit_joins(const ptxjit_source *source, size_t unit, ptxjit_joins **out,
+                                       ptxjit_error **error) {
+    REQUIRE_OUT(out);
+    REQUIRE(source);
+    const partition *units = NULL;
+    TRY(partition_with(source, unit, &units, error));
+    *out = ptxjit_joins_new(units, ONE_UNIT((uint32_t)unit), &source->input.file);
+    return *out ? PTXJIT_STATUS_OK : fail_memory(error);
+}
+
 ptxjit_status ptxjit_source_whole_reason(const ptxjit_source *source, const char **reason,
                                          ptxjit_error **error) {
     REQUIRE_OUT(reason);
     REQUIRE(source);
-    const plan *units = NULL;
-    TRY(get_plan(source, &units, error));
+    const partition *units = NULL;
+    TRY(ptxjit_source_partition(source, &units, error));
     *reason = units->whole_reason;
     return PTXJIT_STATUS_OK;
 }

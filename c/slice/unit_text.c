@@ -3,6 +3,7 @@
 #include "syntax/byte_masks.h"
 #include "syntax/input.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* A family of names that compilers number by position. */
@@ -30,6 +31,7 @@ typedef struct writer {
     bool out_of_memory;
     name_map numbers;
     uint32_t next_number[COUNT_OF(families)];
+    uint32_t stand_ins;
 } writer;
 
 static const family *family_of(span name) {
@@ -150,11 +152,25 @@ static void write_item(writer *self, const item *written) {
     text_put(out, '\n');
 }
 
-static void write_items(writer *self, const unit_items *unit) {
+/* It does not take the kernel's name, so that nothing can launch it by mistake. */
+static void write_stand_in(writer *self, const item *kernel) {
+    char name[32];
+    do
+        (void)snprintf(name, sizeof name, "__ptxjit_stand_in_%u_", self->stand_ins++);
+    while (ptxjit_outline_find(self->module, span_of(name)));
+    start_line(self, kernel->start);
+    ptxjit_text_printf(&self->out->storage, ".visible .entry %s() { ret; }\n", name);
+}
+
+static void write_items(writer *self, const unit_items *listed) {
     self->out->storage.size = 0;
     self->out->line_origins.count = 0;
-    for (size_t i = 0; i < unit->items.count; i++)
-        write_item(self, &self->module->items.items[unit->items.items[i]]);
+    self->stand_ins = 0;
+    for (size_t i = 0; i < listed->items.count; i++) {
+        uint32_t index = listed->items.items[i];
+        (index & STAND_IN ? write_stand_in
+                          : write_item)(self, &self->module->items.items[index & ~STAND_IN]);
+    }
 }
 
 static bool finish(unit_text *self) {
@@ -164,29 +180,29 @@ static bool finish(unit_text *self) {
     return true;
 }
 
-bool ptxjit_unit_text_write(unit_text *self, const outline *module, const unit_items *unit) {
-    for (size_t i = 0; i < unit->items.count; i++) {
-        uint32_t index = unit->items.items[i];
-        if (module->items.items[index].kind == ITEM_KERNEL &&
+bool ptxjit_unit_text_write(unit_text *self, const outline *module, const unit_items *listed) {
+    for (size_t i = 0; i < listed->items.count; i++) {
+        uint32_t index = listed->items.items[i];
+        if (!(index & STAND_IN) && module->items.items[index].kind == ITEM_KERNEL &&
             !VECTOR_PUSH(&self->kernels,
                          ptxjit_outline_find(module, name_of_item(module, index))->kernel))
             return false;
     }
 
     writer writing = {.module = module, .out = self, .renumber = true};
-    for (size_t i = 0; i < unit->constant_count; i++) {
-        uint32_t index = unit->items.items[unit->first_constant + i];
+    for (size_t i = 0; i < listed->constant_count; i++) {
+        uint32_t index = listed->items.items[listed->first_constant + i];
         const family *of = family_of(name_of_item(module, index));
         if (of) {
             number_for(&writing, of, name_of_item(module, index));
             writing.out_of_memory |= !VECTOR_PUSH(&self->renumbered, index);
         }
     }
-    write_items(&writing, unit);
+    write_items(&writing, listed);
     if (writing.blocked) {
         writing.renumber = false;
         self->renumbered.count = 0;
-        write_items(&writing, unit);
+        write_items(&writing, listed);
     }
     ptxjit_name_map_free(&writing.numbers);
     return !writing.out_of_memory && finish(self);

@@ -2,7 +2,7 @@
 #ifndef PTXJIT_SLICE_UNIT_TEXT_H
 #define PTXJIT_SLICE_UNIT_TEXT_H
 
-#include "slice/slicer.h"
+#include "slice/unit_items.h"
 
 typedef struct unit_text {
     /* A NUL follows it. It lies in `storage`, or is the source's own text. */
@@ -23,7 +23,7 @@ typedef struct unit_text {
  * numbers by their place in the file numbered by first use. Edits elsewhere in the file leave it
  * the same.
  */
-bool ptxjit_unit_text_write(unit_text *self, const outline *module, const unit_items *unit);
+bool ptxjit_unit_text_write(unit_text *self, const outline *module, const unit_items *listed);
 /* The module as it is, but for what the driver refuses. `terminated`: a NUL follows its text. */
 bool ptxjit_unit_text_whole(unit_text *self, const outline *module, bool terminated);
 /* Appends what a unit calls a variable. */

@@ -1,35 +1,44 @@
 #include "slice/uses.h"
 
-#include "base/search.h"
 #include "slice/escape.h"
+#include "slice/scopes.h"
+#include "slice/word_scan.h"
 #include "syntax/declaration.h"
 
 #include <stdlib.h>
 
-/* A search costs a pass over the text, so after this many it is cheaper to read every body. */
-enum {
-    MAX_SEARCHES = 24
-};
-
 typedef struct reader {
-    use_index *index;
+    module_uses *all;
     const outline *module;
+    word_filter filter;
+    node_list tree;
+    bool out_of_memory;
+
+    /* The item being read. */
     uint32_t item;
     item_uses *uses;
+    scopes names;
     /* The "file line column" of each .loc so far. */
     name_map locations;
-    bool out_of_memory;
 } reader;
 
-static void set_hazard(reader *self, span culprit, const char *hazard) {
-    if (!self->uses->hazard) {
-        self->uses->hazard = hazard;
-        self->uses->culprit = culprit;
-    }
+static void keep_whole(reader *self, span word, const char *why) {
+    if (!self->all->obstacle.why)
+        self->all->obstacle = remark_on(word, why);
+}
+
+static void set_tie(item_uses *uses, tie kind, remark cause) {
+    if (!uses->ties[kind].why)
+        uses->ties[kind] = cause;
+}
+
+/* For something that the item does at `place`. */
+static void tie_item(reader *self, tie kind, span place, const char *why) {
+    set_tie(self->uses, kind, (remark){name_of_item(self->module, self->item), why, place.data});
 }
 
 static void refer_to(reader *self, uint32_t target) {
-    item_uses *used = &self->index->items[target];
+    item_uses *used = &self->all->items[target];
     if (used->last_user == self->item + 1)
         return;
     used->last_user = self->item + 1;
@@ -37,39 +46,49 @@ static void refer_to(reader *self, uint32_t target) {
     self->out_of_memory |= !VECTOR_PUSH(&self->uses->refers_to, target);
 }
 
-/* Scopes are ignored: counting a shadowed name as a reference only makes a unit larger. */
+static void refer_to_code(reader *self, const module_name *code, span name, const char *tied_by) {
+    uint32_t target = item_of_name(self->module, code);
+    refer_to(self, target);
+    if (tied_by)
+        set_tie(&self->all->items[target], TIE_POINTERS, remark_on(name, tied_by));
+}
+
+static bool is_outer_name(reader *self, span name) {
+    return may_be_module_name(self->module, name) &&
+           ptxjit_scopes_resolve(&self->names, name) == NO_INDEX;
+}
+
 static void read_name(reader *self, span name) {
     const module_name *found = ptxjit_outline_find(self->module, name);
-    if (found) {
+    if (found && found->is_code)
+        refer_to_code(self, found, name, "has its address taken");
+    else if (found)
         refer_to(self, item_of_name(self->module, found));
-        if (found->is_code)
-            set_hazard(self, name, "names a function outside a call, which may take its address");
-    }
-    size_t stem_size = name.size;
+    size_t stem_size = 0;
     while ((found = ptxjit_outline_next_range(self->module, name, &stem_size)) != NULL)
         refer_to(self, item_of_name(self->module, found));
 }
 
 static void read_names(reader *self, const node *from, const node *to) {
     for (const node *inner = from; inner < to; inner = step_into(inner))
-        if (kind_of(inner) == NODE_NAME &&
-            may_be_module_name(self->module, text_of(self->module->text, inner)))
+        if (kind_of(inner) == NODE_NAME && is_outer_name(self, text_of(self->module->text, inner)))
             read_name(self, text_of(self->module->text, inner));
 }
 
+/* What a function from outside the module calls cannot be known, so it counts as a pointer. */
 static void read_callee(reader *self, const node *callee, bool has_prototype) {
     span name = text_of(self->module->text, callee);
-    const module_name *found = ptxjit_outline_find(self->module, name);
+    const module_name *found =
+        is_outer_name(self, name) ? ptxjit_outline_find(self->module, name) : NULL;
     if (!found || !found->is_code || has_prototype) {
-        set_hazard(self, name, "is called, and is not a function that the module declares");
+        tie_item(self, TIE_POINTERS, name, "calls through a pointer");
         read_names(self, callee, step_over(callee));
-        return;
+    } else if (found->kernel != NO_INDEX) {
+        refer_to_code(self, found, name, "is a kernel that is called");
+    } else {
+        bool is_known = found->is_defined || ptxjit_is_builtin_name(name);
+        refer_to_code(self, found, name, is_known ? NULL : "is called but not defined");
     }
-    refer_to(self, item_of_name(self->module, found));
-    if (found->kernel != NO_INDEX)
-        set_hazard(self, name, "is a kernel that is called");
-    else if (!found->is_defined && !ptxjit_outline_is_builtin(self->module, name))
-        set_hazard(self, name, "is called but not defined");
 }
 
 /* call (results), callee, (arguments), prototype: only an indirect call has the last. */
@@ -90,27 +109,41 @@ static void read_call(reader *self, const instruction_parts *call) {
 
 static void read_instruction(reader *self, const node *instruction) {
     instruction_parts parts = ptxjit_read_instruction(self->module->text, instruction);
-    self->uses->uses_const_bank |= span_is(parts.space, ".const");
+    if (span_is(parts.space, ".const"))
+        tie_item(self, TIE_CONST_BANK, parts.space, "uses the one bank of .const variables");
     if (span_is(parts.opcode, "call"))
         read_call(self, &parts);
     else
         read_names(self, parts.operands, parts.end);
 }
 
+static void declare(reader *self, const node *declarator) {
+    if (may_be_module_name(self->module, text_of(self->module->text, step_into(declarator))))
+        self->out_of_memory |= !ptxjit_scopes_declare(&self->names, self->module->text, declarator);
+}
+
 static void read_variable(reader *self, const node *variable) {
     static const char *const per_launch[] = {".reg", ".param", ".local", ".shared", NULL};
     qualifiers of = ptxjit_read_qualifiers(self->module->text, variable);
-    self->uses->uses_const_bank |= span_is(of.space, ".const");
-    self->uses->holds_state |= !span_is_one_of(of.space, per_launch);
-    item_kind kind = self->module->items.items[self->item].kind;
+    bool in_function = self->module->items.items[self->item].body != 0;
     FOR_EACH_CHILD (declarator, variable) {
         if (kind_of(declarator) != NODE_DECLARATOR)
             continue;
+        span name = text_of(self->module->text, step_into(declarator));
+        if (span_is(of.space, ".const")) {
+            set_tie(self->uses, TIE_CONST_BANK,
+                    remark_on(name, "is in the one bank of .const variables"));
+            self->all->has_const_in_function |= in_function;
+        } else if (!span_is_one_of(of.space, per_launch)) {
+            set_tie(self->uses, TIE_STATE,
+                    remark_on(name, "is a variable that can exist only once"));
+        }
         /* Inside a body, an .extern declaration may stand for the module's own variable. */
-        const node *name = step_into(declarator);
-        if (of.linkage.size && (kind == ITEM_FUNCTION || kind == ITEM_KERNEL))
-            set_hazard(self, text_of(self->module->text, name), "has linkage inside a function");
-        read_names(self, name + 1, step_over(declarator));
+        if (of.linkage.size && in_function)
+            keep_whole(self, name, "has linkage inside a function");
+        read_names(self, step_into(declarator) + 1, step_over(declarator));
+        if (in_function)
+            declare(self, declarator);
     }
 }
 
@@ -118,16 +151,27 @@ static span location_at(span text, const node *file) {
     return (span){text.data + start_of(file), end_of(file + 2) - start_of(file)};
 }
 
+static void read_function_name(reader *self, const node *label) {
+    uint32_t string =
+        ptxjit_name_map_get(&self->module->debug_strings, text_of(self->module->text, label));
+    if (string != NO_INDEX)
+        refer_to(self, string);
+    else
+        self->all->needs_all_debug_strings = true;
+}
+
 /* ptxas wants the place that `inlined_at` names in an earlier .loc, which a unit must not lose. */
 static void read_loc(reader *self, const node *loc) {
     span text = self->module->text;
     const node *end = step_over(loc);
     FOR_EACH_CHILD (operand, loc) {
+        if (end - operand > 1 && span_is(text_of(text, operand), "function_name"))
+            read_function_name(self, operand + 1);
         if (end - operand > 3 && span_is(text_of(text, operand), "inlined_at") &&
             kind_of(operand + 1) == NODE_INTEGER && kind_of(operand + 2) == NODE_INTEGER &&
             kind_of(operand + 3) == NODE_INTEGER &&
             ptxjit_name_map_get(&self->locations, location_at(text, operand + 1)) == NO_INDEX)
-            set_hazard(self, text_of(text, operand), "names a place in another function");
+            keep_whole(self, text_of(text, operand), "names a place in another function");
     }
     uint32_t *seen = ptxjit_name_map_entry(&self->locations, location_at(text, step_into(loc) + 1));
     self->out_of_memory |= !seen;
@@ -135,32 +179,49 @@ static void read_loc(reader *self, const node *loc) {
         *seen = 0;
 }
 
+static void read_directive(reader *self, const node *directive) {
+    static const char *const harmless[] = {".pragma", ".branchtargets", ".callprototype", NULL};
+    span word = text_of(self->module->text, step_into(directive));
+    if (span_is(word, ".loc"))
+        read_loc(self, directive);
+    else if (span_is(word, ".calltargets"))
+        read_names(self, directive, step_over(directive));
+    else if (!span_is_one_of(word, harmless))
+        keep_whole(self, word, "inside a function may hold for the rest of the module");
+}
+
 static void read_block(reader *self, const node *block) {
-    static const char *const harmless[] = {".pragma", ".branchtargets", NULL};
-    span text = self->module->text;
+    size_t open_count = self->names.open.count;
     FOR_EACH_CHILD (statement, block) {
-        if (kind_of(statement) == NODE_INSTRUCTION) {
+        if (kind_of(statement) == NODE_INSTRUCTION)
             read_instruction(self, statement);
-        } else if (kind_of(statement) == NODE_VARIABLE) {
+        else if (kind_of(statement) == NODE_VARIABLE)
             read_variable(self, statement);
-        } else if (kind_of(statement) == NODE_BLOCK) {
+        else if (kind_of(statement) == NODE_BLOCK)
             read_block(self, statement);
-        } else if (kind_of(statement) != NODE_LABEL) {
-            span word = text_of(text, step_into(statement));
-            if (span_is(word, ".loc"))
-                read_loc(self, statement);
-            else if (span_is(word, ".callprototype") || span_is(word, ".calltargets"))
-                set_hazard(self, word, "declares an indirect call");
-            else if (!span_is_one_of(word, harmless))
-                set_hazard(self, word, "inside a function has an unknown reach");
-        }
+        else if (kind_of(statement) != NODE_LABEL)
+            read_directive(self, statement);
     }
+    ptxjit_scopes_leave(&self->names, open_count);
+}
+
+static void read_function(reader *self, const node *function) {
+    FOR_EACH_CHILD (part, function) {
+        if (kind_of(part) == NODE_RETURNS || kind_of(part) == NODE_PARAMETERS)
+            FOR_EACH_CHILD (parameter, part)
+                declare(self, find_child(parameter, NODE_DECLARATOR));
+        else if (kind_of(part) == NODE_BLOCK)
+            read_block(self, part);
+    }
+    ptxjit_scopes_leave(&self->names, 0);
+    self->names.declared.count = 0;
+    ptxjit_name_map_free(&self->locations);
 }
 
 static void note_escapes(reader *self, const node *statement) {
-    item_uses *all = self->index->items;
+    item_uses *all = self->all->items;
     const index_list *targets = &self->uses->refers_to;
-    bool is_function = kind_of(statement) == NODE_FUNCTION && find_child(statement, NODE_BLOCK);
+    bool is_function = self->module->items.items[self->item].body != 0;
     bool worth_following = false;
     for (size_t i = 0; i < targets->count; i++) {
         uint32_t target = targets->items[i];
@@ -176,21 +237,29 @@ static void note_escapes(reader *self, const node *statement) {
     free(escaped.items);
 }
 
-static void read_statement(reader *self, const node *statement) {
-    switch (self->module->items.items[self->item].kind) {
-    case ITEM_FUNCTION:
-    case ITEM_KERNEL:
-        read_block(self, find_child(statement, NODE_BLOCK));
-        break;
-    case ITEM_ALIAS:
-        read_callee(self, step_over(statement) - 1, false);
-        break;
-    case ITEM_PROTOTYPE:
-        break;
-    default:
-        read_variable(self, statement);
+static void parse_and_read(reader *self, const item *current) {
+    parse_failure failure;
+    if (!ptxjit_parse((span){self->module->text.data, current->end}, current->start, PARSE_ALL,
+                      &self->tree, &failure)) {
+        self->out_of_memory |= failure.status == PTXJIT_STATUS_OUT_OF_MEMORY;
+        keep_whole(self, name_of_item(self->module, self->item), "could not be parsed");
+        return;
     }
+    const node *statement = step_into(self->tree.items);
+    if (current->body)
+        read_function(self, statement);
+    else if (current->kind == ITEM_ALIAS)
+        read_callee(self, step_over(statement) - 1, false);
+    else if (current->kind != ITEM_PROTOTYPE)
+        read_variable(self, statement);
     note_escapes(self, statement);
+}
+
+/* A variable that an item names says more about the bank than an instruction does. */
+static void drop_implied_tie(reader *self) {
+    for (size_t i = 0; i < self->uses->refers_to.count; i++)
+        if (self->module->items.items[self->uses->refers_to.items[i]].kind == ITEM_CONST)
+            self->uses->ties[TIE_CONST_BANK].why = NULL;
 }
 
 static void read_item(reader *self) {
@@ -203,127 +272,57 @@ static void read_item(reader *self) {
         if (twin != self->item)
             refer_to(self, twin);
     }
-    if (current->kind == ITEM_HEADER || current->kind == ITEM_KEPT)
+    if (current->kind == ITEM_HEADER || current->kind == ITEM_KEPT ||
+        current->kind == ITEM_DEBUG_STRING)
         return;
 
-    glimpsed variables;
-    if (current->body && ptxjit_glance(module, &self->index->filter, current, &variables)) {
-        for (size_t i = 0; i < variables.count; i++)
-            refer_to(self, variables.items[i]);
+    scanned_names found;
+    if (current->body && ptxjit_scan_words(module, &self->filter, current, &found)) {
+        for (size_t i = 0; i < found.count; i++)
+            refer_to(self, found.items[i]);
         return;
     }
-    parse_failure failure;
-    if (ptxjit_parse((span){module->text.data, current->end}, current->start, PARSE_ALL,
-                     &self->index->scratch, &failure)) {
-        read_statement(self, step_into(self->index->scratch.items));
-    } else if (failure.status == PTXJIT_STATUS_OUT_OF_MEMORY) {
-        self->out_of_memory = true;
-    } else {
-        set_hazard(self, name_of_item(module, self->item), "could not be parsed");
-    }
+    parse_and_read(self, current);
+    if (current->body)
+        drop_implied_tie(self);
 }
 
-bool ptxjit_uses_init(use_index *self, const outline *module) {
-    self->module = module;
-    if (!self->items) {
-        self->items = calloc(module->items.count + 1, sizeof *self->items);
-        ptxjit_word_filter_init(&self->filter, module);
-    }
-    return self->items != NULL;
-}
-
-const item_uses *ptxjit_uses_of(use_index *self, uint32_t index) {
-    item_uses *uses = &self->items[index];
-    if (uses->read)
-        return uses;
-    reader reading = {.index = self, .module = self->module, .item = index, .uses = uses};
-    read_item(&reading);
-    ptxjit_name_map_free(&reading.locations);
-    if (reading.out_of_memory) {
-        uses->refers_to.count = 0;
-        uses->hazard = NULL;
-        for (size_t i = 0; i < self->module->items.count; i++)
-            self->items[i].last_user = 0;
-        return NULL;
-    }
-    uses->read = true;
-    return uses;
-}
-
-bool ptxjit_uses_read_all(use_index *self) {
-    for (uint32_t i = 0; !self->all_read && i < self->module->items.count; i++)
-        if (!ptxjit_uses_of(self, i))
-            return false;
-    self->all_read = true;
-    return true;
-}
-
-static bool is_whole_word(span text, size_t start, size_t end) {
-    return (start == 0 || !ptxjit_is_name_character(text.data[start - 1])) &&
-           (end == text.size || !ptxjit_is_name_character(text.data[end]));
-}
-
-/* Reads every item whose text holds the constant's name. */
-static bool read_users(use_index *self, uint32_t constant) {
-    span text = self->module->text, name = name_of_item(self->module, constant);
-    for (size_t from = 0;;) {
-        const char *found = ptxjit_search(span_skip(text, from), name);
-        if (!found)
-            return true;
-        size_t start = (size_t)(found - text.data);
-        from = start + name.size;
-        uint32_t user = is_whole_word(text, start, from)
-                            ? ptxjit_outline_item_at(self->module, start)
-                            : NO_INDEX;
-        if (user == NO_INDEX)
+/* The address of an alias is that of its function, which is the last thing that it names. */
+static void tie_aliased_functions(module_uses *self, const outline *module) {
+    for (uint32_t i = 0; i < self->count; i++) {
+        const index_list *named = &self->items[i].refers_to;
+        if (module->items.items[i].kind != ITEM_ALIAS || !named->count)
             continue;
-        const item_uses *uses = ptxjit_uses_of(self, user);
-        if (!uses)
-            return false;
-        /* What could not be understood may do anything with it. */
-        self->items[constant].escapes |= uses->hazard != NULL;
-        from = self->module->items.items[user].end;
+        uint32_t declared =
+            item_of_name(module, ptxjit_outline_find(module, name_of_item(module, i)));
+        set_tie(&self->items[named->items[named->count - 1]], TIE_POINTERS,
+                self->items[declared].ties[TIE_POINTERS]);
     }
 }
 
-/* The same as read_users for every constant at once. Only items with a hazard need searching. */
-static bool read_all_users(use_index *self) {
-    if (!ptxjit_uses_read_all(self))
+bool ptxjit_uses_read(module_uses *self, const outline *module) {
+    self->obstacle = module->obstacle;
+    self->needs_all_debug_strings = module->debug_strings_overlap;
+    self->items = calloc(module->items.count + 1, sizeof *self->items);
+    if (!self->items)
         return false;
-    const outline *module = self->module;
-    for (uint32_t i = 0; i < module->items.count; i++) {
-        self->items[i].all_users_read = true;
-        if (!self->items[i].hazard)
-            continue;
-        span text = {module->text.data, module->items.items[i].end};
-        for (token word = ptxjit_lex(text, module->items.items[i].start); word.kind != TOKEN_END;
-             word = ptxjit_lex(text, word.end)) {
-            const module_name *found = ptxjit_outline_find(module, token_text(text, word));
-            if (found)
-                self->items[item_of_name(module, found)].escapes = true;
-        }
+    self->count = module->items.count;
+    reader reading = {.all = self, .module = module};
+    ptxjit_word_filter_init(&reading.filter, module);
+    for (; reading.item < self->count && !self->obstacle.why && !reading.out_of_memory;
+         reading.item++) {
+        reading.uses = &self->items[reading.item];
+        read_item(&reading);
     }
-    return true;
+    tie_aliased_functions(self, module);
+    ptxjit_scopes_free(&reading.names);
+    free(reading.tree.items);
+    return !reading.out_of_memory;
 }
 
-bool ptxjit_uses_decide_copy(use_index *self, uint32_t index, bool *copied) {
-    *copied = false;
-    if (!self->module->items.items[index].looks_private)
-        return true;
-    item_uses *uses = &self->items[index];
-    if (!uses->all_users_read) {
-        bool search = !self->all_read && self->searches++ < MAX_SEARCHES;
-        if (!(search ? read_users(self, index) : read_all_users(self)))
-            return false;
-        uses->all_users_read = true;
-    }
-    *copied = uses->referenced && !uses->escapes && uses->refers_to.count == 0;
-    return true;
-}
-
-void ptxjit_uses_free(use_index *self) {
-    for (size_t i = 0; self->items && i < self->module->items.count; i++)
+void ptxjit_uses_free(module_uses *self) {
+    for (size_t i = 0; i < self->count; i++)
         free(self->items[i].refers_to.items);
     free(self->items);
-    free(self->scratch.items);
+    *self = (module_uses){0};
 }

@@ -1,44 +1,44 @@
-/* What each item refers to, read from its body on demand. Not thread-safe. */
+/* What each item of a module refers to, read from every body. */
 #ifndef PTXJIT_SLICE_USES_H
 #define PTXJIT_SLICE_USES_H
 
-#include "slice/word_scan.h"
+#include "syntax/outline.h"
+
+/* The ways in which an item cannot be copied into several units. */
+typedef enum tie {
+    /* It takes part in calls through pointers, which ptxas plans for the module as a whole. */
+    TIE_POINTERS,
+    /* It is in the bank of .const variables, or reads that without naming one. */
+    TIE_CONST_BANK,
+    /* It is or declares a variable that outlives a launch. */
+    TIE_STATE,
+    TIE_COUNT
+} tie;
 
 typedef struct item_uses {
-    bool read;
     /* The items it names, in the order of first use. */
     index_list refers_to;
-    /* It is or contains a .global variable. */
-    bool holds_state;
-    bool uses_const_bank;
-    /* Why whatever reaches this item needs the whole module, or NULL. It is about `culprit`. */
-    const char *hazard;
-    span culprit;
-
-    /* For an item that looks private, what the items read so far do with it. */
+    /* Each says what causes the tie, or has no `why`. */
+    remark ties[TIE_COUNT];
+    /* For an item that looks private: whether any names it, and does more than read it. */
     bool referenced;
     bool escapes;
-    bool all_users_read;
-
     /* The last item that referred to this one, plus 1, which keeps its list free of repeats. */
     uint32_t last_user;
 } item_uses;
 
-typedef struct use_index {
-    const outline *module;
+typedef struct module_uses {
     item_uses *items;
-    word_filter filter;
-    node_list scratch;
-    uint32_t searches;
-    bool all_read;
-} use_index;
+    size_t count;
+    /* The first thing that keeps the module from being cut. Nothing is read after it. */
+    remark obstacle;
+    bool has_const_in_function;
+    /* A .loc reaches a debug string by an offset. */
+    bool needs_all_debug_strings;
+} module_uses;
 
-/* These return false or NULL only when memory runs out, and may then be tried again. */
-bool ptxjit_uses_init(use_index *self, const outline *module);
-const item_uses *ptxjit_uses_of(use_index *self, uint32_t index);
-bool ptxjit_uses_read_all(use_index *self);
-/* Decides whether an item is a private constant that each unit may have a copy of. */
-bool ptxjit_uses_decide_copy(use_index *self, uint32_t index, bool *copied);
-void ptxjit_uses_free(use_index *self);
+/* Fills a zeroed `self`, which is to be freed whatever the result. False if memory ran out. */
+bool ptxjit_uses_read(module_uses *self, const outline *module);
+void ptxjit_uses_free(module_uses *self);
 
 #endif

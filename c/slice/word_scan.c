@@ -22,12 +22,12 @@ typedef struct block_masks {
     uint64_t cs;
 } block_masks;
 
-typedef struct glancer {
+typedef struct word_scanner {
     const outline *module;
     span body;
-    glimpsed *out;
+    scanned_names *out;
     size_t declaration_end;
-} glancer;
+} word_scanner;
 
 static void admit(word_filter *self, span word) {
     self->seconds[word.data[0] & 0x7F] |=
@@ -74,7 +74,7 @@ static bool is_type_or_alignment(span word) {
 }
 
 /* A dot after anything but a word may start a declaration, or be in the middle of one. */
-static bool declares_nothing_shared(glancer *self, size_t at) {
+static bool declares_nothing_shared(word_scanner *self, size_t at) {
     static const char *const openers[] = {".reg", ".local", ".shared", ".pragma", NULL};
     token next = ptxjit_lex(self->body, (uint32_t)at);
     if (span_is_one_of(token_text(self->body, next), openers))
@@ -83,8 +83,9 @@ static bool declares_nothing_shared(glancer *self, size_t at) {
         return false;
     for (int count = 0; next.kind != ';'; count++, next = ptxjit_lex(self->body, next.end)) {
         span word = token_text(self->body, next);
-        /* Each name of a range like %r1<5> has another spelling in %r<20>. */
-        bool odd_range = next.kind == TOKEN_NAME && is_digit(word.data[word.size - 1]) &&
+        /* The names of %r1<5> are spelled like some of %r<20>, and v<2> may hide a variable. */
+        bool odd_range = next.kind == TOKEN_NAME &&
+                         (is_digit(word.data[word.size - 1]) || word.data[0] != '%') &&
                          ptxjit_lex(self->body, next.end).kind == '<';
         if (count == LONGEST_DECLARATION || odd_range ||
             (next.kind == TOKEN_DOTTED && !is_type_or_alignment(word)) ||
@@ -107,7 +108,7 @@ static bool is_plain_operand(span body, size_t at) {
     return true;
 }
 
-static bool look_at_word(glancer *self, size_t at) {
+static bool look_at_word(word_scanner *self, size_t at) {
     span word = token_text(self->body, ptxjit_lex(self->body, (uint32_t)at));
     const module_name *found = ptxjit_outline_find(self->module, word);
     if (!found)
@@ -115,17 +116,32 @@ static bool look_at_word(glancer *self, size_t at) {
     uint32_t index = item_of_name(self->module, found);
     if (found->is_code || !is_plain_operand(self->body, at))
         return false;
-    glimpsed *out = self->out;
+    scanned_names *out = self->out;
     for (size_t i = 0; i < out->count; i++)
         if (out->items[i] == index)
             return true;
-    if (out->count == MAX_GLIMPSED)
+    if (out->count == MAX_SCANNED_NAMES)
         return false;
     out->items[out->count++] = index;
     return true;
 }
 
-static bool private_constants_stay_in(const glancer *self, const item *function) {
+static bool mentions_a_name(const word_scanner *self, span text) {
+    for (size_t i = 0; i < self->out->count; i++) {
+        const item *named = &self->module->items.items[self->out->items[i]];
+        if (named->binding_count > 1 ||
+            ptxjit_search(text, name_of_item(self->module, self->out->items[i])))
+            return true;
+    }
+    return false;
+}
+
+static bool parameters_may_hide_a_name(const word_scanner *self, const item *function) {
+    span head = {self->module->text.data + function->start, function->body - function->start};
+    return memchr(head.data, '<', head.size) || mentions_a_name(self, head);
+}
+
+static bool private_constants_stay_in(const word_scanner *self, const item *function) {
     for (size_t i = 0; i < self->out->count; i++) {
         uint32_t index = self->out->items[i];
         if (self->module->items.items[index].looks_private &&
@@ -144,13 +160,13 @@ static inline uint64_t following(uint64_t bits, uint64_t bits_before) {
     return bits << 1 | bits_before >> 63;
 }
 
-bool ptxjit_glance(const outline *module, const word_filter *filter, const item *function,
-                   glimpsed *out) {
+bool ptxjit_scan_words(const outline *module, const word_filter *filter, const item *function,
+                       scanned_names *out) {
     out->count = 0;
     if (module->has_percent_names || module->range_stems.count)
         return false;
     span body = {module->text.data + function->body, function->end - function->body};
-    glancer self = {module, body, out, 0};
+    word_scanner self = {module, body, out, 0};
     block_masks before = {0};
     for (size_t at = 0; at < body.size; at += BLOCK) {
         size_t left = body.size - at;
@@ -178,5 +194,6 @@ bool ptxjit_glance(const outline *module, const word_filter *filter, const item 
     }
     /* A name may have been in a comment of several lines. */
     return out->count == 0 ||
-           (!ptxjit_search(body, span_of("/*")) && private_constants_stay_in(&self, function));
+           (!ptxjit_search(body, span_of("/*")) && !parameters_may_hide_a_name(&self, function) &&
+            private_constants_stay_in(&self, function));
 }

@@ -1,5 +1,5 @@
 /*
- * Most bodies call nothing and name at most a variable or two. A glance at their words shows that
+ * Most bodies call nothing and name at most a variable or two. A scan of their words shows that
  * many times faster than parsing them.
  */
 #ifndef PTXJIT_SLICE_WORD_SCAN_H
@@ -8,7 +8,7 @@
 #include "syntax/outline.h"
 
 enum {
-    MAX_GLIMPSED = 16
+    MAX_SCANNED_NAMES = 16
 };
 
 /* For each first byte of a word worth a look, a bit for the low six bits of its second byte. */
@@ -17,10 +17,10 @@ typedef struct word_filter {
 } word_filter;
 
 /* The items of the variables that a body names, in the order of first use. */
-typedef struct glimpsed {
-    uint32_t items[MAX_GLIMPSED];
+typedef struct scanned_names {
+    uint32_t items[MAX_SCANNED_NAMES];
     size_t count;
-} glimpsed;
+} scanned_names;
 
 /* Fills a zeroed filter. */
 void ptxjit_word_filter_init(word_filter *self, const outline *module);
@@ -28,7 +28,7 @@ void ptxjit_word_filter_init(word_filter *self, const outline *module);
  * True if those variables are all that the slicer would learn from parsing a function's body.
  * Whatever is unusual, or may be, gives false.
  */
-bool ptxjit_glance(const outline *module, const word_filter *filter, const item *function,
-                   glimpsed *out);
+bool ptxjit_scan_words(const outline *module, const word_filter *filter, const item *function,
+                       scanned_names *out);
 
 #endif

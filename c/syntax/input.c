@@ -56,6 +56,8 @@ static ptxjit_status accept(named_text *file, ptxjit_error **error) {
     *text = span_skip(*text, file->skipped);
     while (text->size && text->data[text->size - 1] == '\0')
         text->size--;
+    if (!ptxjit_lines_prepare(file))
+        return fail_memory(error);
 
     const char *nul = memchr(text->data, '\0', text->size);
     if (nul && !contains(*text, ".version"))
@@ -123,6 +125,7 @@ ptxjit_status ptxjit_input_open(ptx_input *self, const input_request *request,
 void ptxjit_input_free(ptx_input *self) {
     free(self->name);
     free(self->copy);
+    free(self->file.block_lines);
 }
 
 bool ptxjit_input_needs_cleaning(span text) {

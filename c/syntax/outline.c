@@ -3,36 +3,21 @@
 #include "base/arch.h"
 #include "syntax/declaration.h"
 #include "syntax/launch_rules.h"
+#include "syntax/outline_builder.h"
 
 #include <stdlib.h>
 
 /* Every function here that returns a bool returns false when memory runs out. */
 
-char *ptxjit_reason_at(span text, size_t offset, const char *format, ...) {
-    text_buffer reason = {0};
-    ptxjit_text_printf(&reason, "line %u: ", ptxjit_line_at(&(line_counter){0}, text, offset));
-    va_list args;
-    va_start(args, format);
-    ptxjit_text_vprintf(&reason, format, args);
-    va_end(args);
-    return ptxjit_text_take(&reason);
-}
-
-static bool keep_whole(outline *self, span word, const char *why) {
-    if (!self->whole_reason)
-        self->whole_reason = ptxjit_reason_at(self->text, (size_t)(word.data - self->text.data),
-                                              "`%.*s` %s", SPAN_FORMAT(word), why);
-    return self->whole_reason != NULL;
-}
-
 static bool add_item(outline *self, const node *statement, item_kind kind) {
-    item added = {.kind = kind,
-                  .start = start_of(statement),
-                  .end = end_of(statement),
-                  .first_binding = (uint32_t)self->bindings.count};
-    bool everywhere = kind == ITEM_HEADER || kind == ITEM_KEPT;
-    return (!everywhere || VECTOR_PUSH(&self->in_every_unit, (uint32_t)self->items.count)) &&
-           VECTOR_PUSH(&self->items, added);
+    return add_item_between(self, start_of(statement), end_of(statement), kind);
+}
+
+/* ptxas expands some instructions to calls of its helpers, and prefers the module's own. */
+static void check_reserved(outline *self, span name) {
+    static const char *const prefixes[] = {"__cuda_", "__nv_reserved", "__UFT", "__UDT", NULL};
+    if (span_starts_with_one_of(name, prefixes) && !span_starts_with(name, "__cuda_local_var_"))
+        keep_whole(self, name, "has a name that ptxas uses for itself, in any kernel");
 }
 
 static uint32_t last_item(const outline *self) {
@@ -86,22 +71,19 @@ static bool describe_symbol(outline *self, ptxjit_symbol *out, const qualifiers 
     return out->name && out->space && out->type;
 }
 
+/* The host can write any variable whose name it knows, so only a compiler's own names count. */
 static bool looks_private(span name, const qualifiers *of, const node *declarator) {
-    static const char *const prefixes[] = {"$str",
-                                           "__unnamed_",
-                                           "__cudart_",
-                                           "_$_str",
-                                           "__const_$_",
-                                           "__func___$_",
-                                           "__PRETTY_FUNCTION___$_"};
-    if (of->linkage.size || of->managed || !span_is(of->space, ".global") ||
-        !ptxjit_element_size(of) || find_child(declarator, NODE_RANGE) ||
-        !find_child(declarator, NODE_INITIALIZER))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (span_starts_with(name, prefixes[i]))
-            return true;
-    return false;
+    static const char *const prefixes[] = {/* nvcc, NVRTC and libdevice */
+                                           "$str", "__unnamed_", "__cudart_",
+                                           /* clang, and whatever else is built on LLVM */
+                                           "_$_str", "__const_$_", "__func___$_",
+                                           "__PRETTY_FUNCTION___$_", "switch_$_table_$_",
+                                           /* rustc, Zig and Numba */
+                                           "anon_$_", "__anon_", "__conststring__", NULL};
+    return !of->linkage.size && !of->managed &&
+           (span_is(of->space, ".global") || span_is(of->space, ".const")) &&
+           ptxjit_element_size(of) && !find_child(declarator, NODE_RANGE) &&
+           find_child(declarator, NODE_INITIALIZER) && span_starts_with_one_of(name, prefixes);
 }
 
 static bool add_variables(outline *self, const node *statement) {
@@ -118,10 +100,10 @@ static bool add_variables(outline *self, const node *statement) {
         if (kind_of(declarator) != NODE_DECLARATOR)
             continue;
         span name = text_of(self->text, step_into(declarator));
-        if (kind == ITEM_GLOBAL && !span_is(of.space, ".global") && !span_is(of.space, ".tex") &&
-            !keep_whole(self, name,
-                        "is a module-level variable outside .global, .const and .shared"))
-            return false;
+        if (kind == ITEM_GLOBAL && !span_is(of.space, ".global") && !span_is(of.space, ".tex"))
+            keep_whole(self, name,
+                       "is a module-level variable outside .global, .const and .shared");
+        check_reserved(self, name);
         ptxjit_symbol symbol;
         module_name *bound =
             bind(self, find_child(declarator, NODE_RANGE) ? &self->range_stems : &self->plain_names,
@@ -172,10 +154,13 @@ static bool add_code(outline *self, const node *statement, item_kind kind) {
     bound->is_code = true;
     if (kind == ITEM_PROTOTYPE)
         return true;
+    check_reserved(self, word);
     if (kind != ITEM_ALIAS)
         self->items.items[last_item(self)].body = start_of(find_child(statement, NODE_SKIPPED));
-    if (bound->is_defined)
-        return keep_whole(self, word, "is defined twice");
+    if (bound->is_defined) {
+        keep_whole(self, word, "is defined twice");
+        return true;
+    }
     bound->is_defined = true;
     if (kind != ITEM_KERNEL)
         return true;
@@ -205,62 +190,24 @@ static bool add_directive(outline *self, const node *statement) {
     } else if (span_is(word, ".target")) {
         for (; operand < step_over(statement); operand++) {
             span target = text_of(self->text, operand);
-            if (!ptxjit_arch_read(target, &self->target) && span_is(target, "debug") &&
-                !keep_whole(self, target,
-                            "in .target ties all functions to one set of debug tables"))
-                return false;
+            if (!ptxjit_arch_read(target, &self->target) && span_is(target, "debug"))
+                keep_whole(self, target,
+                           "in .target ties all functions to one set of debug tables");
         }
-    } else if (!keep_whole(self, word, "is a directive whose reach is unknown")) {
-        return false;
+    } else {
+        keep_whole(self, word, "is a directive whose reach is unknown");
     }
     return add_item(self, statement, ITEM_HEADER);
 }
 
-/* Every unit keeps every section, which works only while sections refer to nothing but each other.
- */
-static bool check_sections(outline *self, const node *module) {
-    name_map labels = {0};
-    VECTOR(span) references = {0};
-    node_list tree = {0};
-    bool ok = true;
-    FOR_EACH_CHILD (section, module) {
-        if (!ok || self->whole_reason || kind_of(section) != NODE_SECTION)
-            continue;
-        parse_failure failure;
-        if (!ptxjit_parse((span){self->text.data, end_of(section)}, start_of(section), PARSE_ALL,
-                          &tree, &failure)) {
-            ok = failure.status != PTXJIT_STATUS_OUT_OF_MEMORY &&
-                 keep_whole(self, text_of(self->text, step_into(section)), "could not be parsed");
-            continue;
-        }
-        FOR_EACH_WITHIN (inner, tree.items) {
-            if (ok && kind_of(inner) == NODE_NAME) {
-                ok = VECTOR_PUSH(&references, text_of(self->text, inner));
-            } else if (ok && kind_of(inner) == NODE_LABEL) {
-                uint32_t *entry = ptxjit_name_map_entry(&labels, text_of(self->text, inner));
-                ok = entry != NULL;
-                if (entry)
-                    *entry = 0;
-            }
-        }
-    }
-    for (size_t i = 0; ok && i < references.count; i++)
-        if (ptxjit_name_map_get(&labels, references.items[i]) == NO_INDEX)
-            ok = keep_whole(self, references.items[i], "ties a debug section to the code");
-    free(tree.items);
-    free(references.items);
-    ptxjit_name_map_free(&labels);
-    return ok;
-}
-
-static bool add_statement(outline *self, const node *statement) {
+static bool add_statement(outline *self, section_reader *sections, const node *statement) {
     switch (kind_of(statement)) {
     case NODE_VARIABLE:
         return add_variables(self, statement);
     case NODE_FUNCTION:
         return add_function(self, statement);
     case NODE_SECTION:
-        return add_item(self, statement, ITEM_KEPT);
+        return ptxjit_outline_add_section(self, sections, statement);
     default:
         return add_directive(self, statement);
     }
@@ -272,32 +219,23 @@ bool ptxjit_outline_build(outline *self, span text) {
     node_list tree = {0};
     bool ok = true;
     if (ptxjit_parse(text, 0, PARSE_OUTLINE, &tree, &self->failure)) {
+        section_reader sections = {0};
         FOR_EACH_CHILD (statement, tree.items)
-            ok = ok && add_statement(self, statement);
-        ok = ok && check_sections(self, tree.items);
+            ok = ok && add_statement(self, &sections, statement);
+        ptxjit_outline_end_sections(self, &sections);
     } else {
-        self->whole_reason =
-            ptxjit_reason_at(text, self->failure.found.start, "the text could not be outlined");
-        ok = self->whole_reason && self->failure.status != PTXJIT_STATUS_OUT_OF_MEMORY;
+        keep_whole(self, (span){text.data + self->failure.found.start, 0},
+                   "the text could not be outlined");
+        ok = self->failure.status != PTXJIT_STATUS_OUT_OF_MEMORY;
     }
     free(tree.items);
     return ok;
 }
 
-void ptxjit_outline_move(outline *self, const char *copy) {
-    for (size_t i = 0; i < self->bindings.count; i++) {
-        span *name = &self->bindings.items[i].name;
-        name->data = copy + (name->data - self->text.data);
-    }
-    ptxjit_name_map_move(&self->plain_names, self->text.data, copy);
-    ptxjit_name_map_move(&self->range_stems, self->text.data, copy);
-    self->text.data = copy;
-}
-
 void ptxjit_outline_free(outline *self) {
-    free(self->whole_reason);
     free(self->items.items);
     free(self->in_every_unit.items);
+    ptxjit_name_map_free(&self->debug_strings);
     free(self->bindings.items);
     free(self->names.items);
     ptxjit_name_map_free(&self->plain_names);

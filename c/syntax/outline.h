@@ -9,9 +9,10 @@
 #include "syntax/parser.h"
 
 typedef enum item_kind {
-    ITEM_HEADER, /* .version, .target, .address_size */
-    ITEM_KEPT,   /* in every unit: .pragma, .file, .section, .extern .shared */
-    ITEM_GLOBAL, /* .global variables, textures, surfaces and samplers */
+    ITEM_HEADER,       /* .version, .target, .address_size */
+    ITEM_KEPT,         /* in every unit: .pragma, .file, .section, .extern .shared */
+    ITEM_DEBUG_STRING, /* a label of .debug_str and its bytes */
+    ITEM_GLOBAL,       /* .global variables, textures, surfaces and samplers */
     ITEM_CONST,
     ITEM_SHARED,
     ITEM_PROTOTYPE,
@@ -88,18 +89,34 @@ struct ptxjit_signature {
     uint32_t item;
 };
 
+/* Something about a name that matters to slicing. `why` completes a sentence, or is NULL. */
+typedef struct remark {
+    span name;
+    const char *why;
+    /* The place in the text that shows it. */
+    const char *place;
+} remark;
+
+static inline remark remark_on(span name, const char *why) {
+    return (remark){name, why, name.data};
+}
+
 typedef struct outline {
     span text;
-    /* If the parse failed, everything below is empty but for whole_reason. */
+    /* If the parse failed, everything below is empty but for the obstacle. */
     parse_failure failure;
-    /* Why the module must not be cut, as far as its top level shows, or NULL. */
-    char *whole_reason;
+    /* The first thing at the top level that keeps the module from being cut. */
+    remark obstacle;
 
     uint32_t version;
     uint32_t address_size;
     ptxjit_arch target;
     VECTOR(item) items;
     index_list in_every_unit;
+    /* From each label of .debug_str to its item. */
+    name_map debug_strings;
+    /* Whether any of those may be read other than by a .loc that names its label. */
+    bool debug_strings_overlap;
     VECTOR(binding) bindings;
     VECTOR(module_name) names;
     name_map plain_names;
@@ -114,26 +131,18 @@ typedef struct outline {
 bool ptxjit_outline_build(outline *self, span text);
 void ptxjit_outline_free(outline *self);
 
-/* Points the outline at a copy of its text. */
-void ptxjit_outline_move(outline *self, const char *copy);
-
 /* What a plain name stands for, or NULL. */
 const module_name *ptxjit_outline_find(const outline *self, span name);
 /*
  * The next range that `name` might come from, as v1 comes from v<2>, or NULL. Start with
- * `*stem_size` at the name's size; it is left at the size of the range's stem.
+ * `*stem_size` at 0; it is left at the size of the range's stem.
  */
 const module_name *ptxjit_outline_next_range(const outline *self, span name, size_t *stem_size);
 /* The variable that declares `name`, by itself or in a range, or NULL. */
 const ptxjit_symbol *ptxjit_outline_variable(const outline *self, span name);
-/* The item that holds a byte, or NO_INDEX if that lies between items. */
-uint32_t ptxjit_outline_item_at(const outline *self, size_t offset);
 /* Whether the driver supplies a function of this name, and whether the module leaves it to. */
 bool ptxjit_is_builtin_name(span name);
 bool ptxjit_outline_is_builtin(const outline *self, span name);
-
-/* "line N: " and the formatted text, for free(). NULL if memory ran out. */
-char *ptxjit_reason_at(span text, size_t offset, const char *format, ...) PRINTF_LIKE(3);
 
 static inline bool outline_is_complete(const outline *self) {
     return self->failure.status == PTXJIT_STATUS_OK;

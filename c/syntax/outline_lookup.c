@@ -11,12 +11,14 @@ const module_name *ptxjit_outline_find(const outline *self, span name) {
 
 const module_name *ptxjit_outline_next_range(const outline *self, span name, size_t *stem_size) {
     enum {
-        MAX_DIGITS = 64
+        MOST_DIGITS_IN_A_STEM = 64
     };
-    while (self->range_stems.count && *stem_size > 1 && name.size - *stem_size < MAX_DIGITS &&
-           is_digit(name.data[*stem_size - 1])) {
-        const module_name *found =
-            find_in(self, &self->range_stems, (span){name.data, --*stem_size});
+    if (!self->range_stems.count)
+        return NULL;
+    size_t shortest = without_final_digits(name).size;
+    for (*stem_size = *stem_size ? *stem_size + 1 : shortest;
+         *stem_size < name.size && *stem_size - shortest <= MOST_DIGITS_IN_A_STEM; ++*stem_size) {
+        const module_name *found = find_in(self, &self->range_stems, (span){name.data, *stem_size});
         if (found)
             return found;
     }
@@ -28,7 +30,7 @@ const ptxjit_symbol *ptxjit_outline_variable(const outline *self, span name) {
     if (found)
         return found->variable == NO_INDEX ? NULL : &self->variables.items[found->variable];
 
-    size_t stem_size = name.size;
+    size_t stem_size = 0;
     while ((found = ptxjit_outline_next_range(self, name, &stem_size)) != NULL) {
         const ptxjit_symbol *range = &self->variables.items[found->variable];
         uint64_t number = 0;
@@ -36,19 +38,6 @@ const ptxjit_symbol *ptxjit_outline_variable(const outline *self, span name) {
             return range;
     }
     return NULL;
-}
-
-uint32_t ptxjit_outline_item_at(const outline *self, size_t offset) {
-    size_t low = 0, high = self->items.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (self->items.items[middle].end <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < self->items.count && self->items.items[low].start <= offset ? (uint32_t)low
-                                                                             : NO_INDEX;
 }
 
 bool ptxjit_is_builtin_name(span name) {

@@ -1,24 +1,45 @@
 #include "syntax/position.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-/* A whole module can be one line, so only this much is shown on either side of the fault. */
 enum {
-    CONTEXT_BYTES = 100
+    /* A whole module can be one line, so only this much is shown on either side of the fault. */
+    CONTEXT_BYTES = 100,
+    BLOCK_BYTES = 4096
 };
 
-static uint32_t count_newlines(span text, size_t from, size_t to) {
+bool ptxjit_lines_prepare(named_text *file) {
+    file->block_lines = calloc(file->text.size / BLOCK_BYTES + 1, sizeof *file->block_lines);
+    if (file->block_lines)
+        file->block_lines[0] = 1;
+    return file->block_lines != NULL;
+}
+
+static uint32_t count_newlines(const char *bytes, size_t size) {
     uint32_t count = 0;
-    for (size_t i = from; i < to; i++)
-        count += text.data[i] == '\n';
+    for (size_t i = 0; i < size; i++)
+        count += bytes[i] == '\n';
     return count;
 }
 
-uint32_t ptxjit_line_at(line_counter *counter, span text, size_t offset) {
-    counter->newlines += count_newlines(text, counter->offset, offset);
-    counter->newlines -= count_newlines(text, offset, counter->offset);
-    counter->offset = offset;
-    return counter->newlines + 1;
+/* Threads that race here store the same numbers. */
+static uint32_t line_of_block(const named_text *file, size_t block) {
+    size_t known = block;
+    while (!file->block_lines[known])
+        known--;
+    for (; known < block; known++)
+        file->block_lines[known + 1] =
+            file->block_lines[known] +
+            count_newlines(file->text.data + known * BLOCK_BYTES, BLOCK_BYTES);
+    return file->block_lines[block];
+}
+
+uint32_t ptxjit_line_at(const named_text *file, size_t offset) {
+    size_t rest = offset % BLOCK_BYTES;
+    return line_of_block(file, offset / BLOCK_BYTES) +
+           count_newlines(file->text.data + offset - rest, rest);
 }
 
 static size_t line_end(span text, size_t offset) {
@@ -27,9 +48,19 @@ static size_t line_end(span text, size_t offset) {
 }
 
 /* Where a line starts, or the text's end if there is no such line. */
-static size_t line_start(span text, uint32_t line) {
-    size_t offset = 0;
-    for (; line > 1 && offset < text.size; line--)
+static size_t line_start(const named_text *file, uint32_t line) {
+    span text = file->text;
+    size_t low = 0, high = text.size / BLOCK_BYTES;
+    while (low < high) {
+        size_t middle = (low + high + 1) / 2;
+        if (line_of_block(file, middle) < line)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    size_t offset = low * BLOCK_BYTES;
+    for (uint32_t reached = line_of_block(file, low); reached < line && offset < text.size;
+         reached++)
         offset = line_end(text, offset) + 1;
     return offset < text.size ? offset : text.size;
 }
@@ -54,13 +85,12 @@ static size_t smaller(size_t a, size_t b) {
 void ptxjit_point_at(text_buffer *message, error_detail *detail, const named_text *file,
                      size_t start, size_t end) {
     span text = file->text;
-    size_t first = start, last = line_end(text, start);
-    while (first > 0 && text.data[first - 1] != '\n')
-        first--;
+    const char *newline = memrchr(text.data, '\n', start);
+    size_t first = newline ? (size_t)(newline - text.data) + 1 : 0, last = line_end(text, start);
     detail->file = file->name;
     detail->start = start + file->skipped;
     detail->end = end + file->skipped;
-    detail->line = ptxjit_line_at(&(line_counter){0}, text, start);
+    detail->line = ptxjit_line_at(file, start);
     detail->column = (uint32_t)(start - first + 1);
 
     end = smaller(smaller(end, last), start + CONTEXT_BYTES);
@@ -87,7 +117,7 @@ static bool is_blank(char c) {
 
 void ptxjit_point_at_line(text_buffer *message, error_detail *detail, const named_text *file,
                           uint32_t line) {
-    size_t start = line_start(file->text, line), end = line_end(file->text, start);
+    size_t start = line_start(file, line), end = line_end(file->text, start);
     while (start < end && is_blank(file->text.data[start]))
         start++;
     while (start < end && is_blank(file->text.data[end - 1]))

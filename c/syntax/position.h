@@ -10,16 +10,14 @@ typedef struct named_text {
     span text;
     /* The size of the byte-order mark, which offsets shown to the user count. */
     uint32_t skipped;
+    /* The line at the start of each block of the text, or 0 until someone needs it. */
+    _Atomic uint32_t *block_lines;
 } named_text;
 
-/* Counts lines from where it last stopped, so that nearby offsets are cheap. Starts zeroed. */
-typedef struct line_counter {
-    size_t offset;
-    uint32_t newlines;
-} line_counter;
-
-/* The line, from 1, that holds `offset`. */
-uint32_t ptxjit_line_at(line_counter *counter, span text, size_t offset);
+/* Makes room for `block_lines`, which the caller frees. False if memory ran out. */
+bool ptxjit_lines_prepare(named_text *file);
+/* The line, from 1, that holds `offset`. The text is counted only once, however many ask. */
+uint32_t ptxjit_line_at(const named_text *file, size_t offset);
 
 /* Appends the source line with carets under `start` to `end`, and puts the position in `detail`. */
 void ptxjit_point_at(text_buffer *message, error_detail *detail, const named_text *file,

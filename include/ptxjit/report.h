@@ -56,12 +56,11 @@ PTXJIT_API const char *ptxjit_report_selection(const ptxjit_report *report);
 PTXJIT_API size_t ptxjit_report_inapplicable_option_count(const ptxjit_report *report);
 /** The name of one, such as "max_registers", or NULL past the end. */
 PTXJIT_API const char *ptxjit_report_inapplicable_option(const ptxjit_report *report, size_t index);
-/** The mode in effect. It is whole, whatever was asked for, once the module proves unsafe to cut.
- */
+/** The mode in effect. It is whole, whatever was asked for, if the module cannot be cut. */
 PTXJIT_API ptxjit_load_mode ptxjit_report_mode(const ptxjit_report *report);
 /** Why that mode is in effect. */
 PTXJIT_API const char *ptxjit_report_mode_reason(const ptxjit_report *report);
-/** The time taken to read and outline the text. */
+/** The time taken to read the text and decide its units. */
 PTXJIT_API double ptxjit_report_outline_ms(const ptxjit_report *report);
 /** The sum of the units' wall times. */
 PTXJIT_API double ptxjit_report_wall_time_ms(const ptxjit_report *report);
@@ -80,6 +79,8 @@ PTXJIT_API const ptxjit_unit_report *ptxjit_report_unit(const ptxjit_report *rep
 PTXJIT_API size_t ptxjit_unit_report_kernel_count(const ptxjit_unit_report *unit);
 /** A kernel's name, or NULL past the end. */
 PTXJIT_API const char *ptxjit_unit_report_kernel(const ptxjit_unit_report *unit, size_t index);
+/** What keeps its kernels together, as ptxjit_source_unit_joins tells. It belongs to the report. */
+PTXJIT_API const ptxjit_joins *ptxjit_unit_report_joins(const ptxjit_unit_report *unit);
 /** The size of the unit's PTX in bytes, or 0 for a cubin. */
 PTXJIT_API size_t ptxjit_unit_report_ptx_size(const ptxjit_unit_report *unit);
 /** Where its machine code came from. */

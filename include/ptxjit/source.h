@@ -13,6 +13,8 @@ typedef struct ptxjit_source ptxjit_source;
 typedef struct ptxjit_signature ptxjit_signature;
 /** A kernel parameter or a module-level variable. It belongs to its source or module. */
 typedef struct ptxjit_symbol ptxjit_symbol;
+/** The variables and functions that make kernels share a unit. Immutable. */
+typedef struct ptxjit_joins ptxjit_joins;
 /** Bytes that the library made, followed by a NUL that their size leaves out. Immutable. */
 typedef struct ptxjit_bytes ptxjit_bytes;
 
@@ -86,7 +88,7 @@ PTXJIT_API uint32_t ptxjit_symbol_alignment(const ptxjit_symbol *symbol);
 PTXJIT_API uint32_t ptxjit_symbol_range(const ptxjit_symbol *symbol);
 
 /**
- * How many units the module is cut into. This and the next three calls read every body, once.
+ * How many units the module is cut into. This and the next four calls read every body, once.
  * Units are numbered in the order of their first kernels. One without kernels may come last.
  */
 PTXJIT_API ptxjit_status ptxjit_source_unit_count(const ptxjit_source *source, size_t *count,
@@ -100,6 +102,24 @@ PTXJIT_API ptxjit_status ptxjit_source_unit_text(const ptxjit_source *source, si
 /** Why the module cannot be cut, or NULL if it can. The text belongs to the source. */
 PTXJIT_API ptxjit_status ptxjit_source_whole_reason(const ptxjit_source *source,
                                                     const char **reason, ptxjit_error **error);
+/**
+ * What keeps a unit's kernels together, in the order of the text. It is empty for a kernel that is
+ * alone. For a module that cannot be cut, it holds the word that stands in the way, if one does.
+ */
+PTXJIT_API ptxjit_status ptxjit_source_unit_joins(const ptxjit_source *source, size_t unit,
+                                                  ptxjit_joins **out, ptxjit_error **error);
+
+/** How many joins there are. */
+PTXJIT_API size_t ptxjit_joins_count(const ptxjit_joins *joins);
+/** The symbol of a join's variable or function, or NULL past the end. */
+PTXJIT_API const char *ptxjit_joins_name(const ptxjit_joins *joins, size_t index);
+/** The line, from 1, that declares the variable or does what joins, or 0 past the end. */
+PTXJIT_API uint32_t ptxjit_joins_line(const ptxjit_joins *joins, size_t index);
+/** Words that follow the name in a sentence, such as "has its address taken", or NULL past the end.
+ */
+PTXJIT_API const char *ptxjit_joins_reason(const ptxjit_joins *joins, size_t index);
+/** Frees joins that came from a source. */
+PTXJIT_API void ptxjit_joins_free(ptxjit_joins *joins);
 
 PTXJIT_END_DECLS
 

@@ -1,25 +1,15 @@
 /* Which kernels share a unit. */
 #include "unit_test.h"
 
-#include "slice/source.h"
+#include "base/text.h"
+#include "base/vector.h"
 #include "support/slicing_cases.h"
-
-/* As a lazy load finds it: in a source that has read nothing else. */
-static unit_key lazy_key(const char *text, const char *name) {
-    ptxjit_source *source = read_source(text);
-    uint32_t kernel = 0;
-    unit_key key = 0;
-    EXPECT_OK(ptxjit_source_find_kernel(source, name, &kernel, error_slot()));
-    assert_true(ptxjit_slicer_locate_kernel(source->slicer, kernel, &key));
-    ptxjit_source_free(source);
-    return key;
-}
 
 static void expect_sharing(const char *text, const char *a, const char *b, bool together) {
     ptxjit_source *source = read_source(text);
     bool planned = unit_of(source, a) == unit_of(source, b);
     ptxjit_source_free(source);
-    if (planned != together || (lazy_key(text, a) == lazy_key(text, b)) != together)
+    if (planned != together)
         fail_msg("%s and %s should be %s in\n%s", a, b, together ? "together" : "apart", text);
 }
 
@@ -56,7 +46,7 @@ TEST(the_fixtures_are_together_and_apart_as_they_say) {
 #define OTHER ".func (.param .b32 r) other(.param .b64 f, .param .b64 a) { ret; }\n"
 #define FRAME ".local .align 8 .b8 depot[16]; mov.u64 %b, depot; cvta.local.u64 %c, %b; "
 
-/* With a statement to a line, as compilers write, the address is traced without a parse. */
+/* With a statement to a line, as compilers write, the address is followed without a parse. */
 static void expect_users_sharing(const char *module, bool together) {
     expect_sharing(module, "reader", "user", together);
     char *lines = own(OWNED_MEMORY, strdup(module));
@@ -150,10 +140,8 @@ TEST(state_is_reached_through_aliases_prototypes_and_the_bank) {
 
 TEST(what_cannot_be_cut_safely_is_whole_with_a_reason) {
     static const char *const cases[][2] = {
-        {PTX_HEADER ".func f() { ret; }\n" PTX_KERNEL("k", "mov.u64 %a, f;"), "line 11: `f` names a function outside a call"},
-        {PTX_HEADER PTX_KERNEL("k", "mov.u64 %a, k;"), "`k` names a function outside a call"},
-        {PTX_HEADER PTX_KERNEL("k", "p: .callprototype _ (); call %a, p;"), "indirect call"},
-        {PTX_HEADER ".extern .func f();\n" PTX_KERNEL("k", "call f;"), "`f` is called but not defined"},
+        {PTX_HEADER PTX_KERNEL("k", ".target sm_13"), "`.target` inside a function"},
+        {PTX_HEADER ".func __cuda_sm20_div_u64() { ret; }\n" PTX_KERNEL("k", ""), "line 4: `__cuda_sm20_div_u64` has a name"},
         {".version 8.0 .target sm_80, debug\n" PTX_KERNEL("k", ""), "`debug` in .target"},
         {PTX_HEADER PTX_KERNEL("k", "here:") ".section .debug_info { .b64 here }", "`here` ties a debug section"},
         {PTX_HEADER PTX_KERNEL("j", ".loc 1 2 3") PTX_KERNEL("k", ".loc 1 5 3, function_name $f, inlined_at 1 2 3"),
@@ -168,24 +156,14 @@ TEST(what_cannot_be_cut_safely_is_whole_with_a_reason) {
         const char *reason = NULL;
         EXPECT_OK(ptxjit_source_whole_reason(source, &reason, error_slot()));
         EXPECT_CONTAINS(reason ? reason : "(none)", cases[i][1]);
-        assert_int_equal(lazy_key(cases[i][0], "k"), whole_key(&source->outline));
+        size_t count = 0;
+        EXPECT_OK(ptxjit_source_unit_count(source, &count, error_slot()));
+        assert_int_equal(count, 1);
         ptxjit_source_free(source);
     }
 }
 
 /* clang-format on */
-
-TEST(a_kernel_that_shares_nothing_is_cut_without_reading_other_bodies) {
-    ptxjit_source *source = read_source(PTX_ADDERS);
-    unit_key key = 0;
-    assert_true(ptxjit_slicer_locate_kernel(source->slicer, 1, &key));
-    assert_int_equal(key, 1);
-    for (uint32_t kernel = 0; kernel < 3; kernel++)
-        assert_int_equal(
-            source->slicer->uses.items[source->outline.kernels.items[kernel].item].read,
-            kernel == 1);
-    ptxjit_source_free(source);
-}
 
 TEST(many_private_constants_are_judged_like_few) {
     enum {
@@ -228,6 +206,5 @@ RUN_TESTS(T(the_fixtures_are_together_and_apart_as_they_say),
           T(a_private_constant_that_is_written_keeps_its_name),
           T(state_is_reached_through_aliases_prototypes_and_the_bank),
           T(what_cannot_be_cut_safely_is_whole_with_a_reason),
-          T(a_kernel_that_shares_nothing_is_cut_without_reading_other_bodies),
           T(many_private_constants_are_judged_like_few),
           T(what_no_kernel_reaches_forms_a_last_unit))

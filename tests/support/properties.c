@@ -90,8 +90,7 @@ static void check_spacing(span text) {
     }
 }
 
-/* The parser gives up on a function for any such name. A glance minds only those that it follows.
- */
+/* The parser gives up on a function for any such name. A scan minds only those that it follows. */
 static bool names_may_alias(span text) {
     bool in_declaration = false, starts_statement = true;
     for (token next = ptxjit_lex(text, 0); next.kind != TOKEN_END;
@@ -112,55 +111,57 @@ static bool names_may_alias(span text) {
     return false;
 }
 
-/* Where a glance at a body is trusted, parsing it tells nothing more. */
-static void check_glances(const outline *module) {
-    /* Such a module is never glanced at, and is otherwise read in the same way. */
-    outline unglanced = *module;
-    unglanced.has_percent_names = true;
+/* Where a scan of a body's words is trusted, parsing it tells nothing more. */
+static void check_word_scans(const outline *module) {
+    /* Such a module is never scanned, and is otherwise read in the same way. */
+    outline unscanned = *module;
+    unscanned.has_percent_names = true;
     bool may_alias = names_may_alias(module->text);
-    use_index glanced = {0}, parsed = {0};
-    HOLDS(ptxjit_uses_init(&glanced, module) && ptxjit_uses_read_all(&glanced));
-    HOLDS(ptxjit_uses_init(&parsed, &unglanced) && ptxjit_uses_read_all(&parsed));
+    module_uses scanned = {0}, parsed = {0};
+    HOLDS(ptxjit_uses_read(&scanned, module) && ptxjit_uses_read(&parsed, &unscanned));
+    HOLDS(scanned.obstacle.place == parsed.obstacle.place);
     for (size_t i = 0; i < module->items.count; i++) {
-        const item_uses *a = &glanced.items[i], *b = &parsed.items[i];
-        HOLDS(a->hazard == b->hazard && (a->escapes == b->escapes || (b->escapes && may_alias)));
-        HOLDS(a->holds_state == b->holds_state && a->uses_const_bank == b->uses_const_bank);
+        const item_uses *a = &scanned.items[i], *b = &parsed.items[i];
+        HOLDS(a->escapes == b->escapes || (b->escapes && may_alias));
+        for (tie kind = 0; kind < TIE_COUNT; kind++)
+            HOLDS(a->ties[kind].why == b->ties[kind].why);
         HOLDS(a->refers_to.count == b->refers_to.count);
         for (size_t r = 0; r < a->refers_to.count; r++)
             HOLDS(a->refers_to.items[r] == b->refers_to.items[r]);
     }
-    ptxjit_uses_free(&glanced);
+    ptxjit_uses_free(&scanned);
     ptxjit_uses_free(&parsed);
 }
 
-/* A unit is a module that has the kernel, and a lazy load cuts the same one as the plan. */
-static void check_kernel(const ptxjit_source *planned, uint32_t kernel, bool parses) {
-    const char *name = planned->outline.kernels.items[kernel].name;
+static void check_joins(const ptxjit_source *source, size_t unit) {
+    ptxjit_joins *joins = NULL;
+    SUCCEEDS(ptxjit_source_unit_joins(source, unit, &joins, NULL));
+    for (size_t i = 0; i < ptxjit_joins_count(joins); i++) {
+        HOLDS(*ptxjit_joins_name(joins, i) && *ptxjit_joins_reason(joins, i));
+        HOLDS(ptxjit_joins_line(joins, i) >= (i ? ptxjit_joins_line(joins, i - 1) : 1));
+    }
+    ptxjit_joins_free(joins);
+}
+
+/* A unit is a module that has the kernel. */
+static void check_kernel(const ptxjit_source *source, uint32_t kernel, bool parses) {
+    const char *name = source->outline.kernels.items[kernel].name;
     size_t number = 0;
     ptxjit_bytes *unit = NULL;
-    SUCCEEDS(ptxjit_source_unit_of(planned, name, &number, NULL));
-    SUCCEEDS(ptxjit_source_unit_text(planned, number, &unit, NULL));
+    SUCCEEDS(ptxjit_source_unit_of(source, name, &number, NULL));
+    SUCCEEDS(ptxjit_source_unit_text(source, number, &unit, NULL));
+    check_joins(source, number);
 
-    ptxjit_source *lazy = NULL;
-    unit_key key = 0;
-    unit_text cut = {0};
-    span text = planned->input.file.text;
-    SUCCEEDS(ptxjit_source_new_borrowed(text.data, text.size, NULL, &lazy, NULL));
-    HOLDS(ptxjit_slicer_locate_kernel(lazy->slicer, kernel, &key));
-    SUCCEEDS(ptxjit_source_write_unit(lazy, ONE_UNIT(key), &cut, NULL));
-    HOLDS(planned->slicer->plan.whole_reason || span_equal(cut.text, span_of_bytes(unit)));
-
-    if (parses && key != whole_key(&lazy->outline))
-        check_spacing(cut.text);
-    if (parses && span_starts_with(cut.text, ".version")) {
+    span text = span_of_bytes(unit);
+    if (parses && !source->units.whole_reason)
+        check_spacing(text);
+    if (parses && span_starts_with(text, ".version")) {
         ptxjit_source *alone = NULL;
-        SUCCEEDS(ptxjit_source_new(cut.text.data, cut.text.size, NULL, &alone, NULL));
+        SUCCEEDS(ptxjit_source_new(text.data, text.size, NULL, &alone, NULL));
         SUCCEEDS(ptxjit_source_unit_of(alone, name, &number, NULL));
-        ptxjit_bytes_free(reprint(cut.text));
+        ptxjit_bytes_free(reprint(text));
         ptxjit_source_free(alone);
     }
-    ptxjit_unit_text_free(&cut);
-    ptxjit_source_free(lazy);
     ptxjit_bytes_free(unit);
 }
 
@@ -179,7 +180,7 @@ static void check_slicing(const char *bytes, size_t size, bool parses) {
         check_error(error, size);
     }
     if (parses)
-        check_glances(&source->outline);
+        check_word_scans(&source->outline);
     size_t count = 0;
     ptxjit_bytes *last = NULL;
     SUCCEEDS(ptxjit_source_unit_count(source, &count, NULL));

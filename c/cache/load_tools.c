@@ -1,0 +1,66 @@
+#include "cache/load_tools.h"
+
+#include "os/file.h"
+
+/* These return false if memory ran out. */
+
+static bool find_ptxas(load_tools *self, const ptxjit_options *options) {
+    self->chain.why_no_ptxas = "the option allow_ptxas is off";
+    if (!options->allow_ptxas)
+        return true;
+    ptxjit_status status = ptxjit_ptxas_open(options, &self->ptxas, &self->no_ptxas);
+    self->chain.ptxas = self->ptxas ? &self->ptxas->base : NULL;
+    self->chain.why_no_ptxas = ptxjit_error_message(self->no_ptxas);
+    return status != PTXJIT_STATUS_OUT_OF_MEMORY;
+}
+
+static bool find_folder(load_tools *self, const ptxjit_options *options) {
+    text_buffer path = {0};
+    ptxjit_status status = ptxjit_store_find_path(options, &path, &self->no_folder);
+    if (status == PTXJIT_STATUS_OK)
+        self->folder = ptxjit_file_absolute_path(ptxjit_text_view(&path));
+    ptxjit_text_free(&path);
+    return self->folder || status == PTXJIT_STATUS_IO;
+}
+
+static bool is_missing(const char *folder) {
+    cache_store store;
+    bool missing =
+        ptxjit_store_open(&store, folder, false, NULL) == PTXJIT_STATUS_OK && !store_exists(&store);
+    ptxjit_store_close(&store);
+    return missing;
+}
+
+static bool find_cache(load_tools *self, const ptxjit_options *options) {
+    if (options->without_disk_cache || ptxjit_environment_is_on("PTXJIT_CACHE_DISABLE") ||
+        ptxjit_environment_is_on("CUDA_FORCE_PTX_JIT"))
+        return true;
+    if (!find_folder(self, options))
+        return false;
+    self->stored = ptxjit_caching_compiler(NULL, self->folder, KEEP_EVERYTHING);
+    self->stored.trouble = self->no_folder;
+    if (self->no_folder || !is_missing(self->folder))
+        self->chain.cache = &self->stored.base;
+    if (self->ptxas) {
+        uint64_t limit = 0;
+        ptxjit_store_find_limit(options, &limit, &self->bad_limit);
+        self->cached_ptxas = ptxjit_caching_compiler(&self->ptxas->base, self->folder, limit);
+        self->cached_ptxas.trouble = self->no_folder ? self->no_folder : self->bad_limit;
+        self->chain.ptxas = &self->cached_ptxas.base;
+    }
+    return true;
+}
+
+ptxjit_status ptxjit_load_tools_open(load_tools *self, const ptxjit_options *options,
+                                     ptxjit_error **error) {
+    return find_ptxas(self, options) && find_cache(self, options) ? PTXJIT_STATUS_OK
+                                                                  : fail_memory(error);
+}
+
+void ptxjit_load_tools_free(load_tools *self) {
+    ptxjit_ptxas_free(self->ptxas);
+    free(self->folder);
+    ptxjit_error_free(self->no_ptxas);
+    ptxjit_error_free(self->no_folder);
+    ptxjit_error_free(self->bad_limit);
+}

@@ -1,0 +1,29 @@
+/* The cache and the ptxas that one load uses, as the options and the environment name them. */
+#ifndef PTXJIT_CACHE_LOAD_TOOLS_H
+#define PTXJIT_CACHE_LOAD_TOOLS_H
+
+#include "cache/caching_compiler.h"
+#include "compile/ptxas.h"
+#include "compile/routes.h"
+
+/* It points into itself, so it must not move. */
+typedef struct load_tools {
+    toolchain chain;
+    caching_compiler stored;
+    caching_compiler cached_ptxas;
+    ptxjit_ptxas *ptxas;
+    char *folder;
+    ptxjit_error *no_ptxas;
+    ptxjit_error *no_folder;
+    ptxjit_error *bad_limit;
+} load_tools;
+
+/*
+ * Fills a zeroed `self`, which is to be freed whatever the result. Only a lack of memory fails it:
+ * other trouble is kept for the notes of the units that it affects.
+ */
+ptxjit_status ptxjit_load_tools_open(load_tools *self, const ptxjit_options *options,
+                                     ptxjit_error **error);
+void ptxjit_load_tools_free(load_tools *self);
+
+#endif

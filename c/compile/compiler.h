@@ -1,0 +1,53 @@
+/* What every compiler looks like to the rest of the library. Any thread may use one. */
+#ifndef PTXJIT_COMPILE_COMPILER_H
+#define PTXJIT_COMPILE_COMPILER_H
+
+#include "compile/options.h"
+#include "slice/source.h"
+
+#include <stdlib.h>
+
+enum {
+    IDENTITY_SIZE = 40
+};
+
+typedef struct compile_job {
+    const ptxjit_source *source;
+    const unit_text *unit;
+    ptxjit_arch arch;
+    /* Code for the same architecture with a suffix would do as well. */
+    bool takes_any_suffix;
+    const jit_settings *jit;
+} compile_job;
+
+/* It starts zeroed, and is to be freed whatever the compile's result. */
+typedef struct artifact {
+    text_buffer cubin;
+    /* With the user's file name and line numbers. NULL if no compiler ran. */
+    char *log;
+    /* The identity of the compiler that made it, where the cache or a load has asked for that. */
+    char made_by[IDENTITY_SIZE];
+    bool from_cache;
+    /* Why the cache did not keep it, or NULL. */
+    ptxjit_error *not_kept;
+    /* The compiler was stopped from outside, so its failure says nothing about the code. */
+    bool interrupted;
+} artifact;
+
+typedef struct compiler compiler;
+
+struct compiler {
+    /* Words like "ptxas 13.0.88", which change whenever its output may. They are the compiler's. */
+    ptxjit_status (*identify)(compiler *self, const char **identity, ptxjit_error **error);
+    ptxjit_status (*compile)(compiler *self, const compile_job *job, artifact *out,
+                             ptxjit_error **error);
+};
+
+static inline void artifact_free(artifact *self) {
+    ptxjit_text_free(&self->cubin);
+    free(self->log);
+    ptxjit_error_free(self->not_kept);
+    *self = (artifact){0};
+}
+
+#endif

@@ -1,0 +1,104 @@
+/* A library's life, and compiling each of its units once. */
+#include "library/library.h"
+
+/* Fills a slot that this thread has claimed, or confirms what a prefetch left in it. */
+static ptxjit_status fill_slot(code_library *self, cu_context context, uint32_t number,
+                               unit_need need, ptxjit_error **error) {
+    unit_slot *slot = &self->slots[number];
+    loaded_unit *earlier = slot->unit, *unit = earlier;
+    ptxjit_status status = PTXJIT_STATUS_OK;
+    if (!earlier || !ptxjit_unit_confirm(context, earlier)) {
+        unit = NULL;
+        unit_request request = request_for(self, context, (unit_numbers){&number, 1}, need);
+        status = ptxjit_unit_load(&request, &unit, error);
+    }
+    mutex_lock(&self->lock);
+    slot->unit = unit;
+    slot->compiling = false;
+    condition_wake_all(&self->compiled);
+    mutex_unlock(&self->lock);
+    if (earlier != unit)
+        ptxjit_unit_free(context, earlier);
+    return status;
+}
+
+/* Waits for the slot. Gives its unit if that will do, and else claims the slot and gives NULL. */
+static const loaded_unit *take_or_claim(code_library *self, uint32_t number, unit_need need) {
+    unit_slot *slot = &self->slots[number];
+    mutex_lock(&self->lock);
+    while (slot->compiling)
+        condition_wait(&self->compiled, &self->lock);
+    slot->compiling = !slot->unit || (need == FOR_NOW && slot->unit->unconfirmed);
+    const loaded_unit *unit = slot->compiling ? NULL : slot->unit;
+    mutex_unlock(&self->lock);
+    return unit;
+}
+
+ptxjit_status ptxjit_library_unit(code_library *self, cu_context context, uint32_t number,
+                                  const loaded_unit **out, ptxjit_error **error) {
+    while (!(*out = take_or_claim(self, number, FOR_NOW)))
+        TRY(fill_slot(self, context, number, FOR_NOW, error));
+    return (*out)->failure ? never_ok(ptxjit_fail_again(error, (*out)->failure)) : PTXJIT_STATUS_OK;
+}
+
+static void prefetch_unit(void *owner, uint32_t number) {
+    code_library *self = owner;
+    if (!take_or_claim(self, number, FOR_LATER))
+        fill_slot(self, self->slots[number].prefetch_context, number, FOR_LATER, NULL);
+}
+
+ptxjit_status ptxjit_library_prefetch_units(code_library *self, cu_context context,
+                                            const index_list *numbers, ptxjit_error **error) {
+    for (size_t i = 0; i < numbers->count; i++)
+        self->slots[numbers->items[i]].prefetch_context = context;
+    if (!ptxjit_queue_submit(&self->prefetches, numbers))
+        return FAIL(error, PTXJIT_STATUS_OUT_OF_MEMORY,
+                    "cannot start a thread to prefetch kernels");
+    return PTXJIT_STATUS_OK;
+}
+
+static ptxjit_status prepare(code_library *self, ptxjit_error **error) {
+    TRY(ptxjit_program_partition(&self->code, error));
+    if (self->code.source)
+        TRY(ptxjit_load_tools_open(&self->tools, self->code.options, error));
+    self->slots = calloc(unit_count_of(self) + 1, sizeof *self->slots);
+    self->kernels = calloc(program_kernel_count(&self->code) + 1, sizeof *self->kernels);
+    return self->slots && self->kernels && self->selection ? PTXJIT_STATUS_OK : fail_memory(error);
+}
+
+ptxjit_status ptxjit_library_new(program *code, text_buffer *selection, code_library **out,
+                                 ptxjit_error **error) {
+    code_library *self = malloc(sizeof *self);
+    if (!self)
+        return fail_memory(error);
+    *self = (code_library){.code = *code,
+                           .selection = ptxjit_text_take(selection),
+                           .lock = OS_MUTEX_INIT,
+                           .compiled = OS_CONDITION_INIT};
+    *code = (program){0};
+    ptxjit_queue_init(&self->prefetches, self->code.options->worker_threads, prefetch_unit, self);
+    ptxjit_status status = prepare(self, error);
+    if (status == PTXJIT_STATUS_OK)
+        *out = self;
+    else
+        ptxjit_library_free(self, NULL);
+    return status;
+}
+
+void ptxjit_library_stop_prefetching(code_library *self) {
+    ptxjit_queue_stop(&self->prefetches);
+}
+
+void ptxjit_library_free(code_library *self, cu_context context) {
+    if (!self)
+        return;
+    /* Backwards, since a unit belongs to the first of the slots that point to it. */
+    for (size_t number = self->slots ? unit_count_of(self) : 0; number--;)
+        ptxjit_unit_free(context, unit_owned_at(self, number));
+    free(self->slots);
+    free((void *)self->kernels);
+    ptxjit_load_tools_free(&self->tools);
+    ptxjit_program_free(&self->code);
+    free(self->selection);
+    free(self);
+}

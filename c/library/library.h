@@ -1,0 +1,99 @@
+/*
+ * Loaded code for one architecture, which belongs to no context. A call that may compile takes the
+ * context for the driver to work in, or NULL for the current one. Any thread may use a library.
+ */
+#ifndef PTXJIT_LIBRARY_LIBRARY_H
+#define PTXJIT_LIBRARY_LIBRARY_H
+
+#include "cache/load_tools.h"
+#include "library/choose_image.h"
+#include "library/unit.h"
+#include "os/pool.h"
+
+typedef struct unit_slot {
+    /* Never changes once it is set and confirmed. */
+    loaded_unit *unit;
+    bool compiling;
+    /* That of the latest prefetch. Whoever asked for it keeps it alive until prefetching stops. */
+    _Atomic cu_context prefetch_context;
+} unit_slot;
+
+typedef struct code_library {
+    program code;
+    load_tools tools;
+    /* The images that the code was chosen from, a line each. */
+    char *selection;
+    double outline_ms;
+    work_queue prefetches;
+
+    os_mutex lock;
+    os_condition compiled;
+    /* One for each unit. Units that were compiled as one share a loaded_unit. */
+    unit_slot *slots;
+    /* One for each kernel that the program knows, NULL until it is asked for. */
+    _Atomic cu_kernel *kernels;
+} code_library;
+
+typedef struct library_kernel {
+    cu_kernel handle;
+    /* Both are the program's, unless it does not know its kernels: then the caller's name, and
+     * NULL. */
+    const char *symbol;
+    const ptxjit_signature *signature;
+} library_kernel;
+
+/* open.c: chooses an image of the input, and compiles what the mode asks for. */
+ptxjit_status ptxjit_library_open(const gpu *device, input_request input,
+                                  const ptxjit_options *options, code_library **out,
+                                  ptxjit_error **error);
+
+/* library.c. The first compiles nothing, and takes over `code` unless there is no memory for that.
+ */
+ptxjit_status ptxjit_library_new(program *code, text_buffer *selection, code_library **out,
+                                 ptxjit_error **error);
+/* Drops the prefetches that have not begun, and waits for the others. */
+void ptxjit_library_stop_prefetching(code_library *self);
+/* After prefetching has been stopped. Takes NULL. */
+void ptxjit_library_free(code_library *self, cu_context context);
+/* A unit that compiled, compiling it here unless another thread already is. */
+ptxjit_status ptxjit_library_unit(code_library *self, cu_context context, uint32_t number,
+                                  const loaded_unit **out, ptxjit_error **error);
+/* Starts compiling units in the background. */
+ptxjit_status ptxjit_library_prefetch_units(code_library *self, cu_context context,
+                                            const index_list *numbers, ptxjit_error **error);
+
+/* kernels.c. Finding a kernel never waits for running ones, but putting it on the GPU does. */
+ptxjit_status ptxjit_library_find_kernel(code_library *self, cu_context context, const char *name,
+                                         library_kernel *out, ptxjit_error **error);
+ptxjit_status ptxjit_library_put_on_gpu(const code_library *self, cu_context context,
+                                        const library_kernel *kernel, cu_function *out,
+                                        ptxjit_error **error);
+ptxjit_status ptxjit_library_prefetch(code_library *self, cu_context context,
+                                      const char *const *names, size_t count, ptxjit_error **error);
+
+/* variables.c: where a variable lies in a context. */
+ptxjit_status ptxjit_library_find_variable(code_library *self, cu_context context, const char *name,
+                                           cu_address *address, size_t *size, ptxjit_error **error);
+
+/* eager.c: compiles every unit and puts every kernel on the GPU, before another thread has `self`.
+ */
+ptxjit_status ptxjit_library_load_all(code_library *self, cu_context context, ptxjit_error **error);
+
+static inline size_t unit_count_of(const code_library *self) {
+    return program_units(&self->code)->units.count;
+}
+
+/* Gives each loaded_unit once, at the first of its units. */
+static inline loaded_unit *unit_owned_at(const code_library *self, size_t number) {
+    loaded_unit *unit = self->slots[number].unit;
+    return unit && unit->numbers.items[0] == number ? unit : NULL;
+}
+
+static inline unit_request request_for(const code_library *self, cu_context context,
+                                       unit_numbers numbers, unit_need need) {
+    return (unit_request){
+        &self->code, numbers, self->tools.chain, !self->code.options->forbid_lowering,
+        need,        context};
+}
+
+#endif

@@ -1,0 +1,36 @@
+/*
+ * The driver's compiler registers its destructors while it runs, and exit() calls the newest
+ * handler first. Only the exiting thread's thread-local destructors come sooner. One of those
+ * cannot tell exit() from the end of its thread, so it only makes our handler the newest.
+ */
+#include "os/exit.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+static void (*_Atomic exit_hook)(void);
+
+static void register_again(void *unused) {
+    (void)unused;
+    void (*hook)(void) = atomic_load(&exit_hook);
+    if (hook)
+        (void)atexit(hook);
+}
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's own name */
+extern int __cxa_thread_atexit_impl(void (*run)(void *), void *argument, void *library)
+    __attribute__((weak));
+
+__attribute__((constructor)) static void watch_this_thread(void) {
+    static _Thread_local bool watched;
+    if (!watched && __cxa_thread_atexit_impl)
+        watched = __cxa_thread_atexit_impl(register_again, NULL, &exit_hook) == 0;
+}
+
+bool ptxjit_before_exit(void (*hook)(void)) {
+    watch_this_thread();
+    if (atomic_exchange(&exit_hook, hook) || atexit(hook) == 0)
+        return true;
+    atomic_store(&exit_hook, NULL);
+    return false;
+}
