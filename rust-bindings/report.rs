@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::enums::c_enum;
 use crate::ffi::{self, duration, owned_handle};
-use crate::{Arch, ImageKind, LoadMode, Version, sys};
+use crate::{Arch, ImageKind, Join, LoadMode, Version, sys};
 
 c_enum! {
     /// Where a unit's machine code came from.
@@ -81,7 +81,7 @@ impl Report {
         }
     }
 
-    /// The mode in effect. It is whole, whatever was asked for, once the module proves unsafe to cut.
+    /// The mode in effect. It is whole, whatever was asked for, if the module cannot be cut.
     #[doc(alias = "ptxjit_report_mode")]
     pub fn mode(&self) -> LoadMode {
         // SAFETY: the handle is live.
@@ -96,7 +96,7 @@ impl Report {
         unsafe { ffi::prose(sys::ptxjit_report_mode_reason(self.raw.as_ptr())) }
     }
 
-    /// The time taken to read and outline the text.
+    /// The time taken to read the text and decide its units.
     #[doc(alias = "ptxjit_report_outline_ms")]
     pub fn outline_time(&self) -> Duration {
         // SAFETY: the handle is live.
@@ -185,6 +185,13 @@ impl<'a> UnitReport<'a> {
     fn kernel(self, index: usize) -> &'a str {
         // SAFETY: the unit and its strings live for 'a.
         unsafe { ffi::name(sys::ptxjit_unit_report_kernel(self.raw, index)) }
+    }
+
+    /// What keeps its kernels together, as [`Source::unit_joins`](crate::Source::unit_joins) tells.
+    #[doc(alias = "ptxjit_unit_report_joins")]
+    pub fn joins(self) -> Vec<Join> {
+        // SAFETY: the unit and its joins live for 'a.
+        unsafe { Join::list(sys::ptxjit_unit_report_joins(self.raw)) }
     }
 
     /// The size of the unit's PTX in bytes, or 0 for a cubin.

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::ptr::{self, NonNull};
 
 use crate::ffi::{self, owned_handle};
-use crate::{Arch, Result, Signature, Symbol, Version, sys};
+use crate::{Arch, Join, Result, Signature, Symbol, Version, sys};
 
 /// A PTX module with its outline: the top-level declarations. It needs no GPU and no driver.
 ///
@@ -129,7 +129,7 @@ impl Source {
     /// How many units the module is cut into. They are numbered in the order of their first
     /// kernels, and one without kernels may come last.
     ///
-    /// The first call of this or of the three methods below reads every function's body.
+    /// The first call of this or of the four methods below reads every function's body.
     #[doc(alias = "ptxjit_source_unit_count")]
     pub fn unit_count(&self) -> Result<usize> {
         // SAFETY: the handle is live.
@@ -159,6 +159,22 @@ impl Source {
                 sys::ptxjit_source_unit_text(self.raw.as_ptr(), unit, out, error)
             })
             .map(|bytes| ffi::take_text(bytes.as_ptr()))
+        }
+    }
+
+    /// What keeps a unit's kernels together, in the order of the text. It is empty for a kernel that
+    /// is alone. For a module that cannot be cut, it holds the word that stands in the way, if one
+    /// does.
+    #[doc(alias = "ptxjit_source_unit_joins")]
+    pub fn unit_joins(&self, unit: usize) -> Result<Vec<Join>> {
+        // SAFETY: the handle is live, and the joins are ours to free.
+        unsafe {
+            let raw = ffi::handle(|out, error| {
+                sys::ptxjit_source_unit_joins(self.raw.as_ptr(), unit, out, error)
+            })?;
+            let joins = Join::list(raw.as_ptr());
+            sys::ptxjit_joins_free(raw.as_ptr());
+            Ok(joins)
         }
     }
 

@@ -17,6 +17,7 @@ enum {
 /* One bit for each byte of a block. */
 typedef struct block_masks {
     uint64_t letters; /* all that a name is made of */
+    uint64_t digits;
     uint64_t dots;
     uint64_t percents;
     uint64_t cs;
@@ -29,9 +30,28 @@ typedef struct word_scanner {
     size_t declaration_end;
 } word_scanner;
 
+static inline uint32_t hash_start(const char *word) {
+    uint32_t start = 0;
+    memcpy(&start, word, sizeof start);
+    return start * 0x9E3779B1U >> 20;
+}
+
 static void admit(word_filter *self, span word) {
-    self->seconds[word.data[0] & 0x7F] |=
-        word.size > 1 ? (uint64_t)1 << (word.data[1] & 63) : UINT64_MAX;
+    uint64_t second = word.size > 1 ? (uint64_t)1 << (word.data[1] & 63) : UINT64_MAX;
+    self->seconds[word.data[0] & 0x7F] |= second;
+    if (word.size < sizeof(uint32_t))
+        self->seconds_of_short[word.data[0] & 0x7F] |= second;
+    else
+        self->starts[hash_start(word.data) / 64] |= (uint64_t)1 << hash_start(word.data) % 64;
+}
+
+/* The body ends in a brace, so a word has a second byte to look at. */
+static inline bool is_admitted(const word_filter *self, const char *word, const char *body_end) {
+    if (!(self->seconds[word[0] & 0x7F] >> (word[1] & 63) & 1))
+        return false;
+    return self->seconds_of_short[word[0] & 0x7F] >> (word[1] & 63) & 1 ||
+           ((size_t)(body_end - word) > sizeof(uint32_t) &&
+            self->starts[hash_start(word) / 64] >> hash_start(word) % 64 & 1);
 }
 
 void ptxjit_word_filter_init(word_filter *self, const outline *module) {
@@ -44,6 +64,7 @@ static block_masks scan_bytes(const char *bytes, size_t count) {
     block_masks masks = {0};
     for (size_t i = 0; i < count; i++) {
         masks.letters |= (uint64_t)ptxjit_is_name_character(bytes[i]) << i;
+        masks.digits |= (uint64_t)is_digit(bytes[i]) << i;
         masks.dots |= (uint64_t)(bytes[i] == '.') << i;
         masks.percents |= (uint64_t)(bytes[i] == '%') << i;
         masks.cs |= (uint64_t)(bytes[i] == 'c') << i;
@@ -58,6 +79,7 @@ static inline block_masks scan_block(const char *block) {
     for (int i = 0; i < BLOCK; i += 16) {
         __m128i bytes = _mm_loadu_si128((const __m128i *)(block + i));
         masks.letters |= (uint64_t)name_characters_in(bytes) << i;
+        masks.digits |= (uint64_t)_mm_movemask_epi8(in_range(bytes, '0', '9')) << i;
         masks.dots |= (uint64_t)bytes_equal_to(bytes, '.') << i;
         masks.percents |= (uint64_t)bytes_equal_to(bytes, '%') << i;
         masks.cs |= (uint64_t)bytes_equal_to(bytes, 'c') << i;
@@ -177,14 +199,11 @@ bool ptxjit_scan_words(const outline *module, const word_filter *filter, const i
         uint64_t after_percent = following(masks.percents, before.percents);
         before = masks;
 
-        /* The body ends in a brace, so a word has a second byte to look at. */
-        for (uint64_t words = masks.letters & ~(after_letter | after_dot | after_percent); words;
-             words &= words - 1) {
-            const char *word = body.data + at + lowest_bit(words);
-            if (filter->seconds[word[0] & 0x7F] >> (word[1] & 63) & 1 &&
+        uint64_t words = masks.letters & ~(masks.digits | after_letter | after_dot | after_percent);
+        for (; words; words &= words - 1)
+            if (is_admitted(filter, body.data + at + lowest_bit(words), body.data + body.size) &&
                 !look_at_word(&self, at + lowest_bit(words)))
                 return false;
-        }
         for (uint64_t dots = masks.dots & ~after_letter; dots; dots &= dots - 1)
             if (!declares_nothing_shared(&self, at + lowest_bit(dots)))
                 return false;

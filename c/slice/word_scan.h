@@ -11,9 +11,14 @@ enum {
     MAX_SCANNED_NAMES = 16
 };
 
-/* For each first byte of a word worth a look, a bit for the low six bits of its second byte. */
+/* Tells by its first bytes that a word is not worth a look, as nearly none is. */
 typedef struct word_filter {
+    /* For each first byte, a bit for the low six bits of the second. */
     uint64_t seconds[128];
+    /* The same for words of fewer than four bytes only. */
+    uint64_t seconds_of_short[128];
+    /* For the others, a bit for a hash of the first four. */
+    uint64_t starts[64];
 } word_filter;
 
 /* The items of the variables that a body names, in the order of first use. */

@@ -3,17 +3,21 @@
 use std::io::{self, Write};
 
 use ptxjit::jit::JitInputType;
-use ptxjit::{Signature, Source, Symbol};
+use ptxjit::{Join, Signature, Source, Symbol};
 use serde_json::{Value, json};
 
 use crate::failure::Outcome;
 use crate::input::Input;
+use crate::why::{Why, joins_json};
 use crate::{images, output};
 
 #[derive(clap::Args)]
 pub struct Inspect {
     #[command(flatten)]
     input: Input,
+    /// Say what makes this kernel, by symbol or C++ name, share its unit
+    #[arg(long, value_name = "KERNEL")]
+    why: Option<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -21,6 +25,9 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn execute(self) -> Outcome {
+        if let Some(kernel) = &self.why {
+            return self.explain(kernel);
+        }
         let bundle = self.input.bundle()?;
         match bundle.images().next() {
             // The input may be a pipe, which cannot be read again.
@@ -29,6 +36,16 @@ impl Inspect {
             }
             _ if self.json => output::print_json(&images::bundle_json(&bundle)),
             _ => output::print(|out| images::write_bundle(out, &bundle)),
+        }
+    }
+
+    fn explain(&self, kernel: &str) -> Outcome {
+        let source = self.input.source()?;
+        let why = Why::new(&source, kernel)?;
+        if self.json {
+            output::print_json(&why.to_json())
+        } else {
+            output::print(|out| why.write(out))
         }
     }
 
@@ -47,6 +64,8 @@ struct Listing<'a> {
     source: &'a Source,
     kernels: Vec<Entry<'a>>,
     unit_count: usize,
+    /// For each unit.
+    joins: Vec<Vec<Join>>,
     whole_reason: Option<String>,
 }
 
@@ -76,6 +95,9 @@ impl<'a> Listing<'a> {
                 .map(|kernel| Entry::new(source, kernel))
                 .collect::<ptxjit::Result<_>>()?,
             unit_count: source.unit_count()?,
+            joins: (0..source.unit_count()?)
+                .map(|unit| source.unit_joins(unit))
+                .collect::<ptxjit::Result<_>>()?,
             whole_reason: source.whole_reason()?.map(String::from),
         })
     }
@@ -95,6 +117,7 @@ impl<'a> Listing<'a> {
             "target": self.source.target().map(|arch| arch.to_string()),
             "address_size": self.source.address_size(),
             "unit_count": self.unit_count,
+            "units": self.joins.iter().map(|joins| json!({"joins": joins_json(joins)})).collect::<Value>(),
             "whole_reason": self.whole_reason,
             "kernels": kernels.collect::<Value>(),
             "variables": self.source.variables().map(symbol_json).collect::<Value>(),

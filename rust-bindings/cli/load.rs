@@ -66,22 +66,24 @@ pub fn get_kernels(module: &Module, names: &[String]) -> Outcome<Vec<Kernel>> {
 pub fn report_json(report: &Report) -> Value {
     let milliseconds = |time: Duration| time.as_micros() as f64 / 1000.0;
     let units = report.units().map(|unit| {
+        let origin = match unit.origin() {
+            ptxjit::Origin::DiskCache => "disk_cache".to_owned(),
+            other => other.name().to_lowercase(),
+        };
         json!({
-                    "kernels": unit.kernels().collect::<Value>(),
-                    "ptx_size": unit.ptx_size(),
-                    "origin": match unit.origin() {
-         ptxjit::Origin::DiskCache => "disk_cache".to_owned(),
-         other => other.name().to_lowercase(),
-        },
-                    "compiler": unit.compiler(),
-                    "lowered_version": unit.lowered_version().map(|version| version.to_string()),
-                    "notes": unit.notes().lines().collect::<Value>(),
-                    "elapsed_ms": milliseconds(unit.elapsed()),
-                    "wall_time_ms": milliseconds(unit.wall_time()),
-                    "threads_per_block": unit.threads_per_block(),
-                    "info_log": unit.info_log(),
-                    "error_log": unit.error_log(),
-                })
+            "kernels": unit.kernels().collect::<Value>(),
+            "joins": crate::why::joins_json(&unit.joins()),
+            "ptx_size": unit.ptx_size(),
+            "origin": origin,
+            "compiler": unit.compiler(),
+            "lowered_version": unit.lowered_version().map(|version| version.to_string()),
+            "notes": unit.notes().lines().collect::<Value>(),
+            "elapsed_ms": milliseconds(unit.elapsed()),
+            "wall_time_ms": milliseconds(unit.wall_time()),
+            "threads_per_block": unit.threads_per_block(),
+            "info_log": unit.info_log(),
+            "error_log": unit.error_log(),
+        })
     });
     json!({
         "image": {

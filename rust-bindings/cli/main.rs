@@ -18,6 +18,7 @@ mod pack;
 mod run;
 mod select;
 mod slice;
+mod why;
 
 use std::process::ExitCode;
 

@@ -19,10 +19,7 @@ impl Slice {
         source.check_outline()?;
         let text = source.unit_text(source.unit_of(&self.kernel)?)?;
         if let Some(reason) = source.whole_reason()? {
-            output::note(&format!(
-                "note: the unit is the whole module: {reason}\n\
-                 note: a lazy load still cuts out a kernel that reaches none of this and no variable"
-            ));
+            output::note(&format!("note: the unit is the whole module: {reason}"));
         }
         output::print(|out| out.write_all(text.as_bytes()))
     }

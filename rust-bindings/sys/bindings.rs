@@ -191,6 +191,11 @@ pub struct ptxjit_symbol {
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
+pub struct ptxjit_joins {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
 pub struct ptxjit_bytes {
     _unused: [u8; 0],
 }
@@ -934,6 +939,23 @@ unsafe extern "C" {
         reason: *mut *const ::core::ffi::c_char,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
+    pub fn ptxjit_source_unit_joins(
+        source: *const ptxjit_source,
+        unit: usize,
+        out: *mut *mut ptxjit_joins,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_joins_count(joins: *const ptxjit_joins) -> usize;
+    pub fn ptxjit_joins_name(
+        joins: *const ptxjit_joins,
+        index: usize,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_joins_line(joins: *const ptxjit_joins, index: usize) -> u32;
+    pub fn ptxjit_joins_reason(
+        joins: *const ptxjit_joins,
+        index: usize,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_joins_free(joins: *mut ptxjit_joins);
     pub fn ptxjit_image_kind_try_from(
         number: u32,
         out: *mut ptxjit_image_kind,
@@ -1312,6 +1334,9 @@ unsafe extern "C" {
         unit: *const ptxjit_unit_report,
         index: usize,
     ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_unit_report_joins(
+        unit: *const ptxjit_unit_report,
+    ) -> *const ptxjit_joins;
     pub fn ptxjit_unit_report_ptx_size(unit: *const ptxjit_unit_report) -> usize;
     pub fn ptxjit_unit_report_origin(unit: *const ptxjit_unit_report) -> ptxjit_origin;
     pub fn ptxjit_unit_report_compiler(

@@ -73,11 +73,16 @@ TEST(only_what_changes_code_makes_another_key) {
     assert_int_equal(warm("// A comment.\n" ONE_KERNEL, NULL), 0);
 }
 
-TEST(a_module_kept_whole_also_gets_the_units_that_a_lazy_load_cuts) {
-    const char *text = PTX_ADDERS ".func f() { ret; }\n" PTX_KERNEL("takes", "mov.u64 %a, f;");
-    assert_int_equal(warm(text, NULL), 4);
+TEST(a_module_kept_whole_is_one_entry_for_every_mode) {
+    const char *text = PTX_ADDERS ".func __cuda_helper() { ret; }\n";
+    assert_int_equal(warm(text, NULL), 1);
     assert_int_equal(warm(text, new_options(PTXJIT_LOAD_MODE_WHOLE)), 0);
-    assert_int_equal(warm(PTX_ADDERS, NULL), 0);
+}
+
+TEST(a_function_pointer_leaves_the_other_units_as_they_were) {
+    assert_int_equal(warm(PTX_ADDERS, NULL), 3);
+    assert_int_equal(
+        warm(PTX_ADDERS ".func f() { ret; }\n" PTX_KERNEL("takes", "mov.u64 %a, f;"), NULL), 1);
 }
 
 TEST(a_fatbin_gives_the_ptx_that_the_target_would_load) {
@@ -147,7 +152,8 @@ TEST(progress_is_told_and_missing_arguments_are_refused) {
 
 RUN_TESTS(CACHE_TEST(each_unit_counts_once_for_each_target), CACHE_TEST(an_entry_is_as_documented),
           CACHE_TEST(only_what_changes_code_makes_another_key),
-          CACHE_TEST(a_module_kept_whole_also_gets_the_units_that_a_lazy_load_cuts),
+          CACHE_TEST(a_module_kept_whole_is_one_entry_for_every_mode),
+          CACHE_TEST(a_function_pointer_leaves_the_other_units_as_they_were),
           CACHE_TEST(a_fatbin_gives_the_ptx_that_the_target_would_load),
           CACHE_TEST(a_bad_kernel_fails_once_the_others_are_cached),
           CACHE_TEST(another_ptxas_or_a_bad_entry_is_replaced),

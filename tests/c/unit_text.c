@@ -30,9 +30,9 @@ TEST(names_are_kept_where_new_numbers_could_collide) {
 TEST(every_unit_keeps_what_applies_to_the_whole_module) {
     assert_string_equal(slice(PTX_HEADER ".extern .shared .align 64 .b8 unused[];\n.shared .u32 gone;\n"
                               ".entry j() { ret; }\n.entry k() { ret; }\n.pragma \"nounroll\";\n"
-                              ".file 1 \"caf\xC3\xA9  //.cu\"\n.section .debug_str { $a: .b8 0 }", "k"),
+                              ".file 1 \"caf\xC3\xA9  //.cu\"\n.section .debug_loc { $a: .b8 0 }", "k"),
                         PTX_HEADER ".extern .shared .align 64 .b8 unused[];\n.entry k() { ret; }\n"
-                        ".pragma \"nounroll\";\n.file 1 \"caf?\?  //.cu\"\n.section .debug_str { $a: .b8 0 }\n");
+                        ".pragma \"nounroll\";\n.file 1 \"caf?\?  //.cu\"\n.section .debug_loc { $a: .b8 0 }\n");
 }
 
 TEST(a_whole_module_is_cleaned_and_keeps_its_lines) {

@@ -79,13 +79,24 @@ TEST(few_units_are_not_batched) {
     assert_int_equal(fake_cuda_live(FAKE_CUDA_LIBRARY), 31);
 }
 
-TEST(a_cache_folder_keeps_units_apart) {
-    ptxjit_module *without_folder = load_many(KERNELS, eager_on(4));
-    assert_true(fake_cuda_live(FAKE_CUDA_LIBRARY) < UNITS);
-    release(without_folder);
+TEST(a_cache_that_lacks_the_units_changes_no_batch) {
+    const char *without_folder = batches_of(load_many(KERNELS, eager_on(4)));
     warm(ptx_with_value(1), NULL);
-    load_many(KERNELS, eager_on(4));
-    assert_int_equal(fake_cuda_live(FAKE_CUDA_LIBRARY), UNITS);
+    assert_string_equal(batches_of(load_many(KERNELS, eager_on(4))), without_folder);
+    ptxjit_options *options = eager_on(4);
+    SET_OPTION(options, allow_ptxas, true);
+    assert_string_equal(batches_of(load_many(KERNELS, options)), without_folder);
+}
+
+TEST(cached_units_are_taken_and_the_rest_are_batched) {
+    size_t cached = warm(ptx_of_many_kernels(KERNELS / 4, NONE_BROKEN), NULL), hits = 0;
+    const ptxjit_report *report = get_report(load_many(KERNELS, eager_on(4)));
+    for (size_t u = 0; u < ptxjit_report_unit_count(report); u++) {
+        hits +=
+            ptxjit_unit_report_origin(ptxjit_report_unit(report, u)) == PTXJIT_ORIGIN_DISK_CACHE;
+    }
+    assert_in_range(hits, cached - 1, cached);
+    assert_in_range(fake_cuda_compiles(NULL), 1, (UNITS - hits) * 2 / 3);
 }
 
 int main(void) {
@@ -94,7 +105,8 @@ int main(void) {
         RUNTIME_TEST(every_kernel_and_variable_is_found_and_reported_once),
         RUNTIME_TEST(an_error_names_its_own_kernel_and_line),
         RUNTIME_TEST(few_units_are_not_batched),
-        CACHED_TEST(a_cache_folder_keeps_units_apart),
+        CACHED_TEST(a_cache_that_lacks_the_units_changes_no_batch),
+        CACHED_TEST(cached_units_are_taken_and_the_rest_are_batched),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

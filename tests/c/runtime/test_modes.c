@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#define VTABLE "tests/fixtures/slicing/vtable.ptx"
+#define UNCUTTABLE "tests/fixtures/slicing/target_in_body_ftz.ptx"
 
 TEST(lazy_is_the_default_and_compiles_nothing_at_load) {
     ptxjit_module *module = load_with(gpu, PTX_ADDERS, NULL);
@@ -67,18 +67,16 @@ TEST(no_kernel_of_a_slicing_case_is_compiled_into_two_units) {
         for (size_t k = 0; k < run->count; k++) {
             get_kernel(module, run->names[k]);
         }
-        /* A kernel that was cut out before the module proved unsafe to cut is in the whole too. */
-        bool whole = ptxjit_report_mode(get_report(module)) == PTXJIT_LOAD_MODE_WHOLE;
         for (size_t k = 0; k < run->count; k++) {
-            assert_in_range(fake_cuda_compiles(run->names[k]), 1, whole ? 2 : 1);
+            assert_int_equal(fake_cuda_compiles(run->names[k]), 1);
         }
     }
     slicing_cases_free(cases, count);
 }
 
-TEST(an_indirect_call_falls_back_to_whole_and_says_why) {
+TEST(a_module_that_cannot_be_cut_is_whole_in_every_mode_and_says_why) {
     const ptxjit_load_mode modes[] = {PTXJIT_LOAD_MODE_LAZY, PTXJIT_LOAD_MODE_EAGER};
-    const char *text = own(OWNED_MEMORY, test_read_file(VTABLE, NULL));
+    const char *text = own(OWNED_MEMORY, test_read_file(UNCUTTABLE, NULL));
     assert_non_null(text);
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
         fake_cuda_reset();
@@ -86,7 +84,6 @@ TEST(an_indirect_call_falls_back_to_whole_and_says_why) {
         get_kernel(module, "k2");
         get_kernel(module, "k1");
         assert_int_equal(fake_cuda_compiles(NULL), 1);
-        assert_int_equal(fake_cuda_compiles("k3"), 1);
 
         const char *reason = NULL;
         EXPECT_OK(ptxjit_source_whole_reason(ptxjit_module_source(module), &reason, error_slot()));
@@ -158,7 +155,7 @@ TEST(borrowed_text_is_not_read_past_its_size) {
 
 TEST(a_file_loads_or_is_named) {
     ptxjit_module *module = NULL;
-    EXPECT_OK(ptxjit_module_load_file(gpu, VTABLE, NULL, &module, error_slot()));
+    EXPECT_OK(ptxjit_module_load_file(gpu, UNCUTTABLE, NULL, &module, error_slot()));
     get_kernel(own(OWNED_MODULE, module), "k3");
     EXPECT_ERROR(ptxjit_module_load_file(gpu, "tests/absent.ptx", NULL, &module, error_slot()),
                  PTXJIT_STATUS_IO, "tests/absent.ptx");
@@ -173,7 +170,7 @@ int main(void) {
         RUNTIME_TEST(eager_puts_every_kernel_on_the_gpu_at_load),
         RUNTIME_TEST(whole_hands_over_the_text_at_load),
         RUNTIME_TEST(no_kernel_of_a_slicing_case_is_compiled_into_two_units),
-        RUNTIME_TEST(an_indirect_call_falls_back_to_whole_and_says_why),
+        RUNTIME_TEST(a_module_that_cannot_be_cut_is_whole_in_every_mode_and_says_why),
         RUNTIME_TEST(text_without_an_outline_goes_to_the_driver_whole),
         RUNTIME_TEST(an_unknown_kernel_is_not_found),
         RUNTIME_TEST(a_byte_order_mark_and_non_ascii_comments_never_reach_the_driver),
