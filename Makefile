@@ -27,6 +27,7 @@ CLANG_CORPUS := $(call variants,clang,debug optimized)
 CORPUS := $(NVCC_CORPUS) $(CLANG_CORPUS) build/corpus/curand/fetched
 
 # NVIDIA's libraries as build/libraries/NAME, with the wheel of each.
+WHEEL_ctranslate2 := ctranslate2==4.9.4
 WHEEL_curand := nvidia-curand==10.4.0.35
 WHEEL_cusparse := nvidia-cusparse==12.6.3.3
 WHEEL_curand-cu12 := nvidia-curand-cu12==10.3.2.106
@@ -40,7 +41,7 @@ export PTXJIT_CACHE_DIR := $(CURDIR)/build/test-cache
 
 .PHONY: help run test test-c test-sanitized test-threads test-rust test-mixed test-packaging \
 	test-install test-fetch test-crate test-docs abi-baseline test-oracle test-round-trip \
-	test-images test-gpu oracle oracle-images round-trip fuzz fuzz-ptx fuzz-image bench \
+	test-images test-gpu oracle oracle-generated oracle-images round-trip fuzz fuzz-ptx fuzz-image bench \
 	bench-launch bench-parsers parser-bench gpu-bundle real real-cache packed corpus images lint \
 	mixed format clean empty-test-cache
 .DELETE_ON_ERROR:
@@ -63,7 +64,8 @@ $(C_TESTS) test-rust: empty-test-cache
 $(C_TESTS): $(call real,cub) $(NAMES)
 test-round-trip: $(call real,affine fill sort)
 test-rust: $(call real,binary)
-test-c test-rust: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/cmake/tests/libcuda-test.so
+TEST_DRIVER := $(CURDIR)/build/cmake/tests/libcuda-test.so
+test-c test-rust: export PTXJIT_TEST_DRIVER := $(TEST_DRIVER)
 test-sanitized: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/sanitized/tests/libcuda-test.so
 test-threads: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/threads/tests/libcuda-test.so
 CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS) --label-exclude
@@ -104,7 +106,7 @@ test-crate: | setup-cuda setup-oldest-rust
 	tests/packaging/crate target/packaging
 
 test-oracle: build-cmake $(EXAMPLE) packed | setup-oracle ## The quick part of the oracle
-	tests/oracle/quick build/cmake/libptxjit.so $(CUDA)/bin
+	tests/oracle/quick build/cmake/libptxjit.so $(TEST_DRIVER) $(CUDA)/bin
 	tests/oracle/packed build/packed $(CUDA)/bin
 
 round_trip = tests/oracle/round_trip.py --library $(1)/libptxjit.so --tools $(CUDA)/bin \
@@ -122,8 +124,17 @@ test-images: build-cmake | setup-oracle ## Compare the images of our own files w
 test-gpu: gpu-bundle ## Run the tests that need a GPU
 	gpu-bundle/run-tests
 
-oracle: build-release $(REAL) | setup-oracle ## Compare all real units' SASS with their modules'
-	tests/oracle/compare.py --library build/release/libptxjit.so --tools $(CUDA)/bin $(REAL)
+ORACLE_TOOLS := --library build/cmake/libptxjit.so --driver $(TEST_DRIVER) --tools $(CUDA)/bin
+
+oracle: build/ctranslate2/fetched
+oracle: build-cmake $(REAL) | setup-oracle ## Compare all real units' SASS with their modules'
+	tests/oracle/compare.py $(ORACLE_TOOLS) $(REAL) build/ctranslate2/*.ptx
+
+GENERATE_SECONDS := 1200
+FIRST_SEED := 1000
+
+oracle-generated: build-cmake | setup-oracle ## The same for generated modules, for 20 minutes
+	tests/oracle/generated.py $(ORACLE_TOOLS) --first-seed $(FIRST_SEED) --seconds $(GENERATE_SECONDS)
 
 # CUDA 13's cuobjdump gives up part of the way through cuRAND 12, so that takes CUDA 12's.
 oracle-images: $(patsubst %,build/libraries/%/fetched,curand cusparse curand-cu12)
@@ -257,4 +268,9 @@ build/libraries/%/fetched: scripts/fetch-library | setup-cuda
 build/corpus/curand/fetched: build/libraries/curand/fetched | setup-oracle
 	mkdir -p $(@D) && cd $(@D) && \
 		$(CUDA)/bin/cuobjdump --extract-ptx all $(CURDIR)/$(<D)/libcurand.so.* >/dev/null
+	touch $@
+
+build/ctranslate2/fetched: build/libraries/ctranslate2/fetched | setup-oracle
+	mkdir -p $(@D) && cd $(@D) && \
+		$(CUDA)/bin/cuobjdump --extract-ptx all $(CURDIR)/$(<D)/libctranslate2*.so.* >/dev/null
 	touch $@

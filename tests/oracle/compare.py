@@ -15,9 +15,10 @@ from pathlib import Path
 
 from library import LibraryError
 from sass import TOOLS, Kernel, ToolError, Toolkit, compile_kernels, differences
-from slicer import SlicedModule, Slicer
+from slicer import TARGET, SlicedModule, Slicer
 
-TARGET = re.compile(rb"^[^/\n]*\.target\s+sm_(\d+)([a-z]?)", re.MULTILINE)
+# The empty kernels that hold the others' places in a unit with function pointers.
+STAND_IN = re.compile(r"__ptxjit_stand_in_\d+_")
 
 
 @dataclass
@@ -73,7 +74,7 @@ class Comparison:
         except ToolError as error:
             outcome.problems.append(f"unit {number}: {error}")
             return
-        if kernels.keys() != set(expected):
+        if {name for name in kernels if not STAND_IN.fullmatch(name)} != set(expected):
             outcome.problems.append(f"unit {number} holds {list(kernels)}, not {list(expected)}")
             return
         for name in expected:
@@ -82,14 +83,19 @@ class Comparison:
             outcome.problems += (f"{name}: {difference}" for difference in found)
 
 
+def add_tool_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--library", type=Path, required=True, help="the path of libptxjit.so")
+    parser.add_argument("--driver", type=Path, required=True, help="the path of libcuda-test.so")
+    parser.add_argument("--tools", type=Path, help=f"a folder with {', '.join(TOOLS)}; else PATH")
+    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE.ptx")
-    parser.add_argument("--library", type=Path, required=True, help="the path of libptxjit.so")
-    parser.add_argument("--tools", type=Path, help=f"a folder with {', '.join(TOOLS)}; else PATH")
+    add_tool_arguments(parser)
     parser.add_argument("--target", default="sm_90", help="default: %(default)s")
     parser.add_argument("--only", default="", metavar="REGEX", help="the kernels to compare")
-    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument(
         "--allow-whole", action="store_true", help="do not fail on a module that cannot be cut"
     )
@@ -113,7 +119,7 @@ def report(path: Path, comparison: Comparison, allow_whole: bool) -> Outcome:
 
 def main() -> int:
     arguments = parse_arguments()
-    slicer, toolkit = Slicer(arguments.library), Toolkit(arguments.tools)
+    slicer, toolkit = Slicer(arguments.library, arguments.driver), Toolkit(arguments.tools)
     total = Outcome()
     print("| module | kernels | units | compared | equal | note |\n|---|--:|--:|--:|--:|---|")
     with ProcessPoolExecutor(arguments.jobs) as pool:

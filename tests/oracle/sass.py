@@ -16,6 +16,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from elf import Elf, Relocation
+from line_table import line_tables
 
 TOOLS = ("ptxas", "nvdisasm", "cuobjdump")
 
@@ -24,7 +25,7 @@ PRIVATE_CONSTANT = re.compile(
     r"\$str|__unnamed_|__cudart_|_\$_str|__const_\$_|__func___\$_|__PRETTY_FUNCTION___\$_"
 )
 # ptxas names a variable declared in a function after its place in the module.
-SCOPED_VARIABLE = re.compile(r"^(\$__.+__)\d+$")
+SCOPED_VARIABLE = re.compile(r"^(\$__.+__)\d+(\$\d+)?$")
 TEXT_SECTION = re.compile(r"^\s*\.section\s+\.text\.([^,\s]+),", re.MULTILINE)
 INSTRUCTION = re.compile(r"/\*[0-9a-f]{4,}\*/\s+(.*?)\s*;" + r"\s*/\* (0x\w{16}) \*/" * 2)
 # nvdisasm and ptxas number these through the module. The jump's distance is in the encoding.
@@ -145,13 +146,15 @@ def compile_kernels(toolkit: Toolkit, ptx: bytes, target: str) -> dict[str, Kern
 
     listings = dict(zip(sections[::2], sections[1::2]))
     slots = _slots(elf)
-    kernels = {}
+    kernels, lines = {}, line_tables(elf)
     for name in names:
         instructions = _instructions(listings[name], slots)
         # If nvdisasm's format changed, two empty listings would otherwise compare equal.
         if len(instructions) * 16 != len(elf.data(f".text.{name}")):
             raise ToolError(f"could not read all of nvdisasm's listing of {name}")
-        kernels[name] = Kernel(instructions, _resources(name, usage[name], elf))
+        resources = _resources(name, usage[name], elf)
+        resources["line table"] = _digest(repr(lines.get(name)).encode())
+        kernels[name] = Kernel(instructions, resources)
     return kernels
 
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Shows that the oracle can fail: each test alters a unit and expects to be told how.
 
-Usage: self_test.py LIBPTXJIT.SO [TOOLS_FOLDER]
+Usage: self_test.py LIBPTXJIT.SO LIBCUDA-TEST.SO [TOOLS_FOLDER]
 """
 
 from __future__ import annotations
@@ -63,6 +63,9 @@ class AlteredUnits(unittest.TestCase):
         altered = unit.text.replace(b"ret;", call).replace(b".visible", declaration + b".visible")
         self.assert_caught("counts", unit.text, altered, "REG is")
 
+    def test_another_name_in_the_line_table(self) -> None:
+        self.assert_caught("counts", b".b8 97,0", b".b8 99,0", "line table is")
+
     def test_a_missing_kernel(self) -> None:
         self.assert_caught("counts", b"counts", b"other", r"holds \['other'\]")
 
@@ -75,9 +78,9 @@ class AlteredUnits(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) not in (2, 3):
+    if len(sys.argv) not in (3, 4):
         sys.exit(__doc__)
     text = Path(__file__).with_suffix(".ptx").read_bytes()
-    AlteredUnits.module = Slicer(Path(sys.argv[1])).slice(text)
-    AlteredUnits.toolkit = Toolkit(Path(sys.argv[2]) if sys.argv[2:] else None)
+    AlteredUnits.module = Slicer(Path(sys.argv[1]), Path(sys.argv[2])).slice(text)
+    AlteredUnits.toolkit = Toolkit(Path(sys.argv[3]) if sys.argv[3:] else None)
     unittest.main(argv=sys.argv[:1])

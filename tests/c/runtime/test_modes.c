@@ -156,7 +156,7 @@ TEST(borrowed_text_is_not_read_past_its_size) {
 TEST(a_file_loads_or_is_named) {
     ptxjit_module *module = NULL;
     EXPECT_OK(ptxjit_module_load_file(gpu, UNCUTTABLE, NULL, &module, error_slot()));
-    get_kernel(own(OWNED_MODULE, module), "k3");
+    get_kernel(own(OWNED_MODULE, module), "k2");
     EXPECT_ERROR(ptxjit_module_load_file(gpu, "tests/absent.ptx", NULL, &module, error_slot()),
                  PTXJIT_STATUS_IO, "tests/absent.ptx");
     assert_null(module);

@@ -98,8 +98,8 @@ fn fixtures_are_cut_as_their_comments_say() {
             );
         }
     }
-    let vtable = Source::read_file("tests/fixtures/slicing/vtable.ptx").unwrap();
-    assert!(vtable.whole_reason().unwrap().is_some());
+    let uncuttable = Source::read_file("tests/fixtures/slicing/helper_defined.ptx").unwrap();
+    assert!(uncuttable.whole_reason().unwrap().is_some());
 }
 
 #[test]
