@@ -41,6 +41,7 @@ static void check_references(const partition *self, uint32_t index, uint32_t ker
            self->module->items.items[index].kind == ITEM_PROTOTYPE);
     for (size_t r = 0; r < used->count; r++) {
         uint32_t other = self->unit_of_item[used->items[r]];
+        /* A kernel and its prototype refer to each other. */
         bool is_kernel = self->module->items.items[used->items[r]].kind == ITEM_KERNEL;
         if (other < kernel_units && !is_kernel)
             assert(other == own);

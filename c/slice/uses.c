@@ -1,7 +1,6 @@
 #include "slice/uses.h"
 
 #include "slice/escape.h"
-#include "slice/scopes.h"
 #include "slice/word_scan.h"
 #include "syntax/declaration.h"
 
@@ -17,7 +16,6 @@ typedef struct reader {
     /* The item being read. */
     uint32_t item;
     item_uses *uses;
-    scopes names;
     /* The "file line column" of each .loc so far. */
     name_map locations;
 } reader;
@@ -53,14 +51,15 @@ static void refer_to_code(reader *self, const module_name *code, span name, cons
         set_tie(&self->all->items[target], TIE_POINTERS, remark_on(name, tied_by));
 }
 
-static bool is_outer_name(reader *self, span name) {
-    return may_be_module_name(self->module, name) &&
-           ptxjit_scopes_resolve(&self->names, name) == NO_INDEX;
-}
-
+/*
+ * A name counts even where a local one hides it. ptxas itself takes a register with the name of a
+ * function for that function when it plans calls.
+ */
 static void read_name(reader *self, span name) {
     const module_name *found = ptxjit_outline_find(self->module, name);
-    if (found && found->is_code)
+    if (found && found->kernel != NO_INDEX)
+        keep_whole(self, name, "is a kernel whose address is taken, which can change any other");
+    else if (found && found->is_code)
         refer_to_code(self, found, name, "has its address taken");
     else if (found)
         refer_to(self, item_of_name(self->module, found));
@@ -71,15 +70,15 @@ static void read_name(reader *self, span name) {
 
 static void read_names(reader *self, const node *from, const node *to) {
     for (const node *inner = from; inner < to; inner = step_into(inner))
-        if (kind_of(inner) == NODE_NAME && is_outer_name(self, text_of(self->module->text, inner)))
+        if (kind_of(inner) == NODE_NAME &&
+            may_be_module_name(self->module, text_of(self->module->text, inner)))
             read_name(self, text_of(self->module->text, inner));
 }
 
 /* What a function from outside the module calls cannot be known, so it counts as a pointer. */
 static void read_callee(reader *self, const node *callee, bool has_prototype) {
     span name = text_of(self->module->text, callee);
-    const module_name *found =
-        is_outer_name(self, name) ? ptxjit_outline_find(self->module, name) : NULL;
+    const module_name *found = ptxjit_outline_find(self->module, name);
     if (!found || !found->is_code || has_prototype) {
         tie_item(self, TIE_POINTERS, name, "calls through a pointer");
         read_names(self, callee, step_over(callee));
@@ -117,11 +116,6 @@ static void read_instruction(reader *self, const node *instruction) {
         read_names(self, parts.operands, parts.end);
 }
 
-static void declare(reader *self, const node *declarator) {
-    if (may_be_module_name(self->module, text_of(self->module->text, step_into(declarator))))
-        self->out_of_memory |= !ptxjit_scopes_declare(&self->names, self->module->text, declarator);
-}
-
 static void read_variable(reader *self, const node *variable) {
     static const char *const per_launch[] = {".reg", ".param", ".local", ".shared", NULL};
     qualifiers of = ptxjit_read_qualifiers(self->module->text, variable);
@@ -142,8 +136,6 @@ static void read_variable(reader *self, const node *variable) {
         if (of.linkage.size && in_function)
             keep_whole(self, name, "has linkage inside a function");
         read_names(self, step_into(declarator) + 1, step_over(declarator));
-        if (in_function)
-            declare(self, declarator);
     }
 }
 
@@ -191,7 +183,6 @@ static void read_directive(reader *self, const node *directive) {
 }
 
 static void read_block(reader *self, const node *block) {
-    size_t open_count = self->names.open.count;
     FOR_EACH_CHILD (statement, block) {
         if (kind_of(statement) == NODE_INSTRUCTION)
             read_instruction(self, statement);
@@ -202,20 +193,6 @@ static void read_block(reader *self, const node *block) {
         else if (kind_of(statement) != NODE_LABEL)
             read_directive(self, statement);
     }
-    ptxjit_scopes_leave(&self->names, open_count);
-}
-
-static void read_function(reader *self, const node *function) {
-    FOR_EACH_CHILD (part, function) {
-        if (kind_of(part) == NODE_RETURNS || kind_of(part) == NODE_PARAMETERS)
-            FOR_EACH_CHILD (parameter, part)
-                declare(self, find_child(parameter, NODE_DECLARATOR));
-        else if (kind_of(part) == NODE_BLOCK)
-            read_block(self, part);
-    }
-    ptxjit_scopes_leave(&self->names, 0);
-    self->names.declared.count = 0;
-    ptxjit_name_map_free(&self->locations);
 }
 
 static void note_escapes(reader *self, const node *statement) {
@@ -247,12 +224,13 @@ static void parse_and_read(reader *self, const item *current) {
     }
     const node *statement = step_into(self->tree.items);
     if (current->body)
-        read_function(self, statement);
+        read_block(self, find_child(statement, NODE_BLOCK));
     else if (current->kind == ITEM_ALIAS)
         read_callee(self, step_over(statement) - 1, false);
     else if (current->kind != ITEM_PROTOTYPE)
         read_variable(self, statement);
     note_escapes(self, statement);
+    ptxjit_name_map_free(&self->locations);
 }
 
 /* A variable that an item names says more about the bank than an instruction does. */
@@ -315,7 +293,6 @@ bool ptxjit_uses_read(module_uses *self, const outline *module) {
         read_item(&reading);
     }
     tie_aliased_functions(self, module);
-    ptxjit_scopes_free(&reading.names);
     free(reading.tree.items);
     return !reading.out_of_memory;
 }

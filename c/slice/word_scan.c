@@ -105,9 +105,8 @@ static bool declares_nothing_shared(word_scanner *self, size_t at) {
         return false;
     for (int count = 0; next.kind != ';'; count++, next = ptxjit_lex(self->body, next.end)) {
         span word = token_text(self->body, next);
-        /* The names of %r1<5> are spelled like some of %r<20>, and v<2> may hide a variable. */
-        bool odd_range = next.kind == TOKEN_NAME &&
-                         (is_digit(word.data[word.size - 1]) || word.data[0] != '%') &&
+        /* The names of %r1<5> are spelled like some of %r<20>. */
+        bool odd_range = next.kind == TOKEN_NAME && is_digit(word.data[word.size - 1]) &&
                          ptxjit_lex(self->body, next.end).kind == '<';
         if (count == LONGEST_DECLARATION || odd_range ||
             (next.kind == TOKEN_DOTTED && !is_type_or_alignment(word)) ||
@@ -146,21 +145,6 @@ static bool look_at_word(word_scanner *self, size_t at) {
         return false;
     out->items[out->count++] = index;
     return true;
-}
-
-static bool mentions_a_name(const word_scanner *self, span text) {
-    for (size_t i = 0; i < self->out->count; i++) {
-        const item *named = &self->module->items.items[self->out->items[i]];
-        if (named->binding_count > 1 ||
-            ptxjit_search(text, name_of_item(self->module, self->out->items[i])))
-            return true;
-    }
-    return false;
-}
-
-static bool parameters_may_hide_a_name(const word_scanner *self, const item *function) {
-    span head = {self->module->text.data + function->start, function->body - function->start};
-    return memchr(head.data, '<', head.size) || mentions_a_name(self, head);
 }
 
 static bool private_constants_stay_in(const word_scanner *self, const item *function) {
@@ -213,6 +197,5 @@ bool ptxjit_scan_words(const outline *module, const word_filter *filter, const i
     }
     /* A name may have been in a comment of several lines. */
     return out->count == 0 ||
-           (!ptxjit_search(body, span_of("/*")) && !parameters_may_hide_a_name(&self, function) &&
-            private_constants_stay_in(&self, function));
+           (!ptxjit_search(body, span_of("/*")) && private_constants_stay_in(&self, function));
 }

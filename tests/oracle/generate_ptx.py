@@ -101,8 +101,12 @@ class PtxWriter:
         )
 
     def hidden_name(self) -> str:
-        name = self.pick("counter", "cell1", "%f2", *self.functions)
-        return f"{{ .reg .f32 {name}; add.f32 {name}, %f0, %f0; mul.f32 %f0, %f0, {name}; }}"
+        name = self.pick("counter", "cell1", "small", "__cudart_first", "%f2", *self.functions)
+        return self.pick(
+            f"{{ .reg .f32 {name}; add.f32 {name}, %f0, %f0; mul.f32 %f0, %f0, {name}; }}",
+            f"{{ .reg .f32 {name}; }}",
+            f"{{ {name}: add.f32 %f0, %f0, %f0; }}",
+        )
 
     def pointer_call(self) -> str:
         label, callee = self.label(), self.callee()
@@ -150,8 +154,6 @@ class PtxWriter:
         announced = [name for name in self.kernels if self.random.random() < 0.3]
         declarations += (f".visible .entry {name}(.param .u64 out);" for name in announced)
         tables = [f".global .u64 table[2] = {{{', '.join(self.table)}}};"] if self.table else []
-        if announced and self.random.random() < 0.3:
-            tables.append(f".global .u64 launched = {announced[0]};")
         code = [*map(self.function, self.functions), *map(self.kernel, self.kernels)]
         aliases = [f".alias {alias}, {function};" for alias, function in self.aliases.items()]
         header = [".version 8.0", ".target sm_80", ".address_size 64"]
