@@ -51,10 +51,7 @@ static void refer_to_code(reader *self, const module_name *code, span name, cons
         set_tie(&self->all->items[target], TIE_POINTERS, remark_on(name, tied_by));
 }
 
-/*
- * A name counts even where a local one hides it. ptxas itself takes a register with the name of a
- * function for that function when it plans calls.
- */
+/* Scopes are ignored: counting a hidden name as a reference only makes a unit larger. */
 static void read_name(reader *self, span name) {
     const module_name *found = ptxjit_outline_find(self->module, name);
     if (found && found->kernel != NO_INDEX)
@@ -65,6 +62,14 @@ static void read_name(reader *self, span name) {
         refer_to(self, item_of_name(self->module, found));
     size_t stem_size = 0;
     while ((found = ptxjit_outline_next_range(self->module, name, &stem_size)) != NULL)
+        refer_to(self, item_of_name(self->module, found));
+}
+
+/* In planning calls through pointers, ptxas takes a local name for the function of that name. */
+static void read_local_name(reader *self, span name) {
+    const module_name *found =
+        may_be_module_name(self->module, name) ? ptxjit_outline_find(self->module, name) : NULL;
+    if (found && found->is_code && found->kernel == NO_INDEX)
         refer_to(self, item_of_name(self->module, found));
 }
 
@@ -135,6 +140,8 @@ static void read_variable(reader *self, const node *variable) {
         /* Inside a body, an .extern declaration may stand for the module's own variable. */
         if (of.linkage.size && in_function)
             keep_whole(self, name, "has linkage inside a function");
+        if (in_function)
+            read_local_name(self, name);
         read_names(self, step_into(declarator) + 1, step_over(declarator));
     }
 }
@@ -190,7 +197,9 @@ static void read_block(reader *self, const node *block) {
             read_variable(self, statement);
         else if (kind_of(statement) == NODE_BLOCK)
             read_block(self, statement);
-        else if (kind_of(statement) != NODE_LABEL)
+        else if (kind_of(statement) == NODE_LABEL)
+            read_local_name(self, text_of(self->module->text, statement));
+        else
             read_directive(self, statement);
     }
 }
@@ -278,6 +287,29 @@ static void tie_aliased_functions(module_uses *self, const outline *module) {
     }
 }
 
+static bool has_pointers(const module_uses *self) {
+    for (size_t i = 0; i < self->count; i++)
+        if (self->items[i].ties[TIE_POINTERS].why)
+            return true;
+    return false;
+}
+
+/* Parameters are local names too. They matter only with pointers, and so are read only then. */
+static void read_parameter_names(reader *self) {
+    for (self->item = 0; self->item < self->all->count; self->item++) {
+        const item *function = &self->module->items.items[self->item];
+        if (!function->body)
+            continue;
+        self->uses = &self->all->items[self->item];
+        span head = {self->module->text.data, function->body};
+        const char *own_name = name_of_item(self->module, self->item).data;
+        for (token word = ptxjit_lex(head, function->start); word.kind != TOKEN_END;
+             word = ptxjit_lex(head, word.end))
+            if (word.kind == TOKEN_NAME && token_text(head, word).data != own_name)
+                read_local_name(self, token_text(head, word));
+    }
+}
+
 bool ptxjit_uses_read(module_uses *self, const outline *module) {
     self->obstacle = module->obstacle;
     self->needs_all_debug_strings = module->debug_strings_overlap;
@@ -292,7 +324,10 @@ bool ptxjit_uses_read(module_uses *self, const outline *module) {
         reading.uses = &self->items[reading.item];
         read_item(&reading);
     }
-    tie_aliased_functions(self, module);
+    if (has_pointers(self)) {
+        tie_aliased_functions(self, module);
+        read_parameter_names(&reading);
+    }
     free(reading.tree.items);
     return !reading.out_of_memory;
 }

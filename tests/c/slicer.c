@@ -63,6 +63,9 @@ TEST(a_private_constant_that_is_only_read_is_copied) {
         USING_CONSTANT(OTHER, CALL("vprintf", "%a", "0") CALL("other", "%o", "%o")),
         USING_CONSTANT("", FRAME "st.local.u64 [%b+8], %a; " CALL("vprintf", "%a", "%c")),
         USING_CONSTANT("", FRAME "st.v2.u64 [%c], {%o, %a}; " CALL("vprintf", "%a", "%c")),
+        USING_CONSTANT("", "mov.u64 %d1, %a; { .reg .b64 %d1; st.u8 [%d1], 0; }"),
+        USING_CONSTANT("", "mov.u64 %d1, %a; { .reg .b64 %d<2>; st.u8 [%d1], 0; }"),
+        USING_CONSTANT("", ".reg .b64 %e1; mov.u64 %e1, %a; { .reg .b64 %e<2>; st.u8 [%e1], 0; }"),
         USING_CONSTANT("", "/* st.u8 [$str], 0; */ { .reg .b64 %a; st.u8 [%a], 0; }"),
     };
     for (size_t i = 0; i < COUNT_OF(modules); i++)
@@ -86,6 +89,10 @@ TEST(any_other_use_of_a_private_constant_joins) {
         USING_CONSTANT("", "mov.u64 %d1, %a; st.u8 [%d01], 0;"),
         USING_CONSTANT("", "mov.u64 %d1, %a; st.u8 [%d4294967297], 0;"),
         USING_CONSTANT("", ".param .b64 p0; { .reg .b64 p<2>; mov.u64 p0, %a; st.u8 [p0], 0; }"),
+        USING_CONSTANT("", "mov.u64 %d2, %a; { .reg .b64 %d<2>; st.u8 [%d2], 0; }"),
+        USING_CONSTANT("", "mov.u64 %d1, %a; { st.u8 [%d1], 0; .reg .b64 %d1; }"),
+        USING_CONSTANT("", "mov.u64 %d1, %a; { .reg .b64 %d1; } st.u8 [%d1], 0;"),
+        USING_CONSTANT("", "mov.u64 %d1, %a; { .reg .b64 %d1; st.u8 [%d01], 0; }"),
         USING_CONSTANT(OTHER, CALL("other", "%a", "0")),
         USING_CONSTANT(".func (.param .b32 r) __assertfail(.param .b64 f, .param .b64 a) { ret; }\n",
                        CALL("__assertfail", "%a", "0")),
@@ -138,8 +145,51 @@ TEST(state_is_reached_through_aliases_prototypes_and_the_bank) {
                    PTX_KERNEL("b", "txq.height.b32 %r, [t];"), "a", "b", true);
 }
 
+#define TABLE_READERS(more) PTX_HEADER ".const .u32 __cudart_t = 1;\n" more \
+    PTX_KERNEL("a", "ld.const.u32 %r, [__cudart_t];") PTX_KERNEL("b", "ld.const.u32 %r, [__cudart_t];")
+
+TEST(the_const_bank_is_copied_only_if_all_of_it_is_private_and_only_read) {
+    expect_sharing(TABLE_READERS(""), "a", "b", false);
+    EXPECT_CONTAINS(slice(TABLE_READERS(".const .u32 __cudart_u = 2;\n"), "b"), "__cudart_t = 1;\n.const .u32 __cudart_u");
+    expect_sharing(TABLE_READERS(".const .u32 gain = 2;\n"), "a", "b", true);
+    expect_sharing(TABLE_READERS(".func f() { .const .u32 own = 2; }\n"), "a", "b", true);
+    expect_sharing(TABLE_READERS(PTX_KERNEL("c", "cvta.const.u64 %a, __cudart_t; st.u64 [%o], %a;")), "a", "b", true);
+}
+
+#define WITH_POINTER(more, head, body) PTX_HEADER ".func f() { ret; }\n.func g() { ret; }\n" more \
+    PTX_KERNEL("takes", "mov.u64 %a, f;") ".entry other(" head ") { .reg .b64 %a; " body " }\n"
+
+TEST(pointers_join_the_kernels_that_they_can_affect_and_no_others) {
+    static const char *const affected[] = {
+        WITH_POINTER("", "", "call f;"),
+        WITH_POINTER(".func h() { call f; }\n", "", "call h;"),
+        WITH_POINTER("", "", "mov.u64 %a, g;"),
+        WITH_POINTER(".global .u64 unused = g;\n", "", "call g;"),
+        WITH_POINTER(".func h(); .alias h, g; .global .u64 unused = h;\n", "", "call g;"),
+        WITH_POINTER("", "", "p: .callprototype _ (); call %a, p;"),
+        WITH_POINTER("", "", "p: .calltargets g; call %a, p;"),
+        WITH_POINTER(".extern .func elsewhere();\n", "", "call elsewhere;"),
+        WITH_POINTER("", "", ".reg .b32 f;"),
+        WITH_POINTER("", ".param .u32 f", ""),
+    };
+    for (size_t i = 0; i < COUNT_OF(affected); i++)
+        expect_sharing(affected[i], "takes", "other", true);
+    expect_sharing(WITH_POINTER("", "", ""), "takes", "other", false);
+    expect_sharing(WITH_POINTER("", "", "call g;"), "takes", "other", false);
+    expect_sharing(WITH_POINTER("", ".param .u32 g", ""), "takes", "other", false);
+}
+
+TEST(a_unit_with_pointers_has_a_stand_in_where_each_other_kernel_is_first_declared) {
+    const char *text = PTX_HEADER ".entry late();\n.func f() { ret; }\n.entry __ptxjit_stand_in_1_() { ret; }\n"
+                       ".entry takes() { mov.u64 a, f; }\n.entry late() { ret; }\n";
+    assert_string_equal(slice(text, "takes"), PTX_HEADER ".visible .entry __ptxjit_stand_in_0_() { ret; }\n.func f() { ret; }\n"
+                        ".visible .entry __ptxjit_stand_in_2_() { ret; }\n.entry takes() { mov.u64 a, f; }\n");
+    assert_null(strstr(slice(text, "late"), "stand_in"));
+}
+
 TEST(what_cannot_be_cut_safely_is_whole_with_a_reason) {
     static const char *const cases[][2] = {
+        {PTX_HEADER PTX_KERNEL("k", "mov.u64 %a, k;"), "line 10: `k` is a kernel whose address is taken"},
         {PTX_HEADER PTX_KERNEL("k", ".target sm_13"), "`.target` inside a function"},
         {PTX_HEADER ".func __cuda_sm20_div_u64() { ret; }\n" PTX_KERNEL("k", ""), "line 4: `__cuda_sm20_div_u64` has a name"},
         {".version 8.0 .target sm_80, debug\n" PTX_KERNEL("k", ""), "`debug` in .target"},
@@ -205,6 +255,9 @@ RUN_TESTS(T(the_fixtures_are_together_and_apart_as_they_say),
           T(a_constant_that_is_not_private_joins_its_readers),
           T(a_private_constant_that_is_written_keeps_its_name),
           T(state_is_reached_through_aliases_prototypes_and_the_bank),
+          T(the_const_bank_is_copied_only_if_all_of_it_is_private_and_only_read),
+          T(pointers_join_the_kernels_that_they_can_affect_and_no_others),
+          T(a_unit_with_pointers_has_a_stand_in_where_each_other_kernel_is_first_declared),
           T(what_cannot_be_cut_safely_is_whole_with_a_reason),
           T(many_private_constants_are_judged_like_few),
           T(what_no_kernel_reaches_forms_a_last_unit))

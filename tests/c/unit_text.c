@@ -35,6 +35,22 @@ TEST(every_unit_keeps_what_applies_to_the_whole_module) {
                         ".pragma \"nounroll\";\n.file 1 \"caf?\?  //.cu\"\n.section .debug_loc { $a: .b8 0 }\n");
 }
 
+#define WITH_STRINGS(name, section) PTX_HEADER ".entry j() { .loc 1 1 1 .loc 1 2 1, function_name $a, inlined_at 1 1 1 }\n" \
+    ".entry k() { .loc 1 3 1 .loc 1 4 1, function_name " name ", inlined_at 1 3 1 }\n" section
+#define STRINGS ".section .debug_str\n{\n$a:\n.b8 97,0\n$b:\n.b8 98\n.b8 0\n$c:\n.b8 99,0\n}\n"
+
+TEST(a_unit_keeps_only_the_debug_strings_that_it_names) {
+    EXPECT_CONTAINS(slice(WITH_STRINGS("$b", STRINGS), "k"), ".section .debug_str\n{\n$b:\n.b8 98\n.b8 0\n}\n");
+    EXPECT_CONTAINS(slice(WITH_STRINGS("$b", STRINGS), "j"), ".section .debug_str\n{\n$a:\n.b8 97,0\n}\n");
+}
+
+TEST(debug_strings_that_are_reached_by_an_offset_are_all_kept) {
+    EXPECT_CONTAINS(slice(WITH_STRINGS("$a+2", STRINGS), "k"), STRINGS);
+    EXPECT_CONTAINS(slice(WITH_STRINGS(".debug_str+2", STRINGS), "k"), STRINGS);
+    EXPECT_CONTAINS(slice(WITH_STRINGS("$b", STRINGS ".section .debug_info { .b32 $c }"), "k"), STRINGS);
+    EXPECT_CONTAINS(slice(WITH_STRINGS("$b", ".section .debug_str { $a: .b8 0 $b: .b8 98 $c: .b8 0 }"), "k"), "$c: .b8 0");
+}
+
 TEST(a_whole_module_is_cleaned_and_keeps_its_lines) {
     assert_string_equal(slice("\xEF\xBB\xBF// \xC3\xA9\r\n.version 8.0 .target sm_80, debug\n# 9 \"x\"\n.entry k() {}", "k"),
                         "// ?\?\r\n.version 8.0 .target sm_80, debug\n       \n.entry k() {}");
@@ -45,4 +61,6 @@ TEST(a_whole_module_is_cleaned_and_keeps_its_lines) {
 RUN_TESTS(T(other_kernels_and_comments_leave_a_unit_the_same),
           T(names_are_kept_where_new_numbers_could_collide),
           T(every_unit_keeps_what_applies_to_the_whole_module),
+          T(a_unit_keeps_only_the_debug_strings_that_it_names),
+          T(debug_strings_that_are_reached_by_an_offset_are_all_kept),
           T(a_whole_module_is_cleaned_and_keeps_its_lines))

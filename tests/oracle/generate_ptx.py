@@ -24,6 +24,7 @@ class PtxWriter:
         self.random = random
         self.functions = [f"f{i}" for i in range(random.randint(1, 4))]
         self.kernels = [f"k{i}" for i in range(random.randint(2, 6))]
+        self.announced = [name for name in self.kernels if random.random() < 0.3]
         self.aliases = {"other_name": self.pick(*self.functions)} if random.random() < 0.3 else {}
         self.table = [self.callee() for _ in range(2)] if random.random() < 0.3 else []
         self.has_user_constant = random.random() < 0.3
@@ -135,9 +136,13 @@ class PtxWriter:
         )
 
     def kernel(self, name: str) -> str:
+        body = self.body(1)
+        namesake = self.pick(*self.functions)
+        hides = name not in self.announced and namesake not in body and self.random.random() < 0.2
+        unused = f", .param .u32 {namesake}" if hides else ""
         return (
-            f".visible .entry {name}(.param .u64 out)\n{{\n{REGISTERS}\n"
-            f"ld.param.u64 %rd0, [out]; ld.f32 %f0, [%rd0];\n{self.body(1)}\n"
+            f".visible .entry {name}(.param .u64 out{unused})\n{{\n{REGISTERS}\n"
+            f"ld.param.u64 %rd0, [out]; ld.f32 %f0, [%rd0];\n{body}\n"
             "st.f32 [%rd0], %f0;\nret;\n}"
         )
 
@@ -151,8 +156,7 @@ class PtxWriter:
             f".func (.param .b32 result) {name}{PARAMETERS};"
             for name in (*self.functions, *self.aliases)
         )
-        announced = [name for name in self.kernels if self.random.random() < 0.3]
-        declarations += (f".visible .entry {name}(.param .u64 out);" for name in announced)
+        declarations += (f".visible .entry {name}(.param .u64 out);" for name in self.announced)
         tables = [f".global .u64 table[2] = {{{', '.join(self.table)}}};"] if self.table else []
         code = [*map(self.function, self.functions), *map(self.kernel, self.kernels)]
         aliases = [f".alias {alias}, {function};" for alias, function in self.aliases.items()]
