@@ -9,6 +9,7 @@ real = $(patsubst %,build/real/%.ptx,$(1))
 REAL := $(call real,$(CANDLE) cub)
 EXAMPLE := build/example/kernels.ptx
 NAMES := build/names/names.ptx
+MATHS := build/maths/sm_80.ptx build/maths/sm_100.ptx
 IMAGES := build/images/built
 WORST := $(patsubst benches/%.cu,build/%.ptx,$(wildcard benches/worst/*.cu))
 CLI := cargo run --quiet --locked --all-features --bin ptxjit --
@@ -61,7 +62,7 @@ C_TESTS := test-c test-sanitized test-threads
 $(C_TESTS) test-rust test-oracle: $(call real,affine fill indexing sort unary)
 $(C_TESTS) test-rust test-images oracle-images fuzz-image gpu-bundle: images
 $(C_TESTS) test-rust: empty-test-cache
-$(C_TESTS): $(call real,cub) $(NAMES)
+$(C_TESTS): $(call real,cub) $(NAMES) $(MATHS)
 test-round-trip: $(call real,affine fill sort)
 test-rust: $(call real,binary)
 TEST_DRIVER := $(CURDIR)/build/cmake/tests/libcuda-test.so
@@ -126,9 +127,9 @@ test-gpu: gpu-bundle ## Run the tests that need a GPU
 
 ORACLE_TOOLS := --library build/cmake/libptxjit.so --driver $(TEST_DRIVER) --tools $(CUDA)/bin
 
-oracle: build/ctranslate2/fetched
+oracle: $(MATHS) build/ctranslate2/fetched
 oracle: build-cmake $(REAL) | setup-oracle ## Compare all real units' SASS with their modules'
-	tests/oracle/compare.py $(ORACLE_TOOLS) $(REAL) build/ctranslate2/*.ptx
+	tests/oracle/compare.py $(ORACLE_TOOLS) $(REAL) $(MATHS) build/ctranslate2/*.ptx
 
 GENERATE_SECONDS := 1200
 FIRST_SEED := 1000
@@ -235,6 +236,9 @@ $(EXAMPLE): examples/kernels.cu | setup-cuda
 
 $(NAMES): tests/c/names.cu | setup-cuda
 	$(NVCC) -arch=sm_80 $<
+
+$(MATHS): build/maths/%.ptx: tests/c/maths.cu | setup-cuda
+	$(NVCC) -arch=$* $<
 
 $(WORST): build/worst/%.ptx: benches/worst/%.cu | setup-cuda
 	$(NVCC) -arch=sm_80 $<

@@ -8,11 +8,11 @@
 
 /* The GPU that code is wanted for. Nothing keeps its context after the call that it is passed to.
  */
-typedef struct gpu {
+typedef struct device_view {
     cu_context context;
     ptxjit_arch arch;
     const char *name;
-} gpu;
+} device_view;
 
 /* Refuses a binary input if the options say so. */
 ptxjit_status ptxjit_check_input_type(ptxjit_input_type type, const char *name,

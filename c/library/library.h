@@ -43,7 +43,7 @@ typedef struct library_kernel {
 } library_kernel;
 
 /* open.c: chooses an image of the input, and compiles what the mode asks for. */
-ptxjit_status ptxjit_library_open(const gpu *device, input_request input,
+ptxjit_status ptxjit_library_open(const device_view *device, input_request input,
                                   const ptxjit_options *options, code_library **out,
                                   ptxjit_error **error);
 

@@ -6,12 +6,12 @@
 #include <stdlib.h>
 
 typedef struct load_request {
-    const gpu *device;
+    const device_view *device;
     const ptxjit_options *options;
     double start_ms;
 } load_request;
 
-static ptxjit_status check_options(const gpu *device, const ptxjit_options *options,
+static ptxjit_status check_options(const device_view *device, const ptxjit_options *options,
                                    ptxjit_error **error) {
     TRY(ptxjit_options_check(options, error));
     ptxjit_arch target = ptxjit_target_of(options, device->arch);
@@ -153,7 +153,7 @@ static ptxjit_status load_text(const load_request *self, const input_request *in
     return status;
 }
 
-ptxjit_status ptxjit_library_open(const gpu *device, input_request input,
+ptxjit_status ptxjit_library_open(const device_view *device, input_request input,
                                   const ptxjit_options *options, code_library **out,
                                   ptxjit_error **error) {
     load_request self = {device, ptxjit_options_or_default(options), ptxjit_clock_ms()};

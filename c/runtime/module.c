@@ -13,8 +13,8 @@ static ptxjit_status load(ptxjit_context *context, input_request input,
                           ptxjit_error **error) {
     TRY(ptxjit_refuse_forked(error));
     code_library *library = NULL;
-    TRY(ptxjit_library_open(&(gpu){context->raw, context->arch, context->device_name}, input,
-                            options, &library, error));
+    TRY(ptxjit_library_open(&(device_view){context->raw, context->arch, context->device_name},
+                            input, options, &library, error));
     *out = malloc(sizeof **out);
     if (!*out) {
         ptxjit_library_free(library, context->raw);

@@ -249,7 +249,22 @@ TEST(what_no_kernel_reaches_forms_a_last_unit) {
     ptxjit_source_free(source);
 }
 
-RUN_TESTS(T(the_fixtures_are_together_and_apart_as_they_say),
+TEST(kernels_that_share_only_the_maths_library_are_apart) {
+    const char *paths[] = {"build/maths/sm_80.ptx", "build/maths/sm_100.ptx",
+                           "build/real/unary.ptx"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        ptxjit_source *source = NULL;
+        size_t count = 0;
+        EXPECT_OK(ptxjit_source_read_file(paths[i], &source, error_slot()));
+        EXPECT_OK(ptxjit_source_unit_count(source, &count, error_slot()));
+        assert_true(count > 90);
+        assert_int_equal(count, ptxjit_source_kernel_count(source));
+        ptxjit_source_free(source);
+    }
+}
+
+RUN_TESTS(T(kernels_that_share_only_the_maths_library_are_apart),
+          T(the_fixtures_are_together_and_apart_as_they_say),
           T(a_private_constant_that_is_only_read_is_copied),
           T(any_other_use_of_a_private_constant_joins),
           T(a_constant_that_is_not_private_joins_its_readers),

@@ -1,13 +1,15 @@
 /* Exiting and forking. */
 #include "gpu_test.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* From before the compiler is even loaded until the workers are in full swing. */
 static const char *const delays_ms[] = {"0", "1", "4", "12", "30", "60", "120", "250"};
-static const char *delay_ms;
+static char how_to_exit[16];
 
 /* Leaves the workers running and everything unfreed. */
 static void start_prefetching_everything(void) {
@@ -23,7 +25,7 @@ static void start_prefetching_everything(void) {
 }
 
 static void exit_during_prefetch(void) {
-    expect_rerun_passes(delay_ms);
+    expect_rerun_passes(how_to_exit);
 }
 
 static void use_after_fork_is_refused(void) {
@@ -48,17 +50,40 @@ static void use_after_fork_is_refused(void) {
     CHECK_EQUAL(read_u32(number), 1);
 }
 
+static void *exit_now(void *unused) {
+    exit(EXIT_SUCCESS);
+    return unused;
+}
+
+/* `how` is a delay, and the first letter of the thread that exits. */
+static void *prefetch_and_exit(void *how) {
+    char *thread = NULL;
+    start_prefetching_everything();
+    usleep((useconds_t)(1000 * strtoul(how, &thread, 10)));
+    pthread_t other;
+    if (*thread == 'b' && pthread_create(&other, NULL, exit_now, NULL) == 0) {
+        pthread_join(other, NULL);
+    }
+    return exit_now(NULL);
+}
+
 int main(int argc, char **argv) {
     gpu_begin();
     if (argc > 1) {
-        start_prefetching_everything();
-        usleep((useconds_t)(1000 * strtoul(argv[1], NULL, 10)));
-        return EXIT_SUCCESS;
+        pthread_t other;
+        if (strchr(argv[1], 'p') && pthread_create(&other, NULL, prefetch_and_exit, argv[1]) == 0) {
+            pthread_join(other, NULL);
+        }
+        prefetch_and_exit(argv[1]);
     }
-    for (size_t i = 0; i < COUNT_OF(delays_ms); i++) {
-        char name[64];
-        delay_ms = delays_ms[i];
-        (void)snprintf(name, sizeof name, "exit_during_prefetch, after %s ms", delay_ms);
+    const char *const threads[] = {"main", "prefetching", "bystanding"};
+    for (size_t i = 0; i < COUNT_OF(delays_ms) * COUNT_OF(threads); i++) {
+        const char *delay = delays_ms[i / COUNT_OF(threads)],
+                   *thread = threads[i % COUNT_OF(threads)];
+        char name[96];
+        (void)snprintf(how_to_exit, sizeof how_to_exit, "%s%c", delay, thread[0]);
+        (void)snprintf(name, sizeof name, "exit_during_prefetch, on the %s thread after %s ms",
+                       thread, delay);
         gpu_case(name, exit_during_prefetch);
     }
     GPU_CASE(use_after_fork_is_refused);

@@ -97,6 +97,15 @@ TEST(what_is_compiled_is_not_compiled_again) {
     assert_int_equal(fake_cuda_compiles(NULL), 1);
 }
 
+/* cuKernelGetFunction waits for running kernels. */
+TEST(text_without_an_outline_is_checked_but_not_put_on_the_gpu) {
+    ptxjit_module *module = load_in(gpu, PTX_WITHOUT_OUTLINE, PTXJIT_LOAD_MODE_LAZY);
+    EXPECT_OK(ptxjit_module_prefetch(module, adders, 3, error_slot()));
+    EXPECT_ERROR(ptxjit_module_prefetch(module, &(const char *){"absent"}, 1, error_slot()),
+                 PTXJIT_STATUS_NOT_FOUND, "absent");
+    assert_int_equal(fake_cuda_calls("cuKernelGetFunction"), 0);
+}
+
 TEST(freeing_waits_for_the_running_compile_and_drops_the_rest) {
     ptxjit_module *module = load_with_workers(1);
     fake_cuda_close_gate();
@@ -133,6 +142,7 @@ int main(void) {
         RUNTIME_TEST(an_unknown_name_starts_nothing),
         RUNTIME_TEST(a_compile_error_waits_until_its_kernel_is_asked_for),
         RUNTIME_TEST(what_is_compiled_is_not_compiled_again),
+        RUNTIME_TEST(text_without_an_outline_is_checked_but_not_put_on_the_gpu),
         RUNTIME_TEST(freeing_waits_for_the_running_compile_and_drops_the_rest),
         RUNTIME_TEST(freeing_stops_the_prefetch_even_if_a_kernel_lives_on),
     };

@@ -90,6 +90,20 @@ TEST(a_failed_unit_is_reported_with_its_log) {
     EXPECT_CONTAINS(ptxjit_report_error_log(report), PTX_BROKEN_LOG);
 }
 
+TEST(a_unit_reports_what_joined_it) {
+    ptxjit_module *module = load_in(gpu, PTX_VARIABLES, PTXJIT_LOAD_MODE_EAGER);
+    const ptxjit_report *report = get_report(module);
+    release(module);
+    const ptxjit_joins *joins = ptxjit_unit_report_joins(ptxjit_report_unit(report, 0));
+    assert_int_equal(ptxjit_joins_count(joins), 1);
+    assert_string_equal(ptxjit_joins_name(joins, 0), "counter");
+    assert_int_equal(ptxjit_joins_line(joins, 0), 4);
+    EXPECT_CONTAINS(ptxjit_report_text(report), "joined at line 4: `counter` is a variable");
+    assert_int_equal(ptxjit_joins_count(ptxjit_unit_report_joins(ptxjit_report_unit(report, 1))),
+                     0);
+    assert_int_equal(ptxjit_joins_count(ptxjit_unit_report_joins(NULL)), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RUNTIME_TEST(a_fresh_lazy_module_reports_its_image_and_no_units),
@@ -98,6 +112,7 @@ int main(void) {
         RUNTIME_TEST(a_report_is_a_copy_that_outlives_its_module),
         RUNTIME_TEST(the_modules_figures_cover_the_units_so_far),
         RUNTIME_TEST(a_warning_has_the_users_line_in_every_mode),
+        RUNTIME_TEST(a_unit_reports_what_joined_it),
         RUNTIME_TEST(a_failed_unit_is_reported_with_its_log),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

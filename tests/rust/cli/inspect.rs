@@ -30,6 +30,41 @@ variables: 3
     );
 }
 
+const POINTERS: &str = "tests/fixtures/slicing/pointer_among_others.ptx";
+
+#[test]
+fn inspect_says_why_kernels_share_a_unit() {
+    let why = |kernel: &str, file: &str| ptxjit("inspect --why").args([kernel, file]).run();
+    assert_eq!(
+        why("k3", POINTERS).text(),
+        "`k3` is in unit 0, which has 3 kernels:
+  k1
+  k3
+  k4
+they are joined by:
+  line 27: `twice` has its address taken
+  line 54: `k3` calls through a pointer
+"
+    );
+    assert_eq!(why("k2", POINTERS).text(), "`k2` is alone in unit 1\n");
+    let whole = why("k2", "tests/fixtures/slicing/helper_defined.ptx").text();
+    assert!(whole.contains("whole module:\n  line 8: `__cuda_sm20_div_u64`"));
+    why("k6", POINTERS).assert_fails(1, "k6");
+}
+
+#[test]
+fn inspect_writes_joins_as_json() {
+    let why = ptxjit("inspect --json --why k4").arg(POINTERS).run().json();
+    assert_eq!(why["kernels"], json!(["k1", "k3", "k4"]));
+    assert_eq!(
+        why["joins"][0],
+        json!({"name": "twice", "line": 27, "reason": "has its address taken"})
+    );
+    let listing = ptxjit("inspect --json").arg(POINTERS).run().json();
+    assert_eq!(listing["units"][0]["joins"], why["joins"]);
+    assert_eq!(listing["units"][1]["joins"], json!([]));
+}
+
 #[test]
 fn inspect_writes_json() {
     let listing = ptxjit("inspect - --json")

@@ -19,6 +19,10 @@ static void write_units(ptxjit_source *source) {
         ptxjit_bytes *text = NULL;
         STEP(ptxjit_source_unit_text(source, unit, &text, error_slot()));
         expect_usual_bytes(text);
+        ptxjit_joins *joins = NULL;
+        STEP(ptxjit_source_unit_joins(source, unit, &joins, error_slot()));
+        EXPECT_AS_EVER(formatted("%zu %u", ptxjit_joins_count(joins), ptxjit_joins_line(joins, 0)));
+        ptxjit_joins_free(joins);
     }
     ptxjit_source_free(source);
 }
@@ -37,7 +41,14 @@ SWEEP(slicing) {
 }
 
 SWEEP(slicing_hard_cases) {
-    const char *names[] = {"vtable", "init_pointer", "lineinfo_pragma", "private_name_written"};
+    const char *names[] = {"vtable",
+                           "init_pointer",
+                           "lineinfo_pragma",
+                           "private_name_written",
+                           "pointer_among_others",
+                           "private_tables",
+                           "inner_register",
+                           "helper_defined"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *path = formatted("tests/fixtures/slicing/%s.ptx", names[i]);
         ptxjit_source *source = NULL;
