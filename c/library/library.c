@@ -51,6 +51,10 @@ ptxjit_status ptxjit_library_prefetch_units(code_library *self, cu_context conte
                                             const index_list *numbers, ptxjit_error **error) {
     for (size_t i = 0; i < numbers->count; i++)
         self->slots[numbers->items[i]].prefetch_context = context;
+    /* exit() must stop the workers before it takes the compiler apart, and runs the newest handler
+     * first. */
+    if (numbers->count)
+        ptxjit_driver_open_compiler();
     if (!ptxjit_queue_submit(&self->prefetches, numbers))
         return FAIL(error, PTXJIT_STATUS_OUT_OF_MEMORY,
                     "cannot start a thread to prefetch kernels");

@@ -97,18 +97,18 @@ static void read_callee(reader *self, const node *callee, bool has_prototype) {
 
 /* call (results), callee, (arguments), prototype: only an indirect call has the last. */
 static void read_call(reader *self, const instruction_parts *call) {
-    const node *callee = NULL;
-    bool has_prototype = false;
+    size_t plain_operands = 0;
+    for (const node *operand = call->operands; operand < call->end; operand = step_over(operand))
+        plain_operands += kind_of(operand) != NODE_LIST;
+    bool before_callee = true;
     for (const node *operand = call->operands; operand < call->end; operand = step_over(operand)) {
-        if (!callee && kind_of(operand) != NODE_LIST) {
-            callee = operand;
+        if (before_callee && kind_of(operand) != NODE_LIST) {
+            before_callee = false;
+            read_callee(self, operand, plain_operands > 1);
         } else {
-            has_prototype |= kind_of(operand) != NODE_LIST;
             read_names(self, operand, step_over(operand));
         }
     }
-    if (callee)
-        read_callee(self, callee, has_prototype);
 }
 
 static void read_instruction(reader *self, const node *instruction) {

@@ -1,93 +1,39 @@
 /*
  * Comments and strings are not told from code here. What they hold can only send a body to the
- * parser, since no word is ever skipped.
+ * parser. A word that a dot follows is an instruction, a register or an error, and is passed over.
  */
 #include "slice/word_scan.h"
 
 #include "base/search.h"
 #include "slice/address_scan.h"
-#include "syntax/byte_masks.h"
+#include "slice/word_masks.h"
 
 enum {
-    BLOCK = 64,
     LONGEST_DECLARATION = 24,
     LONGEST_LINE = 256
 };
 
-/* One bit for each byte of a block. */
-typedef struct block_masks {
-    uint64_t letters; /* all that a name is made of */
-    uint64_t digits;
-    uint64_t dots;
-    uint64_t percents;
-    uint64_t cs;
-} block_masks;
-
 typedef struct word_scanner {
     const outline *module;
+    const word_filter *filter;
     span body;
     scanned_names *out;
     size_t declaration_end;
+    /* The one place where a function may be named: in the latest call. */
+    size_t callee_at;
+    /* Whether the last block ended in a word that may be a name, and where that began. */
+    bool in_word;
+    size_t word_start;
 } word_scanner;
 
-static inline uint32_t hash_start(const char *word) {
-    uint32_t start = 0;
-    memcpy(&start, word, sizeof start);
-    return start * 0x9E3779B1U >> 20;
-}
-
-static void admit(word_filter *self, span word) {
-    uint64_t second = word.size > 1 ? (uint64_t)1 << (word.data[1] & 63) : UINT64_MAX;
-    self->seconds[word.data[0] & 0x7F] |= second;
-    if (word.size < sizeof(uint32_t))
-        self->seconds_of_short[word.data[0] & 0x7F] |= second;
-    else
-        self->starts[hash_start(word.data) / 64] |= (uint64_t)1 << hash_start(word.data) % 64;
-}
-
-/* The body ends in a brace, so a word has a second byte to look at. */
-static inline bool is_admitted(const word_filter *self, const char *word, const char *body_end) {
-    if (!(self->seconds[word[0] & 0x7F] >> (word[1] & 63) & 1))
-        return false;
-    return self->seconds_of_short[word[0] & 0x7F] >> (word[1] & 63) & 1 ||
-           ((size_t)(body_end - word) > sizeof(uint32_t) &&
-            self->starts[hash_start(word) / 64] >> hash_start(word) % 64 & 1);
-}
-
 void ptxjit_word_filter_init(word_filter *self, const outline *module) {
-    admit(self, span_of("call"));
-    for (size_t i = 0; i < module->bindings.count; i++)
-        admit(self, module->bindings.items[i].name);
-}
-
-static block_masks scan_bytes(const char *bytes, size_t count) {
-    block_masks masks = {0};
-    for (size_t i = 0; i < count; i++) {
-        masks.letters |= (uint64_t)ptxjit_is_name_character(bytes[i]) << i;
-        masks.digits |= (uint64_t)is_digit(bytes[i]) << i;
-        masks.dots |= (uint64_t)(bytes[i] == '.') << i;
-        masks.percents |= (uint64_t)(bytes[i] == '%') << i;
-        masks.cs |= (uint64_t)(bytes[i] == 'c') << i;
+    self->method = ptxjit_skip_best_method();
+    for (size_t i = 0; i < module->bindings.count; i++) {
+        span name = module->bindings.items[i].name;
+        int initial = name.data[0] & 0x7F;
+        self->initials[initial % 16] |= (uint8_t)(1 << initial / 16);
+        self->sizes[initial] |= (uint64_t)1 << name.size % 64;
     }
-    return masks;
-}
-
-static inline block_masks scan_block(const char *block) {
-#ifdef __SSE2__
-    block_masks masks = {0};
-#pragma GCC unroll 4
-    for (int i = 0; i < BLOCK; i += 16) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)(block + i));
-        masks.letters |= (uint64_t)name_characters_in(bytes) << i;
-        masks.digits |= (uint64_t)_mm_movemask_epi8(in_range(bytes, '0', '9')) << i;
-        masks.dots |= (uint64_t)bytes_equal_to(bytes, '.') << i;
-        masks.percents |= (uint64_t)bytes_equal_to(bytes, '%') << i;
-        masks.cs |= (uint64_t)bytes_equal_to(bytes, 'c') << i;
-    }
-    return masks;
-#else
-    return scan_bytes(block, BLOCK);
-#endif
 }
 
 static bool is_type_or_alignment(span word) {
@@ -97,7 +43,7 @@ static bool is_type_or_alignment(span word) {
 
 /* A dot after anything but a word may start a declaration, or be in the middle of one. */
 static bool declares_nothing_shared(word_scanner *self, size_t at) {
-    static const char *const openers[] = {".reg", ".local", ".shared", ".pragma", NULL};
+    static const char *const openers[] = {".reg", ".param", ".local", ".shared", ".pragma", NULL};
     token next = ptxjit_lex(self->body, (uint32_t)at);
     if (span_is_one_of(token_text(self->body, next), openers))
         next = ptxjit_lex(self->body, next.end);
@@ -110,18 +56,25 @@ static bool declares_nothing_shared(word_scanner *self, size_t at) {
                          ptxjit_lex(self->body, next.end).kind == '<';
         if (count == LONGEST_DECLARATION || odd_range ||
             (next.kind == TOKEN_DOTTED && !is_type_or_alignment(word)) ||
-            (next.kind == TOKEN_NAME && ptxjit_outline_find(self->module, word)))
+            (next.kind == TOKEN_NAME && word.data[0] != '%' &&
+             ptxjit_outline_find(self->module, word)))
             return false;
     }
     self->declaration_end = next.start;
     return true;
 }
 
+/* The offset after the last byte before `at` that is no space or tab. The body starts with one. */
+static size_t skip_blanks_back(span body, size_t at) {
+    while (body.data[at - 1] == ' ' || body.data[at - 1] == '\t')
+        at--;
+    return at;
+}
+
 /* As in `mov.u64 %rd1, table;` and `ld.u32 %r1, [table+4];`, on a line of nothing but code. */
 static bool is_plain_operand(span body, size_t at) {
-    while (at && (body.data[at - 1] == ' ' || body.data[at - 1] == '\t'))
-        at--;
-    if (!at || (body.data[at - 1] != ',' && body.data[at - 1] != '['))
+    at = skip_blanks_back(body, at);
+    if (body.data[at - 1] != ',' && body.data[at - 1] != '[')
         return false;
     for (size_t count = 0; at && body.data[--at] != '\n'; count++)
         if (count == LONGEST_LINE || strchr("/\"#", body.data[at]))
@@ -129,13 +82,49 @@ static bool is_plain_operand(span body, size_t at) {
     return true;
 }
 
+/* The token after `(a, b)`, or TOKEN_END if the list holds anything but names. */
+static token skip_list(span body, token open) {
+    token next = ptxjit_lex(body, open.end);
+    while (next.kind == TOKEN_NAME || next.kind == ',')
+        next = ptxjit_lex(body, next.end);
+    return next.kind == ')' ? ptxjit_lex(body, next.end) : (token){0};
+}
+
+/* A line that starts `call.uni (results), function, (arguments);`, for a function that is known. */
+static bool is_direct_call(word_scanner *self, size_t at) {
+    span body = self->body;
+    token next = ptxjit_lex(body, (uint32_t)(at + strlen("call")));
+    if (span_is(token_text(body, next), ".uni"))
+        next = ptxjit_lex(body, next.end);
+    if (next.kind == '(' && (next = skip_list(body, next)).kind == ',')
+        next = ptxjit_lex(body, next.end);
+    if (next.kind != TOKEN_NAME || body.data[skip_blanks_back(body, at) - 1] != '\n')
+        return false;
+    span name = token_text(body, next);
+    const module_name *callee = ptxjit_outline_find(self->module, name);
+    self->callee_at = next.start;
+    next = ptxjit_lex(body, next.end);
+    if (next.kind == ',' && (next = ptxjit_lex(body, next.end)).kind == '(')
+        next = skip_list(body, next);
+    return next.kind == ';' && callee && callee->is_code && callee->kernel == NO_INDEX &&
+           (callee->is_defined || ptxjit_is_builtin_name(name));
+}
+
+static bool look_at_keyword(word_scanner *self, size_t at) {
+    span rest = span_skip(self->body, at);
+    if (self->body.data[at - 1] == '.')
+        return !span_starts_with(rest, "const");
+    return !span_starts_with(rest, "call") || ptxjit_is_name_character(rest.data[strlen("call")]) ||
+           is_direct_call(self, at);
+}
+
 static bool look_at_word(word_scanner *self, size_t at) {
     span word = token_text(self->body, ptxjit_lex(self->body, (uint32_t)at));
     const module_name *found = ptxjit_outline_find(self->module, word);
     if (!found)
-        return !span_is(word, "call");
+        return true;
     uint32_t index = item_of_name(self->module, found);
-    if (found->is_code || !is_plain_operand(self->body, at))
+    if (found->is_code ? at != self->callee_at : !is_plain_operand(self->body, at))
         return false;
     scanned_names *out = self->out;
     for (size_t i = 0; i < out->count; i++)
@@ -162,39 +151,78 @@ static inline size_t lowest_bit(uint64_t bits) {
     return (size_t)__builtin_ctzll(bits);
 }
 
+static inline size_t highest_bit(uint64_t bits) {
+    return 63 - (size_t)__builtin_clzll(bits);
+}
+
 static inline uint64_t following(uint64_t bits, uint64_t bits_before) {
     return bits << 1 | bits_before >> 63;
+}
+
+/* Adding a word's first bit to its run of ones carries to the byte after it. */
+ALWAYS_INLINE bool scan_names(word_scanner *self, size_t at, block_masks masks, uint64_t starts) {
+    uint64_t sum = 0;
+    bool runs_on = __builtin_add_overflow(masks.word_bytes, starts | self->in_word, &sum);
+    for (uint64_t ends = sum & ~masks.word_bytes & ~masks.dots; ends; ends &= ends - 1) {
+        uint64_t earlier = starts & ((ends & -ends) - 1);
+        size_t start = earlier ? at + highest_bit(earlier) : self->word_start;
+        size_t size = at + lowest_bit(ends) - start;
+        if (self->filter->sizes[self->body.data[start] & 0x7F] >> size % 64 & 1 &&
+            !look_at_word(self, start))
+            return false;
+    }
+    self->in_word = runs_on;
+    self->word_start = starts ? at + highest_bit(starts) : self->word_start;
+    return true;
+}
+
+ALWAYS_INLINE bool scan_with(word_scanner *self,
+                             block_masks (*sort_block)(const word_filter *, const char *)) {
+    span body = self->body;
+    block_masks before = {0};
+    for (size_t at = 0; at < body.size; at += BLOCK) {
+        size_t left = body.size - at;
+        block_masks masks = left >= BLOCK + LOOK_AHEAD
+                                ? sort_block(self->filter, body.data + at)
+                                : sort_bytes(self->filter, body.data + at, left);
+        uint64_t after_word = following(masks.word_bytes, before.word_bytes);
+        uint64_t after_dot = following(masks.dots, before.dots);
+        before = masks;
+
+        for (uint64_t keywords = masks.keywords & ~after_word; keywords; keywords &= keywords - 1)
+            if (!look_at_keyword(self, at + lowest_bit(keywords)))
+                return false;
+        if (!scan_names(self, at, masks,
+                        masks.word_bytes & masks.initials & ~(after_word | after_dot)))
+            return false;
+        for (uint64_t dots = masks.dots & ~after_word; dots; dots &= dots - 1)
+            if (!declares_nothing_shared(self, at + lowest_bit(dots)))
+                return false;
+    }
+    return true;
+}
+
+#ifdef __x86_64__
+AVX2 static bool scan_avx2(word_scanner *self) {
+    return scan_with(self, sort_avx2);
+}
+#endif
+
+static bool scan(word_scanner *self) {
+#ifdef __x86_64__
+    if (self->filter->method == SKIP_AVX2)
+        return scan_avx2(self);
+#endif
+    return scan_with(self, sort_portable);
 }
 
 bool ptxjit_scan_words(const outline *module, const word_filter *filter, const item *function,
                        scanned_names *out) {
     out->count = 0;
-    if (module->has_percent_names || module->range_stems.count)
-        return false;
     span body = {module->text.data + function->body, function->end - function->body};
-    word_scanner self = {module, body, out, 0};
-    block_masks before = {0};
-    for (size_t at = 0; at < body.size; at += BLOCK) {
-        size_t left = body.size - at;
-        block_masks masks =
-            left >= BLOCK ? scan_block(body.data + at) : scan_bytes(body.data + at, left);
-        uint64_t after_letter = following(masks.letters, before.letters);
-        uint64_t after_dot = following(masks.dots, before.dots);
-        uint64_t after_percent = following(masks.percents, before.percents);
-        before = masks;
-
-        uint64_t words = masks.letters & ~(masks.digits | after_letter | after_dot | after_percent);
-        for (; words; words &= words - 1)
-            if (is_admitted(filter, body.data + at + lowest_bit(words), body.data + body.size) &&
-                !look_at_word(&self, at + lowest_bit(words)))
-                return false;
-        for (uint64_t dots = masks.dots & ~after_letter; dots; dots &= dots - 1)
-            if (!declares_nothing_shared(&self, at + lowest_bit(dots)))
-                return false;
-        for (uint64_t cs = masks.cs & after_dot; cs; cs &= cs - 1)
-            if (span_starts_with(span_skip(body, at + lowest_bit(cs)), "const"))
-                return false;
-    }
+    word_scanner self = {module, filter, body, out, .in_word = false};
+    if (module->has_percent_names || module->range_stems.count || !scan(&self))
+        return false;
     /* A name may have been in a comment of several lines. */
     return out->count == 0 ||
            (!ptxjit_search(body, span_of("/*")) && private_constants_stay_in(&self, function));

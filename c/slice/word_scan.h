@@ -1,27 +1,27 @@
 /*
- * Most bodies call nothing and name at most a variable or two. A scan of their words shows that
- * many times faster than parsing them.
+ * Most bodies name at most a few variables and call a few functions. A scan of their words finds
+ * those many times faster than parsing them.
  */
 #ifndef PTXJIT_SLICE_WORD_SCAN_H
 #define PTXJIT_SLICE_WORD_SCAN_H
 
 #include "syntax/outline.h"
+#include "syntax/skip.h"
 
 enum {
     MAX_SCANNED_NAMES = 16
 };
 
-/* Tells by its first bytes that a word is not worth a look, as nearly none is. */
 typedef struct word_filter {
-    /* For each first byte, a bit for the low six bits of the second. */
-    uint64_t seconds[128];
-    /* The same for words of fewer than four bytes only. */
-    uint64_t seconds_of_short[128];
-    /* For the others, a bit for a hash of the first four. */
-    uint64_t starts[64];
+    /* For the low half of each first byte of a name, a bit for its high half. */
+    uint8_t initials[16];
+    /* For each first byte, a bit for the sizes, modulo 64, of the module's names that have it. */
+    uint64_t sizes[128];
+    /* Every method gives the same answer. */
+    skip_method method;
 } word_filter;
 
-/* The items of the variables that a body names, in the order of first use. */
+/* The items that a body names, in the order of first use. */
 typedef struct scanned_names {
     uint32_t items[MAX_SCANNED_NAMES];
     size_t count;
@@ -30,7 +30,7 @@ typedef struct scanned_names {
 /* Fills a zeroed filter. */
 void ptxjit_word_filter_init(word_filter *self, const outline *module);
 /*
- * True if those variables are all that the slicer would learn from parsing a function's body.
+ * True if those items are all that the slicer would learn from parsing a function's body.
  * Whatever is unusual, or may be, gives false.
  */
 bool ptxjit_scan_words(const outline *module, const word_filter *filter, const item *function,

@@ -1,6 +1,7 @@
 #include "properties.h"
 
 #include "slice/source.h"
+#include "slice/word_scan.h"
 
 #include <ptxjit.h>
 #include <stdio.h>
@@ -111,6 +112,31 @@ static bool names_may_alias(span text) {
     return false;
 }
 
+/* A scan passes over such a name, which ptxas refuses. */
+static bool names_a_member_of_a_variable(const outline *module) {
+    for (token next = ptxjit_lex(module->text, 0); next.kind != TOKEN_END;
+         next = ptxjit_lex(module->text, next.end))
+        if (next.end < module->text.size && module->text.data[next.end] == '.' &&
+            ptxjit_outline_find(module, token_text(module->text, next)))
+            return true;
+    return false;
+}
+
+/* Every method of scanning gives the same answer. */
+static void check_scan_methods(const outline *module) {
+    word_filter best = {0};
+    ptxjit_word_filter_init(&best, module);
+    word_filter portable = best;
+    portable.method = SKIP_PORTABLE;
+    for (size_t i = 0; i < module->items.count; i++) {
+        const item *function = &module->items.items[i];
+        scanned_names a = {0}, b = {0};
+        HOLDS(!function->body || ptxjit_scan_words(module, &best, function, &a) ==
+                                     ptxjit_scan_words(module, &portable, function, &b));
+        HOLDS(a.count == b.count && memcmp(a.items, b.items, sizeof a.items) == 0);
+    }
+}
+
 /* Where a scan of a body's words is trusted, parsing it tells nothing more. */
 static void check_word_scans(const outline *module) {
     /* Such a module is never scanned, and is otherwise read in the same way. */
@@ -179,7 +205,8 @@ static void check_slicing(const char *bytes, size_t size, bool parses) {
         HOLDS(!parses);
         check_error(error, size);
     }
-    if (parses)
+    check_scan_methods(&source->outline);
+    if (parses && !names_a_member_of_a_variable(&source->outline))
         check_word_scans(&source->outline);
     size_t count = 0;
     ptxjit_bytes *last = NULL;
