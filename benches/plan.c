@@ -7,8 +7,8 @@
 
 static const workload workloads[WORKLOAD_COUNT] = {
     {"unary", "usin_f32", false, {[COLD] = 30, [WARM] = 2}},
-    {"binary", "badd_f32", false, {[COLD] = 60, [WARM] = 8}},
-    {"quantized", "mul_mat_vec_q4_0_q8_1_cuda1", false, {[COLD] = 150, [WARM] = 8}},
+    {"binary", "badd_f32", false, {[COLD] = 60, [WARM] = 3}},
+    {"quantized", "mul_mat_vec_q4_0_q8_1_cuda1", false, {[COLD] = 150, [WARM] = 3}},
     {"one_kernel", "only", true, {0}},
     {"shared_table", "share_100", true, {0}},
 };

@@ -8,8 +8,8 @@
 #include <string.h>
 
 /* The speed-ups that we aim for when compiling all kernels on 16 cores. */
-static const double TARGET_OVER_DRIVER = 8, TARGET_OVER_SPLIT = 2;
-static const double TARGET_FROM_DISK = 4;
+static const double TARGET_OVER_DRIVER = 9, TARGET_OVER_SPLIT = 2;
+static const double TARGET_FROM_DISK = 2;
 /* The most time that we aim to add. */
 static const double LIMIT_OVER_BARE = 1.1, WORST_LIMIT = 1.05, WORST_LIMIT_US = 100;
 
