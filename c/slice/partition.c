@@ -25,7 +25,7 @@ typedef struct builder {
     partition *result;
     uint32_t item_count;
     vertex *vertices;
-    VECTOR(user_link) users;
+    user_link *users;
     /* Whether the items that have a tie of each kind, and so form a group, are in a unit. */
     bool placed_group[TIE_COUNT];
 } builder;
@@ -49,20 +49,23 @@ static bool decide_const_bank(partition *self) {
 }
 
 static bool list_users(builder *self) {
-    for (uint32_t i = self->item_count; i--;) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < self->item_count; i++)
+        count += (uint32_t)refers_to(self, i)->count;
+    self->users = calloc((size_t)count + 1, sizeof *self->users);
+    for (uint32_t i = self->item_count; self->users && i--;) {
         for (size_t r = 0; r < refers_to(self, i)->count; r++) {
             vertex *used = &self->vertices[refers_to(self, i)->items[r]];
-            if (!VECTOR_PUSH(&self->users, ((user_link){i, used->first_user})))
-                return false;
-            used->first_user = (uint32_t)self->users.count;
+            self->users[count] = (user_link){i, used->first_user};
+            used->first_user = count--;
         }
     }
-    return true;
+    return self->users != NULL;
 }
 
 #define FOR_EACH_USER(link, self, index)                                                           \
     for (uint32_t link = (self)->vertices[index].first_user; (link);                               \
-         (link) = (self)->users.items[(link)-1].next)
+         (link) = (self)->users[link].next)
 
 static bool spread_ties(builder *self) {
     index_list tied = {0};
@@ -74,7 +77,7 @@ static bool spread_ties(builder *self) {
     }
     for (size_t next = 0; ok && next < tied.count; next++) {
         FOR_EACH_USER (link, self, tied.items[next]) {
-            uint32_t user = self->users.items[link - 1].item;
+            uint32_t user = self->users[link].item;
             if (ok && !self->vertices[user].tie) {
                 self->vertices[user].tie = self->vertices[tied.items[next]].tie;
                 ok = VECTOR_PUSH(&tied, user);
@@ -124,8 +127,7 @@ static bool place_neighbours(builder *self, uint32_t index) {
             return false;
     }
     FOR_EACH_USER (link, self, index)
-        if (!place(self, self->users.items[link - 1].item, current->came_by[0],
-                   current->came_by[1]))
+        if (!place(self, self->users[link].item, current->came_by[0], current->came_by[1]))
             return false;
     return place_group(self, index, TIE_POINTERS) && place_group(self, index, TIE_CONST_BANK);
 }
@@ -230,7 +232,7 @@ static bool cut(partition *self) {
     self->unit_of_item = calloc(self->uses.count + 1, sizeof *self->unit_of_item);
     bool ok = building.vertices && self->unit_of_item && make_units(&building);
     free(building.vertices);
-    free(building.users.items);
+    free(building.users);
 #ifdef PTXJIT_CHECK_INVARIANTS
     if (ok)
         ptxjit_partition_check(self);
