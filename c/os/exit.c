@@ -1,7 +1,7 @@
 /*
- * The driver's compiler registers its destructors while it runs, and exit() calls the newest
- * handler first. Only the exiting thread's thread-local destructors come sooner. One of those
- * cannot tell exit() from the end of its thread, so it only makes our handler the newest.
+ * exit() calls the newest handler first, and a compiler may register its own after ours. Only the
+ * exiting thread's thread-local destructors come sooner. One of those cannot tell exit() from the
+ * end of its thread, so it only makes our handler the newest.
  */
 #include "os/exit.h"
 

@@ -6,6 +6,11 @@
 
 #include <stdlib.h>
 
+/* Each unit gets the whole bank, so copying a table for each kernel would take quadratic room. */
+enum {
+    MOST_COPIED_CONSTANTS = 16
+};
+
 typedef struct vertex {
     /* The nearest tie that the item reaches, or NULL. */
     const remark *tie;
@@ -44,7 +49,8 @@ static bool decide_const_bank(partition *self) {
         if (!VECTOR_PUSH(&self->const_bank, i))
             return false;
     }
-    self->copies_const_bank = all_private && self->const_bank.count;
+    self->copies_const_bank =
+        all_private && self->const_bank.count && self->const_bank.count <= MOST_COPIED_CONSTANTS;
     return true;
 }
 

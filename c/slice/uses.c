@@ -11,6 +11,8 @@ typedef struct reader {
     const outline *module;
     word_filter filter;
     node_list tree;
+    /* An obstacle only if the module turns out to have pointers. */
+    remark kernel_namesake;
     bool out_of_memory;
 
     /* The item being read. */
@@ -69,7 +71,10 @@ static void read_name(reader *self, span name) {
 static void read_local_name(reader *self, span name) {
     const module_name *found =
         may_be_module_name(self->module, name) ? ptxjit_outline_find(self->module, name) : NULL;
-    if (found && found->is_code && found->kernel == NO_INDEX)
+    if (found && found->kernel != NO_INDEX && !self->kernel_namesake.why)
+        self->kernel_namesake = remark_on(name, "is a local name that ptxas may take for the "
+                                                "kernel, in planning calls through pointers");
+    else if (found && found->is_code && found->kernel == NO_INDEX)
         refer_to(self, item_of_name(self->module, found));
 }
 
@@ -327,6 +332,8 @@ bool ptxjit_uses_read(module_uses *self, const outline *module) {
     if (has_pointers(self)) {
         tie_aliased_functions(self, module);
         read_parameter_names(&reading);
+        if (!self->obstacle.why)
+            self->obstacle = reading.kernel_namesake;
     }
     free(reading.tree.items);
     return !reading.out_of_memory;

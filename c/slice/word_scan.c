@@ -41,6 +41,11 @@ static bool is_type_or_alignment(span word) {
            span_is(word, ".pred") || span_is(word, ".align");
 }
 
+/* Lexing from inside one comment across many, again and again, would take quadratic time. */
+static bool crosses_a_comment(span body, size_t from, size_t to) {
+    return memchr(body.data + from, '/', to - from) || memchr(body.data + from, '#', to - from);
+}
+
 /* A dot after anything but a word may start a declaration, or be in the middle of one. */
 static bool declares_nothing_shared(word_scanner *self, size_t at) {
     static const char *const openers[] = {".reg", ".param", ".local", ".shared", ".pragma", NULL};
@@ -61,7 +66,7 @@ static bool declares_nothing_shared(word_scanner *self, size_t at) {
             return false;
     }
     self->declaration_end = next.start;
-    return true;
+    return !crosses_a_comment(self->body, at, next.start);
 }
 
 /* The offset after the last byte before `at` that is no space or tab. The body starts with one. */
@@ -106,7 +111,8 @@ static bool is_direct_call(word_scanner *self, size_t at) {
     next = ptxjit_lex(body, next.end);
     if (next.kind == ',' && (next = ptxjit_lex(body, next.end)).kind == '(')
         next = skip_list(body, next);
-    return next.kind == ';' && callee && callee->is_code && callee->kernel == NO_INDEX &&
+    return next.kind == ';' && !crosses_a_comment(body, at, next.start) && callee &&
+           callee->is_code && callee->kernel == NO_INDEX &&
            (callee->is_defined || ptxjit_is_builtin_name(name));
 }
 

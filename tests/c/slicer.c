@@ -174,6 +174,7 @@ TEST(pointers_join_the_kernels_that_they_can_affect_and_no_others) {
     };
     for (size_t i = 0; i < COUNT_OF(affected); i++)
         expect_sharing(affected[i], "takes", "other", true);
+    expect_sharing(PTX_HEADER ".entry a() { ret; } .entry b(.param .u32 a) { .reg .b32 b; }", "a", "b", false);
     expect_sharing(WITH_POINTER("", "", ""), "takes", "other", false);
     expect_sharing(WITH_POINTER("", "", "call g;"), "takes", "other", false);
     expect_sharing(WITH_POINTER("", ".param .u32 g", ""), "takes", "other", false);
@@ -190,6 +191,8 @@ TEST(a_unit_with_pointers_has_a_stand_in_where_each_other_kernel_is_first_declar
 TEST(what_cannot_be_cut_safely_is_whole_with_a_reason) {
     static const char *const cases[][2] = {
         {PTX_HEADER PTX_KERNEL("k", "mov.u64 %a, k;"), "line 10: `k` is a kernel whose address is taken"},
+        {WITH_POINTER("", ".param .u32 takes", ""), "`takes` is a local name"},
+        {WITH_POINTER("", "", ".reg .b32 takes;"), "`takes` is a local name"},
         {PTX_HEADER PTX_KERNEL("k", ".target sm_13"), "`.target` inside a function"},
         {PTX_HEADER ".func __cuda_sm20_div_u64() { ret; }\n" PTX_KERNEL("k", ""), "line 4: `__cuda_sm20_div_u64` has a name"},
         {".version 8.0 .target sm_80, debug\n" PTX_KERNEL("k", ""), "`debug` in .target"},
@@ -214,6 +217,16 @@ TEST(what_cannot_be_cut_safely_is_whole_with_a_reason) {
 }
 
 /* clang-format on */
+
+TEST(a_bank_of_many_private_tables_is_not_copied) {
+    text_buffer text = {0};
+    text_puts(&text, TABLE_READERS(""));
+    for (int tables = 2; tables <= 17; tables++) {
+        ptxjit_text_printf(&text, ".const .u32 __cudart_%d = 1;\n", tables);
+        expect_sharing(ptxjit_text_view(&text), "a", "b", tables > 16);
+    }
+    ptxjit_text_free(&text);
+}
 
 TEST(many_private_constants_are_judged_like_few) {
     enum {
@@ -274,5 +287,6 @@ RUN_TESTS(T(kernels_that_share_only_the_maths_library_are_apart),
           T(pointers_join_the_kernels_that_they_can_affect_and_no_others),
           T(a_unit_with_pointers_has_a_stand_in_where_each_other_kernel_is_first_declared),
           T(what_cannot_be_cut_safely_is_whole_with_a_reason),
+          T(a_bank_of_many_private_tables_is_not_copied),
           T(many_private_constants_are_judged_like_few),
           T(what_no_kernel_reaches_forms_a_last_unit))

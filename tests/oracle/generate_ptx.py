@@ -102,7 +102,8 @@ class PtxWriter:
         )
 
     def hidden_name(self) -> str:
-        name = self.pick("counter", "cell1", "small", "__cudart_first", "%f2", *self.functions)
+        variables = ("counter", "cell1", "small", "table", "__cudart_first")
+        name = self.pick(*variables, "%f2", *self.functions)
         return self.pick(
             f"{{ .reg .f32 {name}; add.f32 {name}, %f0, %f0; mul.f32 %f0, %f0, {name}; }}",
             f"{{ .reg .f32 {name}; }}",

@@ -116,7 +116,7 @@ def _name_slots(code: list[Instruction], slots: dict[int, str]) -> None:
 
 def _instructions(listing: str, slots: dict[int, str]) -> tuple[str, ...]:
     code = [
-        Instruction(NUMBERED_LABEL.sub(r"\1", text), low, high)
+        Instruction(NUMBERED_LABEL.sub(r"\1", " ".join(text.split())), low, high)
         for text, low, high in INSTRUCTION.findall(listing)
     ]
     _name_slots(code, slots)
