@@ -23,6 +23,7 @@ typedef struct block_masks {
     /* The bytes with which some name of the module starts. */
     uint64_t initials;
     uint64_t dots;
+    uint64_t percents;
     /* Where `call` or `const` may start. */
     uint64_t keywords;
 } block_masks;
@@ -31,8 +32,9 @@ typedef struct block_masks {
 static inline block_masks sort_bytes(const word_filter *filter, const char *bytes, size_t size) {
     block_masks masks = {0};
     for (size_t i = 0; i < size && i < BLOCK; i++) {
-        masks.word_bytes |= (uint64_t)(ptxjit_is_name_character(bytes[i]) || bytes[i] == '%') << i;
+        masks.word_bytes |= (uint64_t)ptxjit_is_name_character(bytes[i]) << i;
         masks.initials |= (uint64_t)(filter->sizes[bytes[i] & 0x7F] != 0) << i;
+        masks.percents |= (uint64_t)(bytes[i] == '%') << i;
         masks.dots |= (uint64_t)(bytes[i] == '.') << i;
         masks.keywords |= (uint64_t)(bytes[i] == 'c') << i;
     }
@@ -64,9 +66,9 @@ AVX2 ALWAYS_INLINE uint64_t in_a_class(__m256i by_low, __m256i bytes, __m256i by
 }
 
 AVX2 ALWAYS_INLINE block_masks sort_avx2(const word_filter *filter, const char *block) {
-    /* `$` and `%` (1), A to O in either case (2), P to Z in either case (4), `_` (8), digits (16).
+    /* `$` (1), A to O in either case (2), P to Z in either case (4), `_` (8), digits (16).
      */
-    const __m256i by_low = TABLE(20, 22, 22, 22, 23, 23, 22, 22, 22, 22, 6, 2, 2, 2, 2, 10);
+    const __m256i by_low = TABLE(20, 22, 22, 22, 23, 22, 22, 22, 22, 22, 6, 2, 2, 2, 2, 10);
     const __m256i by_high = TABLE(0, 0, 1, 16, 2, 12, 2, 4, 0, 0, 0, 0, 0, 0, 0, 0);
     const __m256i initials =
         _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)filter->initials));
@@ -80,6 +82,7 @@ AVX2 ALWAYS_INLINE block_masks sort_avx2(const word_filter *filter, const char *
         __m256i fourth = _mm256_or_si256(is_byte(later, 'l'), is_byte(later, 's'));
         masks.word_bytes |= in_a_class(by_low, bytes, by_high, high) << i;
         masks.initials |= in_a_class(initials, bytes, bit_of_high, high) << i;
+        masks.percents |= bits_of(is_byte(bytes, '%')) << i;
         masks.dots |= bits_of(is_byte(bytes, '.')) << i;
         masks.keywords |= bits_of(_mm256_and_si256(is_byte(bytes, 'c'), fourth)) << i;
     }

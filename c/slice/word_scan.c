@@ -76,15 +76,25 @@ static size_t skip_blanks_back(span body, size_t at) {
     return at;
 }
 
-/* As in `mov.u64 %rd1, table;` and `ld.u32 %r1, [table+4];`, on a line of nothing but code. */
-static bool is_plain_operand(span body, size_t at) {
-    at = skip_blanks_back(body, at);
-    if (body.data[at - 1] != ',' && body.data[at - 1] != '[')
-        return false;
+/* Whether the line up to `at` is short, and holds nothing but code. */
+static bool follows_plain_code(span body, size_t at) {
     for (size_t count = 0; at && body.data[--at] != '\n'; count++)
         if (count == LONGEST_LINE || strchr("/\"#", body.data[at]))
             return false;
     return true;
+}
+
+/* As in `mov.u64 %rd1, table;` and `ld.u32 %r1, [table+4];`. */
+static bool is_plain_operand(span body, size_t at) {
+    at = skip_blanks_back(body, at);
+    return (body.data[at - 1] == ',' || body.data[at - 1] == '[') && follows_plain_code(body, at);
+}
+
+/* It is first on its line, and the line before ends a statement. */
+static bool plainly_starts_a_statement(span body, size_t at) {
+    at = skip_blanks_back(body, at);
+    return body.data[at - 1] == '\n' && body.data[at - 2] == ';' &&
+           follows_plain_code(body, at - 1);
 }
 
 /* The token after `(a, b)`, or TOKEN_END if the list holds anything but names. */
@@ -95,7 +105,7 @@ static token skip_list(span body, token open) {
     return next.kind == ')' ? ptxjit_lex(body, next.end) : (token){0};
 }
 
-/* A line that starts `call.uni (results), function, (arguments);`, for a function that is known. */
+/* `call.uni (results), function, (arguments);`, for a function that is known. */
 static bool is_direct_call(word_scanner *self, size_t at) {
     span body = self->body;
     token next = ptxjit_lex(body, (uint32_t)(at + strlen("call")));
@@ -103,7 +113,7 @@ static bool is_direct_call(word_scanner *self, size_t at) {
         next = ptxjit_lex(body, next.end);
     if (next.kind == '(' && (next = skip_list(body, next)).kind == ',')
         next = ptxjit_lex(body, next.end);
-    if (next.kind != TOKEN_NAME || body.data[skip_blanks_back(body, at) - 1] != '\n')
+    if (next.kind != TOKEN_NAME || !plainly_starts_a_statement(body, at))
         return false;
     span name = token_text(body, next);
     const module_name *callee = ptxjit_outline_find(self->module, name);
@@ -192,14 +202,14 @@ ALWAYS_INLINE bool scan_with(word_scanner *self,
                                 ? sort_block(self->filter, body.data + at)
                                 : sort_bytes(self->filter, body.data + at, left);
         uint64_t after_word = following(masks.word_bytes, before.word_bytes);
-        uint64_t after_dot = following(masks.dots, before.dots);
+        uint64_t after_sign = following(masks.dots | masks.percents, before.dots | before.percents);
         before = masks;
 
         for (uint64_t keywords = masks.keywords & ~after_word; keywords; keywords &= keywords - 1)
             if (!look_at_keyword(self, at + lowest_bit(keywords)))
                 return false;
         if (!scan_names(self, at, masks,
-                        masks.word_bytes & masks.initials & ~(after_word | after_dot)))
+                        masks.word_bytes & masks.initials & ~(after_word | after_sign)))
             return false;
         for (uint64_t dots = masks.dots & ~after_word; dots; dots &= dots - 1)
             if (!declares_nothing_shared(self, at + lowest_bit(dots)))
