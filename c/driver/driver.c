@@ -136,16 +136,6 @@ ptxjit_status ptxjit_driver_start(ptxjit_error **error) {
     return DRIVER_STATUS(error, result, "start CUDA");
 }
 
-void ptxjit_driver_open_compiler(void) {
-    static atomic_bool tried;
-    if (tried)
-        return;
-    text_buffer why = {0};
-    ptxjit_shared_object_open("libnvidia-ptxjitcompiler.so.1", &why);
-    ptxjit_text_free(&why);
-    tried = true;
-}
-
 ptxjit_status ptxjit_driver_version(uint32_t *version, ptxjit_error **error) {
     REQUIRE(version);
     ptxjit_status status = open_driver(error);

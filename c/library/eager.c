@@ -1,5 +1,6 @@
 /* Compiling every unit at once. */
 #include "library/library.h"
+#include "library/open_compiler.h"
 
 enum {
     FAILURES_SHOWN = 10,
@@ -172,9 +173,11 @@ static ptxjit_status load_all(eager_load *self, ptxjit_error **error) {
     code_library *library = self->library;
     if (!self->done || !make_batches(self))
         return fail_memory(error);
-    if (unit_count_of(library) > 1)
+    if (unit_count_of(library) > 1) {
+        ptxjit_open_driver_compiler(self->context);
         ptxjit_pool_run(library->code.options->worker_threads, self->batches.count, run_batch,
                         self);
+    }
     TRY(report_failures(library, error));
     /* This meets again whatever other trouble a worker had. */
     for (uint32_t number = 0; number < unit_count_of(library); number++)

@@ -1,6 +1,8 @@
 /* A library's life, and compiling each of its units once. */
 #include "library/library.h"
 
+#include "library/open_compiler.h"
+
 /* Fills a slot that this thread has claimed, or confirms what a prefetch left in it. */
 static ptxjit_status fill_slot(code_library *self, cu_context context, uint32_t number,
                                unit_need need, ptxjit_error **error) {
@@ -51,10 +53,8 @@ ptxjit_status ptxjit_library_prefetch_units(code_library *self, cu_context conte
                                             const index_list *numbers, ptxjit_error **error) {
     for (size_t i = 0; i < numbers->count; i++)
         self->slots[numbers->items[i]].prefetch_context = context;
-    /* exit() must stop the workers before it takes the compiler apart, and runs the newest handler
-     * first. */
     if (numbers->count)
-        ptxjit_driver_open_compiler();
+        ptxjit_open_driver_compiler(context);
     if (!ptxjit_queue_submit(&self->prefetches, numbers))
         return FAIL(error, PTXJIT_STATUS_OUT_OF_MEMORY,
                     "cannot start a thread to prefetch kernels");

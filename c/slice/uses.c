@@ -1,6 +1,7 @@
 #include "slice/uses.h"
 
 #include "slice/escape.h"
+#include "slice/namesakes.h"
 #include "slice/word_scan.h"
 #include "syntax/declaration.h"
 
@@ -11,8 +12,6 @@ typedef struct reader {
     const outline *module;
     word_filter filter;
     node_list tree;
-    /* An obstacle only if the module turns out to have pointers. */
-    remark kernel_namesake;
     bool out_of_memory;
 
     /* The item being read. */
@@ -67,15 +66,9 @@ static void read_name(reader *self, span name) {
         refer_to(self, item_of_name(self->module, found));
 }
 
-/* In planning calls through pointers, ptxas takes a local name for the function of that name. */
 static void read_local_name(reader *self, span name) {
-    const module_name *found =
-        may_be_module_name(self->module, name) ? ptxjit_outline_find(self->module, name) : NULL;
-    if (found && found->kernel != NO_INDEX && !self->kernel_namesake.why)
-        self->kernel_namesake = remark_on(name, "is a local name that ptxas may take for the "
-                                                "kernel, in planning calls through pointers");
-    else if (found && found->is_code && found->kernel == NO_INDEX)
-        refer_to(self, item_of_name(self->module, found));
+    if (!self->all->obstacle.why)
+        self->all->obstacle = ptxjit_namesake_of_code(self->module, name);
 }
 
 static void read_names(reader *self, const node *from, const node *to) {
@@ -292,31 +285,9 @@ static void tie_aliased_functions(module_uses *self, const outline *module) {
     }
 }
 
-static bool has_pointers(const module_uses *self) {
-    for (size_t i = 0; i < self->count; i++)
-        if (self->items[i].ties[TIE_POINTERS].why)
-            return true;
-    return false;
-}
-
-/* Parameters are local names too. They matter only with pointers, and so are read only then. */
-static void read_parameter_names(reader *self) {
-    for (self->item = 0; self->item < self->all->count; self->item++) {
-        const item *function = &self->module->items.items[self->item];
-        if (!function->body)
-            continue;
-        self->uses = &self->all->items[self->item];
-        span head = {self->module->text.data, function->body};
-        const char *own_name = name_of_item(self->module, self->item).data;
-        for (token word = ptxjit_lex(head, function->start); word.kind != TOKEN_END;
-             word = ptxjit_lex(head, word.end))
-            if (word.kind == TOKEN_NAME && token_text(head, word).data != own_name)
-                read_local_name(self, token_text(head, word));
-    }
-}
-
 bool ptxjit_uses_read(module_uses *self, const outline *module) {
-    self->obstacle = module->obstacle;
+    self->obstacle =
+        module->obstacle.why ? module->obstacle : ptxjit_namesake_among_parameters(module);
     self->needs_all_debug_strings = module->debug_strings_overlap;
     self->items = calloc(module->items.count + 1, sizeof *self->items);
     if (!self->items)
@@ -329,12 +300,7 @@ bool ptxjit_uses_read(module_uses *self, const outline *module) {
         reading.uses = &self->items[reading.item];
         read_item(&reading);
     }
-    if (has_pointers(self)) {
-        tie_aliased_functions(self, module);
-        read_parameter_names(&reading);
-        if (!self->obstacle.why)
-            self->obstacle = reading.kernel_namesake;
-    }
+    tie_aliased_functions(self, module);
     free(reading.tree.items);
     return !reading.out_of_memory;
 }

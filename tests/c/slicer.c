@@ -169,15 +169,11 @@ TEST(pointers_join_the_kernels_that_they_can_affect_and_no_others) {
         WITH_POINTER("", "", "p: .callprototype _ (); call %a, p;"),
         WITH_POINTER("", "", "p: .calltargets g; call %a, p;"),
         WITH_POINTER(".extern .func elsewhere();\n", "", "call elsewhere;"),
-        WITH_POINTER("", "", ".reg .b32 f;"),
-        WITH_POINTER("", ".param .u32 f", ""),
     };
     for (size_t i = 0; i < COUNT_OF(affected); i++)
         expect_sharing(affected[i], "takes", "other", true);
-    expect_sharing(PTX_HEADER ".entry a() { ret; } .entry b(.param .u32 a) { .reg .b32 b; }", "a", "b", false);
     expect_sharing(WITH_POINTER("", "", ""), "takes", "other", false);
     expect_sharing(WITH_POINTER("", "", "call g;"), "takes", "other", false);
-    expect_sharing(WITH_POINTER("", ".param .u32 g", ""), "takes", "other", false);
 }
 
 TEST(a_unit_with_pointers_has_a_stand_in_where_each_other_kernel_is_first_declared) {
@@ -192,6 +188,11 @@ TEST(what_cannot_be_cut_safely_is_whole_with_a_reason) {
     static const char *const cases[][2] = {
         {PTX_HEADER PTX_KERNEL("k", "mov.u64 %a, k;"), "line 10: `k` is a kernel whose address is taken"},
         {WITH_POINTER("", ".param .u32 takes", ""), "`takes` is a local name"},
+        {WITH_POINTER("", "", ".reg .b32 g;"), "`g` is a local name"},
+        {WITH_POINTER(".func h(.param .b32 f) { ret; }", "", ""), "`f` is a local name"},
+        {PTX_HEADER ".func f() { ret; } .entry k(.param .u32 f) { ret; }", "`f` is a local name"},
+        {PTX_HEADER ".func f() { ret; } .entry k() { f: ret; }", "`f` is a local name"},
+        {PTX_HEADER ".global .u32 n; .entry k(.param .u32 n) { ret; }", "`n` is a local name"},
         {WITH_POINTER("", "", ".reg .b32 takes;"), "`takes` is a local name"},
         {PTX_HEADER PTX_KERNEL("k", ".target sm_13"), "`.target` inside a function"},
         {PTX_HEADER ".func __cuda_sm20_div_u64() { ret; }\n" PTX_KERNEL("k", ""), "line 4: `__cuda_sm20_div_u64` has a name"},

@@ -28,6 +28,8 @@ class PtxWriter:
         self.aliases = {"other_name": self.pick(*self.functions)} if random.random() < 0.3 else {}
         self.table = [self.callee() for _ in range(2)] if random.random() < 0.3 else []
         self.has_user_constant = random.random() < 0.3
+        # Hiding such a name keeps a module whole, so only some modules do.
+        self.hidden_code = random.choice([[], [], [], [], [], [], self.functions, self.kernels])
         self.labels = 0
         self.features = [self.arithmetic, self.direct_call, self.direct_call] + [
             feature
@@ -103,7 +105,7 @@ class PtxWriter:
 
     def hidden_name(self) -> str:
         variables = ("counter", "cell1", "small", "table", "__cudart_first")
-        name = self.pick(*variables, "%f2", *self.functions)
+        name = self.pick(*variables, "%f2", *self.hidden_code)
         return self.pick(
             f"{{ .reg .f32 {name}; add.f32 {name}, %f0, %f0; mul.f32 %f0, %f0, {name}; }}",
             f"{{ .reg .f32 {name}; }}",
@@ -128,19 +130,27 @@ class PtxWriter:
         count = self.random.randint(fewest, fewest + 1)
         return "\n".join(self.random.choice(self.features)() for _ in range(count))
 
+    def namesake(self, body: str, *names: str) -> str | None:
+        """Now and then, a name from the module for a parameter that the body does not use."""
+        name = self.pick("small", *names, *self.hidden_code)
+        return name if name not in body and self.random.random() < 0.1 else None
+
     def function(self, name: str) -> str:
+        body = self.body(0)
+        namesake = self.namesake(body, "counter", "cell2", "table", "__anon_1")
+        parameters = PARAMETERS.replace("c)", f"{namesake or 'c'})")
+        third = "mov.f32 %f2, %f1;" if namesake else "ld.param.f32 %f2, [c];"
         return (
-            f".func (.param .b32 result) {name}{PARAMETERS}\n{{\n{REGISTERS}\n"
-            "ld.param.f32 %f0, [a]; ld.param.f32 %f1, [b]; ld.param.f32 %f2, [c];\n"
-            f"mul.f32 %f0, %f0, %f1; sub.f32 %f0, %f0, %f2;\n{self.body(0)}\n"
+            f".func (.param .b32 result) {name}{parameters}\n{{\n{REGISTERS}\n"
+            f"ld.param.f32 %f0, [a]; ld.param.f32 %f1, [b]; {third}\n"
+            f"mul.f32 %f0, %f0, %f1; sub.f32 %f0, %f0, %f2;\n{body}\n"
             "st.param.f32 [result], %f0;\nret;\n}"
         )
 
     def kernel(self, name: str) -> str:
         body = self.body(1)
-        namesake = self.pick(*self.functions)
-        hides = name not in self.announced and namesake not in body and self.random.random() < 0.2
-        unused = f", .param .u32 {namesake}" if hides else ""
+        namesake = self.namesake(body) if self.hidden_code and name not in self.announced else None
+        unused = f", .param .u32 {namesake}" if namesake else ""
         return (
             f".visible .entry {name}(.param .u64 out{unused})\n{{\n{REGISTERS}\n"
             f"ld.param.u64 %rd0, [out]; ld.f32 %f0, [%rd0];\n{body}\n"

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import itertools
+import re
 import sys
 import tempfile
 import time
@@ -25,6 +26,8 @@ from slicer import Slicer
 
 TARGETS = ("sm_90", "sm_90", "sm_80", "sm_89", "sm_100", "sm_120")
 SEEDS_A_ROUND = 16
+# The only reasons that a generated module has to be whole.
+FROM_HIDDEN_NAME = re.compile("is a local name|is a kernel whose address")
 
 
 def generate(seed: int, toolkit: Toolkit) -> bytes:
@@ -51,10 +54,11 @@ def check(arguments: argparse.Namespace, seed: int) -> tuple[Counter[str], list[
         comparison = Comparison(pool, toolkit, module, target)
         comparison.start_units()
         outcome = comparison.outcome()
-    if module.whole_reason:
+    if module.whole_reason and not FROM_HIDDEN_NAME.search(module.whole_reason):
         outcome.problems.append(f"it was not cut: {module.whole_reason}")
     counts = Counter(
         modules=1,
+        whole=bool(module.whole_reason),
         kernels=outcome.compared,
         alone=sum(len(unit.kernels) == 1 for unit in module.units),
         with_stand_ins=sum(b"__ptxjit_stand_in_" in unit.text for unit in module.units),
@@ -89,9 +93,10 @@ def main() -> int:
                 for problem in problems:
                     print(f"FAILED {problem}", flush=True)
     print(
-        f"{total['modules']} modules from seed {arguments.first_seed}: {total['kernels']} kernels, "
-        f"{total['alone']} of them alone in a unit, {total['with_stand_ins']} units with function "
-        f"pointers and stand-ins, {total['problems']} problems."
+        f"{total['modules']} modules from seed {arguments.first_seed}, {total['whole']} kept whole: "
+        f"{total['kernels']} kernels, {total['alone']} of them alone in a unit, "
+        f"{total['with_stand_ins']} units with function pointers and stand-ins, "
+        f"{total['problems']} problems."
     )
     return 1 if total["problems"] or not total["kernels"] else 0
 

@@ -145,7 +145,7 @@ static void check_word_scans(const outline *module) {
     bool may_alias = names_may_alias(module->text);
     module_uses scanned = {0}, parsed = {0};
     HOLDS(ptxjit_uses_read(&scanned, module) && ptxjit_uses_read(&parsed, &unscanned));
-    HOLDS(scanned.obstacle.place == parsed.obstacle.place);
+    HOLDS(scanned.obstacle.why == parsed.obstacle.why);
     for (size_t i = 0; i < module->items.count; i++) {
         const item_uses *a = &scanned.items[i], *b = &parsed.items[i];
         HOLDS(a->escapes == b->escapes || (b->escapes && may_alias));

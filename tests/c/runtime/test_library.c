@@ -41,9 +41,30 @@ FRESH_TEST(one_library_serves_two_contexts_with_one_compile) {
     ptxjit_library_free(library, NULL);
 }
 
+static void expect_compiler_opened_first(ptxjit_load_mode mode) {
+    for (int round = 0; round < 2; round++) {
+        ptxjit_module *module = load_in(gpu, PTX_ADDERS, mode);
+        EXPECT_OK(ptxjit_module_prefetch(module, &(const char *){"add_one"}, 1, error_slot()));
+        get_kernel(module, "add_one");
+        assert_int_equal(fake_cuda_calls("cuLinkCreate_v2"), 1);
+        assert_true(fake_cuda_last_call("cuLinkCreate_v2") <
+                    fake_cuda_last_call("cuLibraryLoadData"));
+    }
+}
+
+FRESH_TEST(the_compiler_is_opened_once_before_a_prefetch) {
+    expect_compiler_opened_first(PTXJIT_LOAD_MODE_LAZY);
+}
+
+FRESH_TEST(the_compiler_is_opened_once_before_an_eager_load) {
+    expect_compiler_opened_first(PTXJIT_LOAD_MODE_EAGER);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_resolver_fills_the_table_and_may_call_back),
+        cmocka_unit_test(the_compiler_is_opened_once_before_a_prefetch),
+        cmocka_unit_test(the_compiler_is_opened_once_before_an_eager_load),
         cmocka_unit_test(one_library_serves_two_contexts_with_one_compile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

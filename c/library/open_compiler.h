@@ -1,0 +1,13 @@
+/* Having the driver open its compiler on one thread, before several may need it. */
+#ifndef PTXJIT_LIBRARY_OPEN_COMPILER_H
+#define PTXJIT_LIBRARY_OPEN_COMPILER_H
+
+#include "driver/driver.h"
+
+/*
+ * A thread that compiles while another opens the compiler can crash in the driver. Opening it also
+ * registers its exit handlers, and ours must be newer than those to stop the workers first.
+ */
+void ptxjit_open_driver_compiler(cu_context context);
+
+#endif
