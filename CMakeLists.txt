@@ -8,6 +8,7 @@ project(ptxjit VERSION ${version} LANGUAGES C
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 
 option(PTXJIT_INSTALL "Install the library; off inside another project" ${top_level})
+option(PTXJIT_BUILD_SHIM "Build libptxjit-shim.so; off inside another project" ${top_level})
 option(PTXJIT_BUILD_TESTS "Build the tests, which need CMocka, cuda.h and HIP's headers" OFF)
 option(PTXJIT_BUILD_EXAMPLES "Build the C examples" OFF)
 option(PTXJIT_BUILD_BENCHES "Build the benchmarks, which need cuda.h" OFF)
@@ -31,6 +32,8 @@ find_package(Threads REQUIRED)
 
 # Both libraries are made of the same position-independent objects.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS c/*.c)
+file(GLOB shim_sources CONFIGURE_DEPENDS c/shim/*.c)
+list(REMOVE_ITEM sources ${shim_sources})
 add_library(ptxjit_objects OBJECT ${sources})
 target_include_directories(ptxjit_objects PRIVATE include c)
 target_include_directories(ptxjit_objects SYSTEM PRIVATE ${compression_includes})
@@ -56,6 +59,9 @@ if(NOT PTXJIT_SANITIZE)
     target_link_options(ptxjit_shared PRIVATE LINKER:--no-undefined)
 endif()
 
+if(PTXJIT_BUILD_SHIM)
+    include(cmake/Shim.cmake)
+endif()
 if(PTXJIT_INSTALL)
     include(cmake/Install.cmake)
 endif()

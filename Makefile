@@ -11,6 +11,7 @@ EXAMPLE := build/example/kernels.ptx
 NAMES := build/names/names.ptx
 MATHS := build/maths/sm_80.ptx build/maths/sm_100.ptx
 IMAGES := build/images/built
+RUNTIME_PROGRAMS := build/runtime-programs/built
 WORST := $(patsubst benches/%.cu,build/%.ptx,$(wildcard benches/worst/*.cu))
 CLI := cargo run --quiet --locked --all-features --bin ptxjit --
 
@@ -124,6 +125,7 @@ test-images: build-cmake | setup-oracle ## Compare the images of our own files w
 
 test-gpu: gpu-bundle ## Run the tests that need a GPU
 	gpu-bundle/run-tests
+	gpu-bundle/run-shim-tests
 
 ORACLE_TOOLS := --library build/cmake/libptxjit.so --driver $(TEST_DRIVER) --tools $(CUDA)/bin
 
@@ -174,7 +176,8 @@ parser-bench:
 
 WANT_FULL := $(filter 1,$(FULL))
 
-gpu-bundle: real-cache packed mixed $(WORST) $(if $(WANT_FULL),parser-bench $(CORPUS))
+gpu-bundle: real-cache packed mixed $(WORST) $(RUNTIME_PROGRAMS)
+gpu-bundle: $(if $(WANT_FULL),parser-bench $(CORPUS))
 gpu-bundle: build-cmake $(REAL) $(EXAMPLE) ## Gather what needs a GPU; FULL=1 adds the parser's checks
 	scripts/make-gpu-bundle $(if $(WANT_FULL),--full)
 
@@ -254,6 +257,10 @@ build/candle/fetched: scripts/fetch-candle | setup-cuda
 
 $(IMAGES): $(wildcard tests/images/*) | setup-cuda setup-images
 	tests/images/build $(@D) && touch $@
+
+$(RUNTIME_PROGRAMS): $(wildcard tests/shim/runtime/* tests/fixtures/slicing/*) \
+		| setup-cuda setup-images setup-cudart12
+	tests/shim/runtime/build $(@D) && touch $@
 
 CORPUS_SOURCE = tests/real/$(basename $*).cu
 VARIANT = $(subst .,,$(suffix $*))

@@ -1,7 +1,9 @@
-//! Compiles the C core into the crate.
+//! Compiles the C core into the crate, and for the command, the shim that it carries.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
+
+const SHIM_FOLDER: &str = "c/shim";
 
 fn main() -> io::Result<()> {
     if env::var("CARGO_CFG_TARGET_OS").as_deref() != Ok("linux") {
@@ -12,22 +14,14 @@ fn main() -> io::Result<()> {
     let mut sources = Vec::new();
     find_sources(Path::new("c"), &mut sources)?;
     sources.sort();
+    let (shim, core): (Vec<_>, Vec<_>) = sources
+        .into_iter()
+        .partition(|source| source.starts_with(SHIM_FOLDER));
 
-    let mut build = cc::Build::new();
-    build
-        .files(sources)
-        .includes(["include", "c"])
-        .includes(include_folders("DEP_ZSTD_INCLUDE"))
-        .includes(include_folders("DEP_LZ4_INCLUDE"))
-        .std("c11")
-        .define("_GNU_SOURCE", None)
-        .flag("-fvisibility=hidden")
-        .flag("-pthread");
-    // Start-up time is the point of the library, so debug builds of a program get fast C too.
-    if matches!(env::var("OPT_LEVEL").as_deref(), Ok("0" | "1")) {
-        build.opt_level(2);
+    compiler().files(core).compile("ptxjit");
+    if env::var_os("CARGO_FEATURE_CLI").is_some() {
+        build_shim(shim)?;
     }
-    build.compile("ptxjit");
 
     println!("cargo::rustc-link-lib=pthread");
     println!("cargo::rustc-link-lib=dl");
@@ -39,8 +33,52 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 
-/// The header folders that a dependency exports. zstd-sys has none when it takes the system's library.
-fn include_folders(variable: &str) -> Vec<PathBuf> {
+fn compiler() -> cc::Build {
+    let mut build = cc::Build::new();
+    build
+        .includes(["include", "c"])
+        .includes(folders("DEP_ZSTD_INCLUDE"))
+        .includes(folders("DEP_LZ4_INCLUDE"))
+        .std("c11")
+        .define("_GNU_SOURCE", None)
+        .flag("-fvisibility=hidden")
+        .flag("-pthread");
+    // Start-up time is the point of the library, so debug builds of a program get fast C too.
+    if matches!(env::var("OPT_LEVEL").as_deref(), Ok("0" | "1")) {
+        build.opt_level(2);
+    }
+    build
+}
+
+/// Links it as cmake/Shim.cmake does. Where there can be no shim, the file is left empty.
+fn build_shim(sources: Vec<PathBuf>) -> io::Result<()> {
+    let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
+    let shim = out.join("libptxjit-shim.so");
+    let target = |key| env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
+    if target("ENV") != "gnu" || !matches!(target("ARCH").as_str(), "x86_64" | "aarch64") {
+        return fs::write(shim, []);
+    }
+    let objects = compiler().files(sources).compile_intermediates();
+    let mut link = cc::Build::new().get_compiler().to_command();
+    link.args(["-shared", "-s", "-o"]).arg(shim).args(objects);
+    link.arg(out.join("libptxjit.a"));
+    for folder in ["DEP_ZSTD_ROOT", "DEP_LZ4_ROOT"]
+        .into_iter()
+        .flat_map(folders)
+    {
+        link.arg("-L").arg(folder);
+    }
+    link.args(["-l:libzstd.a", "-l:liblz4.a", "-pthread", "-ldl"]);
+    link.arg(format!("-Wl,--version-script={SHIM_FOLDER}/exports.map"));
+    link.arg("-Wl,-Bsymbolic,-z,nodelete,--gc-sections,--no-undefined");
+    if !link.status()?.success() {
+        return Err(io::Error::other(format!("cannot link the shim: {link:?}")));
+    }
+    Ok(())
+}
+
+/// The folders that a dependency exports. zstd-sys has none when it takes the system's library.
+fn folders(variable: &str) -> Vec<PathBuf> {
     let folders = env::var(variable).unwrap_or_default();
     folders.split_terminator(';').map(PathBuf::from).collect()
 }

@@ -5,6 +5,9 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ptxjit)
 
 install(TARGETS ptxjit_static ptxjit_shared EXPORT ptxjit-targets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(TARGET ptxjit_shim)
+    install(TARGETS ptxjit_shim LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE-APACHE LICENSE-MIT DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/ptxjit)
 install(EXPORT ptxjit-targets NAMESPACE ptxjit:: DESTINATION ${package_dir})

@@ -39,5 +39,6 @@
 #include "ptxjit/stream.h"
 #include "ptxjit/texture.h"
 #include "ptxjit/tree.h"
+#include "ptxjit/unit_image.h"
 
 #endif

@@ -106,28 +106,12 @@ impl DiskCache {
         &self,
         bundles: impl IntoIterator<Item = &'a Bundle>,
         targets: &[Arch],
-        mut progress: impl FnMut(usize, usize) -> ControlFlow<()> + Send,
+        progress: impl FnMut(usize, usize) -> ControlFlow<()> + Send,
     ) -> Result<WarmCounts, WarmError> {
-        let bundles: Vec<_> = bundles
-            .into_iter()
-            .map(|bundle| bundle.raw.as_ptr())
-            .collect();
-        let targets: Vec<_> = targets.iter().map(|arch| arch.to_raw()).collect();
-        let mut listener = Listener {
-            progress: &mut progress,
-            panic: None,
-        };
-        let mut raw = sys::ptxjit_warm_counts {
-            struct_size: size_of::<sys::ptxjit_warm_counts>(),
-            compiled: 0,
-            already_cached: 0,
-            failed: 0,
-            evicted: 0,
-        };
-        // SAFETY: every argument outlives the call, which joins its threads. They take turns with
-        // the listener, which is `Send`.
-        let outcome = unsafe {
-            ffi::call(|error| {
+        let (bundles, targets) = raw_inputs(bundles, targets);
+        // SAFETY: every argument outlives the call, which joins its threads.
+        unsafe {
+            run_warming(progress, |listener, counts, error| {
                 sys::ptxjit_disk_cache_warm(
                     self.raw.as_ptr(),
                     bundles.as_ptr(),
@@ -135,25 +119,105 @@ impl DiskCache {
                     targets.as_ptr(),
                     targets.len(),
                     Some(tell_listener),
-                    (&raw mut listener).cast(),
-                    &mut raw,
+                    listener,
+                    counts,
                     error,
                 )
             })
-        };
-        if let Some(payload) = listener.panic {
-            panic::resume_unwind(payload);
         }
-        let counts = WarmCounts {
-            compiled: raw.compiled,
-            already_cached: raw.already_cached,
-            failed: raw.failed,
-            evicted: raw.evicted,
-        };
-        outcome
-            .map(|()| counts)
-            .map_err(|error| WarmError { error, counts })
     }
+
+    /// Like [`warm_with_progress`](Self::warm_with_progress), for only the units that hold the
+    /// kernels and variables with these exact symbols, in whichever fatbins have them.
+    ///
+    /// It also gives the symbols that are in none of the PTX that the targets would load.
+    #[doc(alias = "ptxjit_disk_cache_warm_symbols")]
+    pub fn warm_symbols<'a, 's>(
+        &self,
+        bundles: impl IntoIterator<Item = &'a Bundle>,
+        symbols: &[&'s str],
+        targets: &[Arch],
+        progress: impl FnMut(usize, usize) -> ControlFlow<()> + Send,
+    ) -> Result<(WarmCounts, Vec<&'s str>), WarmError> {
+        let (bundles, targets) = raw_inputs(bundles, targets);
+        let names = symbols.iter().map(|symbol| ffi::c_string(symbol, "symbol"));
+        let names = names
+            .collect::<Result<Vec<_>>>()
+            .map_err(|error| WarmError {
+                error,
+                counts: WarmCounts::default(),
+            })?;
+        let pointers: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
+        let mut found = vec![false; symbols.len()];
+        // SAFETY: every argument outlives the call, which joins its threads, and `found` has a
+        // place for each symbol.
+        let counts = unsafe {
+            run_warming(progress, |listener, counts, error| {
+                sys::ptxjit_disk_cache_warm_symbols(
+                    self.raw.as_ptr(),
+                    bundles.as_ptr(),
+                    bundles.len(),
+                    pointers.as_ptr(),
+                    pointers.len(),
+                    targets.as_ptr(),
+                    targets.len(),
+                    Some(tell_listener),
+                    listener,
+                    found.as_mut_ptr(),
+                    counts,
+                    error,
+                )
+            })
+        }?;
+        let missing = symbols.iter().zip(found).filter(|(_, found)| !found);
+        Ok((counts, missing.map(|(symbol, _)| *symbol).collect()))
+    }
+}
+
+fn raw_inputs<'a>(
+    bundles: impl IntoIterator<Item = &'a Bundle>,
+    targets: &[Arch],
+) -> (Vec<*mut sys::ptxjit_bundle>, Vec<sys::ptxjit_arch>) {
+    let bundles = bundles.into_iter().map(|bundle| bundle.raw.as_ptr());
+    (
+        bundles.collect(),
+        targets.iter().map(|arch| arch.to_raw()).collect(),
+    )
+}
+
+/// # Safety
+///
+/// As for [`ffi::call`]. `warm` may pass its first argument to [`tell_listener`], on one thread at
+/// a time, until it returns.
+unsafe fn run_warming(
+    mut progress: impl FnMut(usize, usize) -> ControlFlow<()> + Send,
+    warm: impl FnOnce(*mut c_void, *mut sys::ptxjit_warm_counts, ffi::ErrorSlot) -> sys::ptxjit_status,
+) -> Result<WarmCounts, WarmError> {
+    let mut listener = Listener {
+        progress: &mut progress,
+        panic: None,
+    };
+    let mut raw = sys::ptxjit_warm_counts {
+        struct_size: size_of::<sys::ptxjit_warm_counts>(),
+        compiled: 0,
+        already_cached: 0,
+        failed: 0,
+        evicted: 0,
+    };
+    // SAFETY: the caller's promise.
+    let outcome = unsafe { ffi::call(|error| warm((&raw mut listener).cast(), &mut raw, error)) };
+    if let Some(payload) = listener.panic {
+        panic::resume_unwind(payload);
+    }
+    let counts = WarmCounts {
+        compiled: raw.compiled,
+        already_cached: raw.already_cached,
+        failed: raw.failed,
+        evicted: raw.evicted,
+    };
+    outcome
+        .map(|()| counts)
+        .map_err(|error| WarmError { error, counts })
 }
 
 impl fmt::Debug for DiskCache {

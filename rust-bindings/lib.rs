@@ -80,6 +80,7 @@ mod source;
 mod stream;
 pub mod sys;
 mod texture;
+mod unit_image;
 mod version;
 
 // Only the C core calls these, and a crate that Rust never names is not linked.
@@ -110,4 +111,5 @@ pub use signature::{Signature, Symbol};
 pub use source::Source;
 pub use stream::Stream;
 pub use texture::{AddressMode, FilterMode, Surface, Texture, TextureConfig};
+pub use unit_image::UnitImage;
 pub use version::{Version, version};

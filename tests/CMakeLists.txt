@@ -58,6 +58,13 @@ add_test(NAME c_header_misuse WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
 set_tests_properties(c_bundle c_cache_edits c_evaluate c_header_misuse c_names c_parser c_properties
     PROPERTIES LABELS no-tsan)
 
+# The link options of a test that has c/runtime/faults/allocator.c.
+set(wrapped_allocators malloc calloc realloc strdup strndup posix_memalign realpath pthread_create free)
+list(TRANSFORM wrapped_allocators PREPEND LINKER:--wrap=)
+
 add_subdirectory(driver)
+if(TARGET ptxjit_shim)
+    add_subdirectory(shim)
+endif()
 add_subdirectory(c/runtime)
 add_subdirectory(gpu)

@@ -4,21 +4,47 @@
 
 #include <stdlib.h>
 
+static bool add_job(warm_plan *self, uint32_t place, uint32_t unit, ptxjit_arch target) {
+    const program *code = &self->programs.items[place];
+    warm_job job = {place, unit, ptxjit_arch_to_compile(code->arch, target), 0};
+    return ptxjit_unit_measure(program_units(code), unit, &job.size) &&
+           VECTOR_PUSH(&self->jobs, job);
+}
+
+static uint32_t item_wanted(const warm_plan *self, const program *code, size_t index) {
+    return ptxjit_outline_exported_item(&code->source->outline,
+                                        span_of(self->wanted->symbols[index]));
+}
+
+static bool is_wanted(const warm_plan *self, const program *code) {
+    for (size_t i = 0; self->wanted && i < self->wanted->count; i++)
+        if (item_wanted(self, code, i) != NO_INDEX)
+            return true;
+    return !self->wanted;
+}
+
 static bool add_jobs(warm_plan *self, uint32_t place, ptxjit_arch target) {
     const program *code = &self->programs.items[place];
     const partition *units = program_units(code);
-    for (uint32_t unit = 0; unit < units->units.count; unit++) {
-        warm_job job = {place, unit, ptxjit_arch_to_compile(code->arch, target), 0};
-        if (!ptxjit_unit_measure(units, unit, &job.size) || !VECTOR_PUSH(&self->jobs, job))
-            return false;
+    bool *chosen = calloc(units->units.count + 1, sizeof *chosen), added = chosen != NULL;
+    for (size_t i = 0; added && self->wanted && i < self->wanted->count; i++) {
+        uint32_t index = item_wanted(self, code, i);
+        if (index != NO_INDEX && self->wanted->found)
+            self->wanted->found[i] = true;
+        if (index != NO_INDEX && unit_of_item(units, index) != NO_INDEX)
+            chosen[unit_of_item(units, index)] = true;
     }
-    return true;
+    for (uint32_t unit = 0; added && unit < units->units.count; unit++)
+        if (chosen[unit] || !self->wanted)
+            added = add_job(self, place, unit, target);
+    free(chosen);
+    return added;
 }
 
 typedef struct bundle_walk {
     warm_plan *plan;
     const ptxjit_options *options;
-    /* For each image, 1 + its place among the programs, or 0. */
+    /* For each image, 1 + its place among the programs, or 0, or NO_INDEX if it is not wanted. */
     uint32_t *opened;
 } bundle_walk;
 
@@ -32,9 +58,15 @@ static ptxjit_status add_image(bundle_walk *self, const ptxjit_image *image, ptx
         *opened = (uint32_t)work->programs.count;
         program *code = &work->programs.items[*opened - 1];
         TRY(ptxjit_program_from_image(code, image, FOR_LOADING, self->options, target, error));
-        TRY(ptxjit_program_partition(code, error));
+        if (is_wanted(work, code)) {
+            TRY(ptxjit_program_partition(code, error));
+        } else {
+            ptxjit_program_free(&work->programs.items[--work->programs.count]);
+            *opened = NO_INDEX;
+        }
     }
-    return add_jobs(work, *opened - 1, target) ? PTXJIT_STATUS_OK : fail_memory(error);
+    return *opened == NO_INDEX || add_jobs(work, *opened - 1, target) ? PTXJIT_STATUS_OK
+                                                                      : fail_memory(error);
 }
 
 /* A library may have fatbins for other GPUs, so it is enough that one serves the target. */

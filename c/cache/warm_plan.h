@@ -11,8 +11,17 @@ typedef struct warm_job {
     size_t size;
 } warm_job;
 
+/* Kernels and variables. `found` is NULL, or has a place for each. */
+typedef struct wanted_symbols {
+    const char *const *symbols;
+    size_t count;
+    bool *found;
+} wanted_symbols;
+
 /* A zeroed plan is empty. */
 typedef struct warm_plan {
+    /* Only their units are added. NULL stands for every unit. */
+    const wanted_symbols *wanted;
     VECTOR(program) programs;
     VECTOR(warm_job) jobs;
 } warm_plan;

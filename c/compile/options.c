@@ -167,6 +167,13 @@ ptxjit_status ptxjit_options_set_worker_threads(ptxjit_options *options, uint32_
     return PTXJIT_STATUS_OK;
 }
 
+ptxjit_status ptxjit_options_set_compile_ahead(ptxjit_options *options, bool enable,
+                                               ptxjit_error **error) {
+    REQUIRE(options);
+    options->compile_ahead = enable;
+    return PTXJIT_STATUS_OK;
+}
+
 ptxjit_status ptxjit_options_set_allow_ptxas(ptxjit_options *options, bool allow,
                                              ptxjit_error **error) {
     REQUIRE(options);

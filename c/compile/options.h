@@ -45,6 +45,7 @@ struct ptxjit_options {
     jit_settings jit;
     ptxjit_load_mode mode;
     uint32_t worker_threads;
+    bool compile_ahead;
     char *name;
     char *ptxas_path;
     bool allow_ptxas;

@@ -150,6 +150,19 @@ ptxjit_status ptxjit_program_find_kernel(const program *self, const char *name, 
     return ptxjit_search_kernels(&list, name, NULL, kernel, error);
 }
 
+static bool is_undefined(const outline *module, const module_name *declared) {
+    return declared->is_code && !declared->is_defined &&
+           !ptxjit_is_builtin_name(module->bindings.items[declared->binding].name);
+}
+
+bool ptxjit_program_has_undefined(const program *self) {
+    const outline *module = self->source ? &self->source->outline : NULL;
+    for (size_t i = 0; module && i < module->names.count; i++)
+        if (is_undefined(module, &module->names.items[i]))
+            return true;
+    return self->binary.cubin.undefined.count > 0;
+}
+
 static void list_undefined(text_buffer *out, const program *self) {
     size_t start = out->size;
     for (size_t i = 0; i < self->binary.cubin.undefined.count; i++)
@@ -158,7 +171,7 @@ static void list_undefined(text_buffer *out, const program *self) {
     for (size_t i = 0; module && i < module->names.count; i++) {
         const module_name *declared = &module->names.items[i];
         span name = module->bindings.items[declared->binding].name;
-        if (declared->is_code && !declared->is_defined && !ptxjit_is_builtin_name(name))
+        if (is_undefined(module, declared))
             ptxjit_text_printf(out, "%s`%.*s`", out->size > start ? ", " : "", SPAN_FORMAT(name));
     }
 }

@@ -65,6 +65,8 @@ static inline const partition *program_units(const program *self) {
 /* Finds a kernel's place. Only for a program that knows its kernels. */
 ptxjit_status ptxjit_program_find_kernel(const program *self, const char *name, uint32_t *kernel,
                                          ptxjit_error **error);
+/* Whether it calls a function that neither it nor the driver defines. */
+bool ptxjit_program_has_undefined(const program *self);
 /* Whether CUDA_ERROR_NOT_FOUND for a kernel that it has would mean that it needs linking. */
 bool ptxjit_program_may_need_linking(const program *self);
 /* Fails with the symbols that a linker has yet to supply. */

@@ -53,6 +53,9 @@
     X(CU_NORMALIZED_COORDINATES, CU_TRSF_NORMALIZED_COORDINATES, 2)                                \
     X(CU_TIMED_EVENT, CU_EVENT_DEFAULT, 0)                                                         \
     X(CU_BLOCKING_STREAM, CU_STREAM_DEFAULT, 0)                                                    \
+    X(CU_EAGER_LOADING, CU_MODULE_EAGER_LOADING, 1)                                                \
+    X(CU_BINARY_IS_PRESERVED, CU_LIBRARY_BINARY_IS_PRESERVED, 1)                                   \
+    X(CU_NOT_SUPPORTED, CUDA_ERROR_NOT_SUPPORTED, 801)                                             \
     X(CU_CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED, 2)
 
 /* X(field, exact symbol, parameters). Every driver from CUDA 12.0 on has them all. */
@@ -120,8 +123,12 @@
       (cu_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,          \
        cu_stream, void **, void **))
 
-/* The same for those that a driver may lack, and which are NULL then. */
+/* The same for those that a driver may lack or only the shim needs. They may be NULL. */
 #define OPTIONAL_DRIVER_FUNCTIONS(X)                                                               \
+    X(loading_mode, cuModuleGetLoadingMode, (unsigned *))                                          \
+    X(primary_state, cuDevicePrimaryCtxGetState, (int, unsigned *, int *))                         \
+    X(green_context, cuStreamGetGreenCtx, (cu_stream, cu_green_context *))                         \
+    X(function_name, cuFuncGetName, (const char **, cu_function))                                  \
     X(param_info, cuFuncGetParamInfo, (cu_function, size_t, size_t *, size_t *))
 
 #define DRIVER_CONSTANT(name, cuda_name, value) name = (value),

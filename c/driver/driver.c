@@ -136,6 +136,11 @@ ptxjit_status ptxjit_driver_start(ptxjit_error **error) {
     return DRIVER_STATUS(error, result, "start CUDA");
 }
 
+void ptxjit_driver_adopt(void) {
+    if (!atomic_exchange(&started, true))
+        initializations++;
+}
+
 ptxjit_status ptxjit_driver_version(uint32_t *version, ptxjit_error **error) {
     REQUIRE(version);
     ptxjit_status status = open_driver(error);

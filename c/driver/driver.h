@@ -16,6 +16,8 @@ ptxjit_status ptxjit_driver_bind(driver_resolver resolve, void *resolver, const 
                                  ptxjit_error **error);
 /* Opens libcuda if the table is empty, and initializes it. Only success is remembered. */
 ptxjit_status ptxjit_driver_start(ptxjit_error **error);
+/* Notes that the program has initialized the driver that the table is bound to. */
+void ptxjit_driver_adopt(void);
 /* The CUDA release of a started driver, as 10 * major + minor. */
 uint32_t ptxjit_driver_release(void);
 /* Whether this process was forked after the driver started. Its locks and threads are not ours. */

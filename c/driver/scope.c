@@ -6,6 +6,7 @@ cu_result ptxjit_scope_enter(cu_context context, context_scope *scope) {
         return CU_FORKED;
     cu_context current = NULL;
     cu_result result = ptxjit_cuda.context_current(&current);
+    scope->has_context = context || current;
     if (result != CU_OK || !context || current == context)
         return result;
     result = ptxjit_cuda.context_push(context);

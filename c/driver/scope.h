@@ -6,6 +6,7 @@
 
 /* What to undo when a call ends. */
 typedef struct context_scope {
+    bool has_context;
     bool pushed;
     bool relaxed;
     unsigned capture_mode;
@@ -17,7 +18,7 @@ cu_result ptxjit_scope_enter(cu_context context, context_scope *scope);
 cu_result ptxjit_scope_enter_relaxed(cu_context context, context_scope *scope);
 void ptxjit_scope_leave(context_scope *scope);
 
-/* Sets `result` to that of `call`, made with the context current. */
+/* Sets `result` to that of `call`, made with the context current. It may read `scope`. */
 #define IN_SCOPE_BY(enter, context, result, call)                                                  \
     do {                                                                                           \
         context_scope scope;                                                                       \

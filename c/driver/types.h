@@ -9,6 +9,7 @@ typedef unsigned long long cu_address;
 /* A texture or surface object. */
 typedef unsigned long long cu_object;
 typedef struct CUctx_st *cu_context;
+typedef struct CUgreenCtx_st *cu_green_context;
 typedef struct CUstream_st *cu_stream;
 typedef struct CUevent_st *cu_event;
 typedef struct CUarray_st *cu_array;
@@ -16,6 +17,8 @@ typedef struct CUlib_st *cu_library;
 typedef struct CUmod_st *cu_module;
 typedef struct CUkern_st *cu_kernel;
 typedef struct CUfunc_st *cu_function;
+typedef struct CUtexref_st *cu_texture_reference;
+typedef struct CUsurfref_st *cu_surface_reference;
 typedef struct CUlinkState_st *cu_link;
 typedef size_t (*cu_shared_size)(int block_size);
 

@@ -140,6 +140,12 @@ static ptxjit_status read_fatbin(ptxjit_bundle *bundle, span *bytes, const char 
     return PTXJIT_STATUS_OK;
 }
 
+size_t ptxjit_fatbin_size(const void *fatbin) {
+    fatbin_header header;
+    memcpy(&header, fatbin, sizeof header);
+    return header.header_size + header.entries_size;
+}
+
 ptxjit_status ptxjit_fatbins_read(ptxjit_bundle *bundle, span bytes, const char *member,
                                   ptxjit_error **error) {
     while (bytes.size) {

@@ -6,6 +6,8 @@
 
 #define FATBIN_MAGIC "\x50\xED\x55\xBA"
 
+/* The size that a fatbin in memory declares. */
+size_t ptxjit_fatbin_size(const void *fatbin);
 /* Adds a run of fatbins, between which there may be zeros, to a bundle. */
 ptxjit_status ptxjit_fatbins_read(ptxjit_bundle *bundle, span bytes, const char *member,
                                   ptxjit_error **error);

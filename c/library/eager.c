@@ -66,18 +66,6 @@ static bool make_batches(eager_load *self) {
     return true;
 }
 
-static bool is_in_disk_cache(const code_library *library, uint32_t number) {
-    const program *code = &library->code;
-    unit_text text = {0};
-    compile_job job = program_job(code, &text, program_compile_arch(code));
-    bool found =
-        library->tools.chain.cache &&
-        ptxjit_program_write_units(code, ONE_UNIT(number), &text, NULL) == PTXJIT_STATUS_OK &&
-        ptxjit_cache_has_entry(&library->tools.stored, &job);
-    ptxjit_unit_text_free(&text);
-    return found;
-}
-
 /* If this fails, the units are compiled one by one, and so each tells its own error. */
 static void load_as_one(const eager_load *self, const index_list *numbers) {
     code_library *library = self->library;
@@ -97,13 +85,15 @@ static void load_as_one(const eager_load *self, const index_list *numbers) {
     for (size_t i = 0; i < numbers->count; i++)
         library->slots[numbers->items[i]].unit = unit;
     mutex_unlock(&library->lock);
+    tell_observer(library, unit, FOR_NOW);
 }
 
 static ptxjit_status put_on_gpu(const eager_load *self, uint32_t number, ptxjit_error **error) {
     code_library *library = self->library;
     const loaded_unit *unit = NULL;
     TRY(ptxjit_library_unit(library, self->context, number, &unit, error));
-    for (size_t i = 0; unit->numbers.items[0] == number && i < unit->kernels.count; i++) {
+    bool wanted = self->context && unit->numbers.items[0] == number;
+    for (size_t i = 0; wanted && i < unit->kernels.count; i++) {
         const char *symbol = program_kernel(&library->code, unit->kernels.items[i])->name;
         library_kernel kernel;
         TRY(ptxjit_library_find_kernel(library, self->context, symbol, &kernel, error));
@@ -119,7 +109,7 @@ static void run_batch(void *owner, uint32_t job) {
     batch units = self->batches.items[job];
     index_list uncached = {0};
     for (uint32_t i = 0; units.count > 1 && i < units.count; i++)
-        if (!is_in_disk_cache(self->library, units.first + i) &&
+        if (!ptxjit_library_is_cached(self->library, units.first + i) &&
             !VECTOR_PUSH(&uncached, units.first + i))
             break;
     if (uncached.count > 1)

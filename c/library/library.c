@@ -13,6 +13,10 @@ static ptxjit_status fill_slot(code_library *self, cu_context context, uint32_t 
         unit = NULL;
         unit_request request = request_for(self, context, (unit_numbers){&number, 1}, need);
         status = ptxjit_unit_load(&request, &unit, error);
+        if (unit)
+            tell_observer(self, unit, need);
+        if (unit && need == FOR_NOW)
+            ptxjit_ahead_consider(self, context, unit);
     }
     mutex_lock(&self->lock);
     slot->unit = unit;
@@ -43,10 +47,14 @@ ptxjit_status ptxjit_library_unit(code_library *self, cu_context context, uint32
     return (*out)->failure ? never_ok(ptxjit_fail_again(error, (*out)->failure)) : PTXJIT_STATUS_OK;
 }
 
+void ptxjit_library_prepare_unit(code_library *self, cu_context context, uint32_t number) {
+    if (!take_or_claim(self, number, FOR_LATER))
+        fill_slot(self, context, number, FOR_LATER, NULL);
+}
+
 static void prefetch_unit(void *owner, uint32_t number) {
     code_library *self = owner;
-    if (!take_or_claim(self, number, FOR_LATER))
-        fill_slot(self, self->slots[number].prefetch_context, number, FOR_LATER, NULL);
+    ptxjit_library_prepare_unit(self, self->slots[number].prefetch_context, number);
 }
 
 ptxjit_status ptxjit_library_prefetch_units(code_library *self, cu_context context,
@@ -59,6 +67,18 @@ ptxjit_status ptxjit_library_prefetch_units(code_library *self, cu_context conte
         return FAIL(error, PTXJIT_STATUS_OUT_OF_MEMORY,
                     "cannot start a thread to prefetch kernels");
     return PTXJIT_STATUS_OK;
+}
+
+bool ptxjit_library_is_cached(const code_library *library, uint32_t number) {
+    const program *code = &library->code;
+    unit_text text = {0};
+    compile_job job = program_job(code, &text, program_compile_arch(code));
+    bool found =
+        library->tools.chain.cache &&
+        ptxjit_program_write_units(code, ONE_UNIT(number), &text, NULL) == PTXJIT_STATUS_OK &&
+        ptxjit_cache_has_entry(&library->tools.stored, &job);
+    ptxjit_unit_text_free(&text);
+    return found;
 }
 
 static ptxjit_status prepare(code_library *self, ptxjit_error **error) {
@@ -81,6 +101,7 @@ ptxjit_status ptxjit_library_new(program *code, text_buffer *selection, code_lib
                            .compiled = OS_CONDITION_INIT};
     *code = (program){0};
     ptxjit_queue_init(&self->prefetches, self->code.options->worker_threads, prefetch_unit, self);
+    ptxjit_ahead_init(self);
     ptxjit_status status = prepare(self, error);
     if (status == PTXJIT_STATUS_OK)
         *out = self;
@@ -91,6 +112,7 @@ ptxjit_status ptxjit_library_new(program *code, text_buffer *selection, code_lib
 
 void ptxjit_library_stop_prefetching(code_library *self) {
     ptxjit_queue_stop(&self->prefetches);
+    ptxjit_ahead_stop(self);
 }
 
 void ptxjit_library_free(code_library *self, cu_context context) {

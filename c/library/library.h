@@ -10,6 +10,8 @@
 #include "library/unit.h"
 #include "os/pool.h"
 
+#include <stdatomic.h>
+
 typedef struct unit_slot {
     /* Never changes once it is set and confirmed. */
     loaded_unit *unit;
@@ -18,6 +20,20 @@ typedef struct unit_slot {
     _Atomic cu_context prefetch_context;
 } unit_slot;
 
+typedef struct compile_ahead {
+    work_queue queue;
+    /* The units that were asked for and had to be compiled, which no cache spared. */
+    atomic_uint cold_units;
+    atomic_bool claimed;
+    atomic_size_t jobs_left;
+} compile_ahead;
+
+/* Told of each unit that was loaded or failed, on the thread that did it. */
+typedef struct unit_observer {
+    void (*tell)(void *data, const loaded_unit *unit, unit_need need);
+    void *data;
+} unit_observer;
+
 typedef struct code_library {
     program code;
     load_tools tools;
@@ -25,6 +41,8 @@ typedef struct code_library {
     char *selection;
     double outline_ms;
     work_queue prefetches;
+    compile_ahead ahead;
+    unit_observer observer;
 
     os_mutex lock;
     os_condition compiled;
@@ -51,13 +69,17 @@ ptxjit_status ptxjit_library_open(const device_view *device, input_request input
  */
 ptxjit_status ptxjit_library_new(program *code, text_buffer *selection, code_library **out,
                                  ptxjit_error **error);
-/* Drops the prefetches that have not begun, and waits for the others. */
+/* Drops the background compiles that have not begun, and waits for the others. */
 void ptxjit_library_stop_prefetching(code_library *self);
 /* After prefetching has been stopped. Takes NULL. */
 void ptxjit_library_free(code_library *self, cu_context context);
 /* A unit that compiled, compiling it here unless another thread already is. */
 ptxjit_status ptxjit_library_unit(code_library *self, cu_context context, uint32_t number,
                                   const loaded_unit **out, ptxjit_error **error);
+/* Compiles a unit for later, unless another thread has. Trouble is left for its first user. */
+void ptxjit_library_prepare_unit(code_library *self, cu_context context, uint32_t number);
+/* Whether the disk cache has a file for a unit. */
+bool ptxjit_library_is_cached(const code_library *library, uint32_t number);
 /* Starts compiling units in the background. */
 ptxjit_status ptxjit_library_prefetch_units(code_library *self, cu_context context,
                                             const index_list *numbers, ptxjit_error **error);
@@ -75,7 +97,14 @@ ptxjit_status ptxjit_library_prefetch(code_library *self, cu_context context,
 ptxjit_status ptxjit_library_find_variable(code_library *self, cu_context context, const char *name,
                                            cu_address *address, size_t *size, ptxjit_error **error);
 
-/* eager.c: compiles every unit and puts every kernel on the GPU, before another thread has `self`.
+/* compile_ahead.c. A unit that was asked for may start the others, if the options allow it. */
+void ptxjit_ahead_init(code_library *self);
+void ptxjit_ahead_consider(code_library *self, cu_context context, const loaded_unit *asked);
+void ptxjit_ahead_stop(code_library *self);
+
+/*
+ * eager.c: compiles every unit, before another thread has `self`. Given a context, it also puts
+ * every kernel on the GPU.
  */
 ptxjit_status ptxjit_library_load_all(code_library *self, cu_context context, ptxjit_error **error);
 
@@ -87,6 +116,12 @@ static inline size_t unit_count_of(const code_library *self) {
 static inline loaded_unit *unit_owned_at(const code_library *self, size_t number) {
     loaded_unit *unit = self->slots[number].unit;
     return unit && unit->numbers.items[0] == number ? unit : NULL;
+}
+
+static inline void tell_observer(const code_library *self, const loaded_unit *unit,
+                                 unit_need need) {
+    if (self->observer.tell)
+        self->observer.tell(self->observer.data, unit, need);
 }
 
 static inline unit_request request_for(const code_library *self, cu_context context,

@@ -15,8 +15,12 @@ typedef struct unit_loader {
     unit_need need;
 } unit_loader;
 
-/* Loading a library reports no compile error. Asking it for something does. */
-static cu_result load_library(const unit_loader *self, const char *bytes, bool is_cubin) {
+/*
+ * Loading a library reports no compile error. Asking it for something does, though without a
+ * context only a kernel can be asked for.
+ */
+static cu_result load_library(const unit_loader *self, const char *bytes, bool is_cubin,
+                              bool has_context) {
     driver_options *options = self->unit->options;
     cu_library library = NULL;
     cu_result result = ptxjit_cuda.library_load(&library, bytes, options->names, options->values,
@@ -26,10 +30,10 @@ static cu_result load_library(const unit_loader *self, const char *bytes, bool i
     cu_kernel kernel = NULL;
     if (self->first_kernel)
         result = ptxjit_cuda.library_kernel(&kernel, library, self->first_kernel);
-    else
+    else if (has_context)
         result = ptxjit_cuda.library_module(&(cu_module){NULL}, library);
     /* A cubin may be refused only now, while there is still another way to try. */
-    if (result == CU_OK && kernel && is_cubin && self->need == FOR_NOW)
+    if (result == CU_OK && kernel && is_cubin && self->need == FOR_NOW && has_context)
         result = ptxjit_cuda.kernel_function(&(cu_function){NULL}, kernel);
     if (result != CU_OK) {
         ptxjit_cuda.library_unload(library);
@@ -85,7 +89,8 @@ static ptxjit_status load_in_driver(unit_route *route, ptxjit_input_type type, s
         return fail_memory(error);
 
     cu_result result = CU_OK;
-    IN_RELAXED_SCOPE(loader->context, result, load_library(loader, bytes.data, !compiles));
+    IN_RELAXED_SCOPE(loader->context, result,
+                     load_library(loader, bytes.data, !compiles, scope.has_context));
     self->wall_time_ms = ptxjit_driver_wall_time_ms(self->options);
     self->threads_per_block = ptxjit_driver_threads_per_block(self->options);
     compiled_unit compiled = {code->source, route->unit, DRIVER_INPUT_NAME};
@@ -196,7 +201,9 @@ ptxjit_status ptxjit_unit_load(const unit_request *request, loaded_unit **out,
 bool ptxjit_unit_confirm(cu_context context, loaded_unit *self) {
     cu_result result = CU_OK;
     IN_RELAXED_SCOPE(context, result,
-                     ptxjit_cuda.kernel_function(&(cu_function){NULL}, self->unconfirmed));
+                     scope.has_context
+                         ? ptxjit_cuda.kernel_function(&(cu_function){NULL}, self->unconfirmed)
+                         : CU_OK);
     self->unconfirmed = NULL;
     return result == CU_OK;
 }

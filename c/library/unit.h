@@ -46,13 +46,19 @@ typedef struct unit_request {
     cu_context context;
 } unit_request;
 
+/* The driver reports no time for what its own cache had. */
+static inline bool unit_was_compiled(const loaded_unit *self) {
+    return self->origin == PTXJIT_ORIGIN_PTXAS ||
+           (self->origin == PTXJIT_ORIGIN_DRIVER && self->wall_time_ms > 0);
+}
+
 /*
  * Compiles a unit. PTX that the compiler refuses still gives one, with its `failure` set, since
  * that is final. What may go better next time, like running out of memory, fails the call instead.
  */
 ptxjit_status ptxjit_unit_load(const unit_request *request, loaded_unit **out,
                                ptxjit_error **error);
-/* Whether the driver puts an unconfirmed unit on the GPU. */
+/* False if the driver refuses to put an unconfirmed unit on the GPU. */
 bool ptxjit_unit_confirm(cu_context context, loaded_unit *self);
 void ptxjit_unit_free(cu_context context, loaded_unit *self);
 

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -70,6 +71,34 @@ ptxjit_status ptxjit_file_write(const char *path, span contents, ptxjit_error **
     int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     int failure = file < 0 ? errno : ptxjit_write_and_close(file, contents);
     return failure ? ptxjit_fail_errno(error, failure, "write", path) : PTXJIT_STATUS_OK;
+}
+
+int ptxjit_file_append(const char *path, span contents) {
+    int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666);
+    return file < 0 ? errno : ptxjit_write_and_close(file, contents);
+}
+
+ptxjit_status ptxjit_file_map(const char *path, span *out, ptxjit_error **error) {
+    struct stat info;
+    if (stat(path, &info) != 0)
+        return ptxjit_fail_errno(error, errno, "read", path);
+    if (!S_ISREG(info.st_mode) || info.st_size == 0)
+        return FAIL(error, PTXJIT_STATUS_IO, "`%s` is empty, or not a regular file", path);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return ptxjit_fail_errno(error, errno, "read", path);
+    void *data = mmap(NULL, (size_t)info.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    int failure = errno;
+    close(file);
+    if (data == MAP_FAILED)
+        return ptxjit_fail_errno(error, failure, "read", path);
+    *out = (span){data, (size_t)info.st_size};
+    return PTXJIT_STATUS_OK;
+}
+
+void ptxjit_file_unmap(span mapped) {
+    if (mapped.size)
+        munmap((void *)mapped.data, mapped.size);
 }
 
 char *ptxjit_file_real_path(const char *path) {

@@ -8,7 +8,11 @@
 ptxjit_status ptxjit_file_read(const char *path, size_t limit, text_buffer *out,
                                ptxjit_error **error);
 ptxjit_status ptxjit_file_write(const char *path, span contents, ptxjit_error **error);
-/* Returns 0 or an errno value. */
+/* Maps a regular file. Anything else, such as a pipe, is refused without being opened. */
+ptxjit_status ptxjit_file_map(const char *path, span *out, ptxjit_error **error);
+void ptxjit_file_unmap(span mapped);
+/* These return 0 or an errno value. Appending is one write, so processes can share a file. */
+int ptxjit_file_append(const char *path, span contents);
 int ptxjit_write_and_close(int file, span contents);
 /* The absolute path without links, for free(), or NULL. */
 char *ptxjit_file_real_path(const char *path);

@@ -35,6 +35,8 @@ bool ptxjit_thread_start(os_thread *thread, void *(*run)(void *), void *argument
 void ptxjit_thread_join(os_thread thread);
 /* The cores that this process may run on. */
 uint32_t ptxjit_thread_core_count(void);
+/* How many of those have nothing to run at this moment. */
+uint32_t ptxjit_thread_idle_cores(void);
 
 /* Has `hook` called in the child of every later fork. */
 bool ptxjit_on_fork(void (*hook)(void));

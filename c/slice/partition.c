@@ -290,3 +290,10 @@ void ptxjit_partition_free(partition *self) {
     free(self->whole_reason);
     *self = (partition){0};
 }
+
+size_t ptxjit_partition_kernel_units(const partition *self) {
+    size_t count = 0;
+    for (uint32_t kernel = 0; self->module && kernel < self->module->kernels.count; kernel++)
+        count += unit_of_kernel(self, kernel) == count;
+    return count;
+}

@@ -38,6 +38,9 @@ bool ptxjit_partition_build(partition *self, const outline *module, const named_
 bool ptxjit_partition_whole(partition *self, const outline *module, const char *reason);
 void ptxjit_partition_free(partition *self);
 
+/* How many units hold kernels. They come first. */
+size_t ptxjit_partition_kernel_units(const partition *self);
+
 /* Aborts if a partition breaks its rules. Only test builds have it. */
 void ptxjit_partition_check(const partition *self);
 

@@ -140,6 +140,8 @@ const module_name *ptxjit_outline_find(const outline *self, span name);
 const module_name *ptxjit_outline_next_range(const outline *self, span name, size_t *stem_size);
 /* The variable that declares `name`, by itself or in a range, or NULL. */
 const ptxjit_symbol *ptxjit_outline_variable(const outline *self, span name);
+/* The item of the kernel, or the .global or .const variable, with this symbol, or NO_INDEX. */
+uint32_t ptxjit_outline_exported_item(const outline *self, span symbol);
 /* Whether the driver supplies a function of this name, and whether the module leaves it to. */
 bool ptxjit_is_builtin_name(span name);
 bool ptxjit_outline_is_builtin(const outline *self, span name);

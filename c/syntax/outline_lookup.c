@@ -51,3 +51,12 @@ bool ptxjit_outline_is_builtin(const outline *self, span name) {
     const module_name *found = ptxjit_outline_find(self, name);
     return found && found->is_code && !found->is_defined;
 }
+
+uint32_t ptxjit_outline_exported_item(const outline *self, span symbol) {
+    const module_name *found = ptxjit_outline_find(self, symbol);
+    if (found && found->kernel != NO_INDEX)
+        return self->kernels.items[found->kernel].item;
+    const ptxjit_symbol *variable = ptxjit_outline_variable(self, symbol);
+    item_kind kind = variable ? self->items.items[variable->item].kind : ITEM_HEADER;
+    return kind == ITEM_GLOBAL || kind == ITEM_CONST ? variable->item : NO_INDEX;
+}

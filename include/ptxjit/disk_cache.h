@@ -58,6 +58,16 @@ PTXJIT_API ptxjit_status ptxjit_disk_cache_warm(const ptxjit_disk_cache *cache,
                                                 const ptxjit_arch *targets, size_t target_count,
                                                 ptxjit_progress progress, void *progress_data,
                                                 ptxjit_warm_counts *counts, ptxjit_error **error);
+/**
+ * The same, for only the units that hold the kernels and variables with these exact symbols, in
+ * whichever fatbins have them. `found` may be NULL, and otherwise tells for each symbol whether any
+ * PTX that a target would load has it.
+ */
+PTXJIT_API ptxjit_status ptxjit_disk_cache_warm_symbols(
+    const ptxjit_disk_cache *cache, ptxjit_bundle *const *bundles, size_t bundle_count,
+    const char *const *symbols, size_t symbol_count, const ptxjit_arch *targets,
+    size_t target_count, ptxjit_progress progress, void *progress_data, bool *found,
+    ptxjit_warm_counts *counts, ptxjit_error **error);
 
 PTXJIT_END_DECLS
 

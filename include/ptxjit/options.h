@@ -51,6 +51,12 @@ PTXJIT_API ptxjit_status ptxjit_options_set_name(ptxjit_options *options, const 
 /** The most units or targets to compile at once. 0, the default, is one per core. */
 PTXJIT_API ptxjit_status ptxjit_options_set_worker_threads(ptxjit_options *options, uint32_t count,
                                                            ptxjit_error **error);
+/**
+ * Once a lazy module has had to compile 8 units, compiles the others in the background: up to
+ * 32 MiB of PTX, on worker_threads threads or else on at most 16 idle cores. Off by default.
+ */
+PTXJIT_API ptxjit_status ptxjit_options_set_compile_ahead(ptxjit_options *options, bool enable,
+                                                          ptxjit_error **error);
 /** The ptxas to run, instead of searching for one. */
 PTXJIT_API ptxjit_status ptxjit_options_set_ptxas_path(ptxjit_options *options, const char *path,
                                                        ptxjit_error **error);

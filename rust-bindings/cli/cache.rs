@@ -1,19 +1,17 @@
 //! `ptxjit cache`
 
-use std::path::PathBuf;
-
 use indicatif::HumanBytes;
-use ptxjit::{DiskCache, JitOptions, WarmCounts};
+use ptxjit::{DiskCache, JitOptions};
 use serde_json::json;
 
 use crate::failure::Outcome;
-use crate::flags::{BuildFlags, CacheDir, WarmFlags};
-use crate::input::Input;
+use crate::flags::CacheDir;
 use crate::output;
+use crate::warm::Warm;
 
 #[derive(clap::Subcommand)]
 pub enum Cache {
-    /// Compile every unit of the files into the cache, with ptxas and no GPU
+    /// Compile every unit of the files, or those that a report names, with ptxas and no GPU
     Warm(Warm),
     /// Show the cache's folder, entries, size and limit
     Info(Folder),
@@ -37,11 +35,11 @@ pub struct Folder {
     dir: CacheDir,
     /// Print JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 }
 
 impl Folder {
-    fn open(&self, options: JitOptions) -> Outcome<DiskCache> {
+    pub fn open(&self, options: JitOptions) -> Outcome<DiskCache> {
         Ok(DiskCache::new(&self.dir.apply(options))?)
     }
 
@@ -71,89 +69,6 @@ impl Folder {
             return output::print_json(&json!({ "dir": dir, "removed": removed }));
         }
         output::print(|out| writeln!(out, "{dir}: removed {}", entries(removed)))
-    }
-}
-
-#[derive(clap::Args)]
-pub struct Warm {
-    /// PTX, a fatbin or host file with PTX inside, or - for standard input
-    #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
-    #[command(flatten)]
-    folder: Folder,
-    #[command(flatten)]
-    load: WarmFlags,
-    #[command(flatten)]
-    flags: BuildFlags,
-}
-
-impl Warm {
-    fn execute(self) -> Outcome {
-        let options = self.flags.apply(self.load.apply(JitOptions::new()))?;
-        let inputs = Input::several(&self.files)?;
-        let cache = self.folder.open(options)?;
-        let bundles = inputs
-            .iter()
-            .map(Input::bundle)
-            .collect::<Outcome<Vec<_>>>()?;
-
-        let bar = output::progress(format!("compiling for {}", self.flags.target_names()));
-        let outcome = cache.warm_with_progress(&bundles, &self.flags.targets, |done, total| {
-            output::advance(&bar, done, total);
-            std::ops::ControlFlow::Continue(())
-        });
-        drop(bar);
-
-        match outcome {
-            Ok(counts) => self.report(&cache, counts),
-            Err(failure) => {
-                if failure.counts != WarmCounts::default() {
-                    self.report(&cache, failure.counts)?;
-                }
-                Err(failure.error.into())
-            }
-        }
-    }
-
-    fn report(&self, cache: &DiskCache, counts: WarmCounts) -> Outcome {
-        let WarmCounts {
-            compiled,
-            already_cached,
-            failed,
-            evicted,
-            ..
-        } = counts;
-        if compiled + already_cached + failed == 0 {
-            output::note(&format!(
-                "warning: there is nothing to compile: on {}, loads of this input take a cubin \
-                 or find no kernel\nhelp: `ptxjit select FILE --target T` shows the choice",
-                self.flags.target_names()
-            ));
-        }
-        if evicted > 0 {
-            output::note(&format!(
-                "warning: evicted {} to keep the cache within {}\n\
-                 help: raise PTXJIT_CACHE_LIMIT to keep everything",
-                entries(evicted),
-                HumanBytes(cache.limit())
-            ));
-        }
-        let dir = cache.dir().to_string_lossy();
-        if self.folder.json {
-            return output::print_json(&json!({
-                "dir": dir,
-                "compiled": compiled,
-                "already_cached": already_cached,
-                "failed": failed,
-                "evicted": evicted,
-            }));
-        }
-        output::print(|out| {
-            writeln!(
-                out,
-                "{dir}: {compiled} compiled, {already_cached} already cached, {failed} failed"
-            )
-        })
     }
 }
 

@@ -11,6 +11,8 @@ pub enum Failure {
     Usage(String),
     /// The work could not be done.
     Work(String),
+    /// `exec` could not start its program. The code is a shell's for the same cause.
+    Start(u8, String),
 }
 
 impl Failure {
@@ -18,6 +20,7 @@ impl Failure {
         let (code, message) = match self {
             Self::Work(message) => (1, message),
             Self::Usage(message) => (2, message),
+            Self::Start(code, message) => (code, message),
         };
         output::note(&format!("error: {message}"));
         ExitCode::from(code)

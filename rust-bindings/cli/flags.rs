@@ -242,11 +242,11 @@ impl BuildFlags {
         set(o, self.jobs, JitOptions::with_worker_threads);
         self.compiler.apply(options)
     }
+}
 
-    pub fn target_names(&self) -> String {
-        let names: Vec<_> = self.targets.iter().map(Arch::to_string).collect();
-        names.join(", ")
-    }
+pub fn arch_names(targets: &[Arch]) -> String {
+    let names: Vec<_> = targets.iter().map(Arch::to_string).collect();
+    names.join(", ")
 }
 
 impl WarmFlags {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ffi::OsStr;
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ use crate::failure::{Failure, Outcome};
 use crate::output;
 
 const STDIN_NAME: &str = "<stdin>";
+const LARGEST_INPUT: u64 = 1 << 32;
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -72,7 +74,12 @@ impl Input {
 
     /// The input's images, of which there is at least one.
     pub fn bundle(&self) -> Outcome<Bundle> {
-        let bundle = self.read_bundle(self.stdin()?.as_deref())?;
+        self.bundle_of(self.stdin()?.as_deref())
+    }
+
+    /// The same, where the input's bytes may have been read already.
+    pub fn bundle_of(&self, bytes: Option<&[u8]>) -> Outcome<Bundle> {
+        let bundle = self.read_bundle(bytes)?;
         if bundle.images().len() == 0 {
             let name = self.name();
             return Err(Failure::Work(format!("`{name}` holds no device code")));
@@ -115,9 +122,35 @@ impl Input {
         Ok(Some(bytes))
     }
 
+    /// All of the input, if `wanted` says so of its start, or if it cannot be read a second time.
+    pub fn bytes_if(&self, wanted: fn(&[u8]) -> bool) -> Outcome<Option<Vec<u8>>> {
+        // The library explains a file that cannot be opened.
+        let file = (!self.is_stdin() && !self.file.is_dir()).then(|| File::open(&self.file));
+        let Some(Ok(file)) = file else {
+            return self.stdin();
+        };
+        let read = |limit, bytes: &mut Vec<u8>| {
+            let outcome = (&file).take(limit).read_to_end(bytes);
+            outcome
+                .map_err(|error| Failure::Work(format!("cannot read `{}`: {error}", self.name())))
+        };
+        let mut bytes = Vec::new();
+        read(256, &mut bytes)?;
+        if !wanted(&bytes) && self.file.is_file() {
+            return Ok(None);
+        }
+        if read(LARGEST_INPUT, &mut bytes)? as u64 == LARGEST_INPUT {
+            return Err(Failure::Work(format!(
+                "`{}` is larger than the limit of 4 GiB",
+                self.name()
+            )));
+        }
+        Ok(Some(bytes))
+    }
+
     fn read_bundle(&self, stdin: Option<&[u8]>) -> ptxjit::Result<Bundle> {
         match stdin {
-            Some(bytes) => Bundle::new(bytes, STDIN_NAME),
+            Some(bytes) => Bundle::new(bytes, &self.name()),
             None => Bundle::read_file(&self.file),
         }
     }

@@ -4,6 +4,7 @@ mod argument;
 mod cache;
 mod compile;
 mod doctor;
+mod exec;
 mod extract;
 mod failure;
 mod flags;
@@ -17,17 +18,24 @@ mod output;
 mod pack;
 mod run;
 mod select;
+mod shim;
 mod slice;
+mod used_units;
+mod warm;
 mod why;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Inspects, slices, compiles, links and runs CUDA code: PTX, cubins and fatbins.
+/// Starts CUDA programs sooner, and inspects, slices, compiles, links and runs their code.
 #[derive(Parser)]
 #[command(name = "ptxjit", version)]
 enum Command {
+    /// Run a program so that it compiles only the kernels that it asks for
+    Exec(exec::Exec),
+    /// Write out libptxjit-shim.so, which does that for any program that has it in LD_PRELOAD
+    Shim(shim::Shim),
     /// List the kernels and variables of PTX, or the images in any other file
     Inspect(inspect::Inspect),
     /// Show which image loads on a target, and why not the others
@@ -57,6 +65,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Exec(command) => command.execute(),
+        Command::Shim(command) => command.execute(),
         Command::Inspect(command) => command.execute(),
         Command::Select(command) => command.execute(),
         Command::Extract(command) => command.execute(),

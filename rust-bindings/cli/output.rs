@@ -1,6 +1,7 @@
 //! Standard output, standard error and output files. `println!` would panic on a closed pipe.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 use std::process;
@@ -71,16 +72,20 @@ pub fn save(path: &Path, bytes: &[u8]) -> Outcome {
     if is_special {
         fs::write(path, bytes)
     } else {
-        replace(path, bytes)
+        replace(path, bytes, None)
     }
     .map_err(|error| Failure::Work(format!("cannot write {}: {error}", path.display())))
 }
 
 /// Leaves `path` either as it was or complete, even when the disk fills up.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let draft = path.with_file_name(format!(".ptxjit-{}.tmp", process::id()));
+pub fn replace(path: &Path, bytes: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
+    // Containers that share a folder may well have the same process number.
+    let unique = RandomState::new().hash_one(process::id());
+    let draft = path.with_file_name(format!(".ptxjit-{unique:016x}.tmp"));
     let mut file = File::create_new(&draft)?;
-    file.write_all(bytes)
+    permissions
+        .map_or(Ok(()), |permissions| file.set_permissions(permissions))
+        .and_then(|()| file.write_all(bytes))
         .and_then(|()| fs::rename(&draft, path))
         .inspect_err(|_| {
             let _ = fs::remove_file(&draft);

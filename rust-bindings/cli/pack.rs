@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ptxjit::JitOptions;
 
 use crate::failure::Outcome;
-use crate::flags::BuildFlags;
+use crate::flags::{BuildFlags, arch_names};
 use crate::input::Input;
 use crate::output;
 
@@ -26,7 +26,8 @@ impl Pack {
         self.input.refuse_as_output(&self.output)?;
         let source = self.input.source()?;
 
-        let progress = output::progress(format!("compiling for {}", self.flags.target_names()));
+        let progress =
+            output::progress(format!("compiling for {}", arch_names(&self.flags.targets)));
         let packed = source.pack(&self.flags.targets, &options)?;
         drop(progress);
 

@@ -406,6 +406,11 @@ pub const PTXJIT_CONSTANT_TYPE_UNSIGNED: _bindgen_ty_16 = 1;
 pub const PTXJIT_CONSTANT_TYPE_SINGLE: _bindgen_ty_16 = 2;
 pub const PTXJIT_CONSTANT_TYPE_DOUBLE: _bindgen_ty_16 = 3;
 pub type _bindgen_ty_16 = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_unit_image {
+    _unused: [u8; 0],
+}
 unsafe extern "C" {
     pub fn ptxjit_version() -> *const ::core::ffi::c_char;
     pub fn ptxjit_error_status(error: *const ptxjit_error) -> ptxjit_status;
@@ -731,6 +736,11 @@ unsafe extern "C" {
     pub fn ptxjit_options_set_worker_threads(
         options: *mut ptxjit_options,
         count: u32,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_options_set_compile_ahead(
+        options: *mut ptxjit_options,
+        enable: bool,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
     pub fn ptxjit_options_set_ptxas_path(
@@ -1085,6 +1095,20 @@ unsafe extern "C" {
         target_count: usize,
         progress: ptxjit_progress,
         progress_data: *mut ::core::ffi::c_void,
+        counts: *mut ptxjit_warm_counts,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_disk_cache_warm_symbols(
+        cache: *const ptxjit_disk_cache,
+        bundles: *const *mut ptxjit_bundle,
+        bundle_count: usize,
+        symbols: *const *const ::core::ffi::c_char,
+        symbol_count: usize,
+        targets: *const ptxjit_arch,
+        target_count: usize,
+        progress: ptxjit_progress,
+        progress_data: *mut ::core::ffi::c_void,
+        found: *mut bool,
         counts: *mut ptxjit_warm_counts,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
@@ -1471,4 +1495,27 @@ unsafe extern "C" {
         bits: *mut u64,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
+    pub fn ptxjit_source_unit_image(
+        source: *const ptxjit_source,
+        kernel: *const ::core::ffi::c_char,
+        arch: ptxjit_arch,
+        options: *const ptxjit_options,
+        out: *mut *mut ptxjit_unit_image,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_unit_image_free(image: *mut ptxjit_unit_image);
+    pub fn ptxjit_unit_image_kind(image: *const ptxjit_unit_image) -> ptxjit_image_kind;
+    pub fn ptxjit_unit_image_data(
+        image: *const ptxjit_unit_image,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_unit_image_size(image: *const ptxjit_unit_image) -> usize;
+    pub fn ptxjit_unit_image_unit(image: *const ptxjit_unit_image) -> usize;
+    pub fn ptxjit_unit_image_symbol(
+        image: *const ptxjit_unit_image,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_unit_image_kernel_count(image: *const ptxjit_unit_image) -> usize;
+    pub fn ptxjit_unit_image_kernel(
+        image: *const ptxjit_unit_image,
+        index: usize,
+    ) -> *const ::core::ffi::c_char;
 }

@@ -1,5 +1,6 @@
 /* Listing and extracting the images of every kind of file, sound or damaged. */
-#include "fatbin_builder.h"
+#include "support/fatbin_builder.h"
+#include "unit_test.h"
 
 #include <elf.h>
 #include <limits.h>

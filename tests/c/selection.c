@@ -1,5 +1,6 @@
 /* Which image is chosen for which GPU, and how the choice is explained. */
-#include "fatbin_builder.h"
+#include "support/fatbin_builder.h"
+#include "unit_test.h"
 
 #define NONE (-1)
 

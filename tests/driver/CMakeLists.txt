@@ -4,9 +4,9 @@ find_package(Threads REQUIRED)
 
 add_library(
     ptxjit_test_driver_objects OBJECT
-    array.c calls.c compiles.c context.c cubin_read.c cubin_write.c device.c event.c function.c
-    image.c jit_options.c launch.c library.c link.c memory.c objects.c program.c stream.c symbols.c
-    texture.c trace.c)
+    address.c array.c calls.c compiles.c context.c cubin_read.c cubin_write.c device.c event.c
+    function.c image.c jit_options.c launch.c library.c link.c memory.c module.c objects.c program.c
+    stream.c symbols.c texture.c trace.c)
 set_target_properties(
     ptxjit_test_driver_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET default)
 target_include_directories(ptxjit_test_driver_objects SYSTEM PUBLIC ${PTXJIT_CUDA_INCLUDE})
@@ -21,7 +21,8 @@ function(add_test_driver target name)
     target_link_libraries(${target} PUBLIC ptxjit_test_driver_objects)
     target_include_directories(${target} INTERFACE ${PROJECT_SOURCE_DIR}/tests)
     # nodelete: the driver's exit handler and its records outlast a dlclose.
-    target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+    # Symbolic: as in the real driver, its own uses of its calls never reach a preloaded library.
+    target_link_options(${target} PRIVATE LINKER:--version-script=${exports},-z,nodelete,-Bsymbolic)
     set_target_properties(
     ${target} PROPERTIES OUTPUT_NAME ${name} LINK_DEPENDS ${exports}
                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
@@ -29,6 +30,10 @@ endfunction()
 
 add_test_driver(ptxjit_test_driver cuda-test)
 add_test_driver(ptxjit_test_driver_incomplete cuda-test-incomplete)
+# The shim knows the driver by its name.
+add_test_driver(ptxjit_test_driver_named cuda-test)
+set_target_properties(ptxjit_test_driver_named PROPERTIES
+    OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/as-libcuda)
 
 add_custom_command(
     OUTPUT cuda-test-oldest.map DEPENDS list-exports ${PTXJIT_OLDEST_CUDA_INCLUDE}/cuda.h VERBATIM

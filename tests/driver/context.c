@@ -45,6 +45,40 @@ CUresult cuDevicePrimaryCtxRelease_v2(CUdevice dev) {
     if (dev != 0 || !object_remove(FAKE_CUDA_CONTEXT, &primary)) {
         return misuse(__func__, "the context is not retained", CUDA_ERROR_INVALID_CONTEXT);
     }
+    if (!context_is_live(&primary)) {
+        modules_end_with(&primary);
+    }
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxReset_v2(CUdevice dev) {
+    BEGIN_CALL(NEEDS_INIT);
+    modules_end_with(&primary);
+    return dev == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice dev, unsigned *flags, int *active) {
+    BEGIN_CALL(NEEDS_INIT);
+    *flags = 0;
+    *active = context_is_live(&primary);
+    return dev == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+}
+
+/* It always gives the one other context. */
+CUresult cuCtxCreate_v4(CUcontext *pctx, CUctxCreateParams *ctxCreateParams, unsigned flags,
+                        CUdevice dev) {
+    (void)ctxCreateParams, (void)flags, (void)dev;
+    *pctx = &other;
+    return cuCtxPushCurrent_v2(&other);
+}
+
+CUresult cuCtxDestroy_v2(CUcontext ctx) {
+    BEGIN_CALL(NEEDS_INIT);
+    if (ctx != &other) {
+        return misuse(__func__, "not a context that was created", CUDA_ERROR_INVALID_CONTEXT);
+    }
+    modules_end_with(ctx);
+    depth -= context_current() == ctx;
     return CUDA_SUCCESS;
 }
 

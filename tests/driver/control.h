@@ -4,6 +4,7 @@
  *
  * Its compiler knows every instruction but `foo`, and warns about `.pragma "foo"`. Of a cubin it
  * reads the symbols, and its linker matches their names. A fatbin must be one uncompressed entry.
+ * cuGetProcAddress gives a call that nothing hooks to whoever asks for a newer CUDA than cuda.h's.
  * Only PTX gives a kernel launch bounds or static shared memory.
  *
  * FAKE_CUDA_STATE makes it a broken installation: stub, no-device, old, no-jit or jit-disabled.

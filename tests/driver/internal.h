@@ -43,6 +43,9 @@ void trace_launch(const fake_cuda_launch *launch, CUfunction function, void **ar
 void object_add(fake_cuda_object kind, void *start, size_t size);
 /** Whether there was an object at `start`. */
 bool object_remove(fake_cuda_object kind, const void *start);
+/** The start of an object that `matches` picks, or NULL. */
+void *object_find(fake_cuda_object kind, bool (*matches)(const void *start, const void *data),
+                  const void *data);
 /** Whether a range lies within one live object. */
 bool object_holds(fake_cuda_object kind, const void *start, size_t size);
 
@@ -50,6 +53,10 @@ bool object_holds(fake_cuda_object kind, const void *start, size_t size);
 
 CUcontext context_current(void);
 bool context_is_live(CUcontext context);
+
+/* module.c */
+
+void modules_end_with(CUcontext context);
 
 /* array.c */
 

@@ -1,15 +1,12 @@
 /* Libraries, and the kernels and variables in them. */
+#include "library.h"
+
 #include "image.h"
 #include "internal.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct CUlib_st {
-    program program;
-    jit_options options;
-    bool is_ptx;
-};
 
 static _Atomic CUresult late_cubin_result;
 
@@ -17,7 +14,7 @@ void fake_cuda_refuse_cubins_late(CUresult result) {
     late_cubin_result = result;
 }
 
-static bool loads_eagerly(void) {
+bool loads_eagerly(void) {
     const char *loading = getenv("CUDA_MODULE_LOADING");
     return loading && strcmp(loading, "EAGER") == 0;
 }
@@ -47,28 +44,32 @@ static void add_library(CUlibrary library) {
     for (symbol *each = library->program.symbols; each; each = each->next) {
         if (each->kind == SYMBOL_KERNEL) {
             each->load_result = result;
+            each->library = library;
             object_add(FAKE_CUDA_KERNEL, each, 1);
         } else if (each->bytes) {
             object_add(FAKE_CUDA_VARIABLE, each->bytes, each->size);
         }
     }
-    object_add(FAKE_CUDA_LIBRARY, library, 1);
+    object_add(FAKE_CUDA_LIBRARY, library, sizeof *library);
 }
 
-CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *jitOptions,
-                           void **jitOptionsValues, unsigned numJitOptions,
-                           CUlibraryOption *libraryOptions, void **libraryOptionValues,
-                           unsigned numLibraryOptions) {
-    BEGIN_CALL(NEEDS_INIT);
-    jit_options options = jit_options_of(jitOptions, jitOptionsValues, numJitOptions);
-    if (jit_options_check(&options) != CUDA_SUCCESS ||
-        (numLibraryOptions && !(libraryOptions && libraryOptionValues))) {
-        return misuse(__func__, "invalid options", CUDA_ERROR_INVALID_VALUE);
+/* Only a library may come in the CUDA runtime's wrapper. */
+static const void *unwrap(const void *code) {
+    return strncmp(code, "\xB1\x43\x62\x46", 4) == 0 ? ((const void *const *)code)[1] : code;
+}
+
+CUresult library_load(const char *function, CUlibrary *library, const void *code,
+                      jit_options options, CUcontext owner) {
+    if (!library || !code) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    if (jit_options_check(&options) != CUDA_SUCCESS) {
+        return misuse(function, "invalid options", CUDA_ERROR_INVALID_VALUE);
     }
     image given;
-    const char *fault = image_open(code, SIZE_MAX, &given);
+    const char *fault = image_open(owner ? code : unwrap(code), SIZE_MAX, &given);
     if (fault) {
-        return misuse(__func__, fault, CUDA_ERROR_INVALID_IMAGE);
+        return misuse(function, fault, CUDA_ERROR_INVALID_IMAGE);
     }
     program compiled = image_build(&given, DEVICE_ARCH, &options);
     jit_options_write_results(&options, &compiled);
@@ -76,24 +77,61 @@ CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *j
     /* Otherwise bad code loads, and the error waits until something is looked up. */
     CUresult result =
         !given.facts.is_ptx && is_unlinked(&compiled) ? CUDA_ERROR_NOT_FOUND : compiled.result;
-    if (result != CUDA_SUCCESS && loads_eagerly()) {
+    if (result != CUDA_SUCCESS && (owner || loads_eagerly())) {
         program_free(&compiled);
         return result;
     }
-    *library = resize(NULL, sizeof **library);
-    **library = (struct CUlib_st){compiled, options, given.facts.is_ptx};
-    add_library(*library);
+    CUlibrary self = *library = resize(NULL, sizeof *self);
+    *self = (struct CUlib_st){
+        compiled, owner ? (jit_options){0} : options, given.facts.is_ptx, owner, {{self}, {self}}};
+    add_library(self);
     return CUDA_SUCCESS;
 }
 
-CUresult cuLibraryUnload(CUlibrary library) {
+CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *jitOptions,
+                           void **jitOptionsValues, unsigned numJitOptions,
+                           CUlibraryOption *libraryOptions, void **libraryOptionValues,
+                           unsigned numLibraryOptions) {
     BEGIN_CALL(NEEDS_INIT);
-    CUresult result = capture_check_unsafe_call();
-    if (result != CUDA_SUCCESS) {
-        return result;
+    if (numLibraryOptions && !(libraryOptions && libraryOptionValues)) {
+        return misuse(__func__, "invalid options", CUDA_ERROR_INVALID_VALUE);
     }
+    return library_load(__func__, library, code,
+                        jit_options_of(jitOptions, jitOptionsValues, numJitOptions), NULL);
+}
+
+char *read_image_file(const char *path) {
+    enum {
+        LARGEST = 1 << 24
+    };
+    FILE *file = path ? fopen(path, "rb") : NULL;
+    if (!file) {
+        return NULL;
+    }
+    char *bytes = resize(NULL, LARGEST + 1);
+    bytes[fread(bytes, 1, LARGEST, file)] = '\0';
+    (void)fclose(file);
+    return bytes;
+}
+
+CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *fileName, CUjit_option *jitOptions,
+                               void **jitOptionsValues, unsigned numJitOptions,
+                               CUlibraryOption *libraryOptions, void **libraryOptionValues,
+                               unsigned numLibraryOptions) {
+    BEGIN_CALL(NEEDS_INIT);
+    (void)libraryOptions, (void)libraryOptionValues, (void)numLibraryOptions;
+    char *code = read_image_file(fileName);
+    CUresult result =
+        code ? library_load(__func__, library, code,
+                            jit_options_of(jitOptions, jitOptionsValues, numJitOptions), NULL)
+             : CUDA_ERROR_FILE_NOT_FOUND;
+    free(code);
+    return result;
+}
+
+CUresult library_unload(const char *function, CUlibrary library) {
     if (!object_remove(FAKE_CUDA_LIBRARY, library)) {
-        return misuse(__func__, "no such library", CUDA_ERROR_INVALID_HANDLE);
+        return misuse(function, "no such library", CUDA_ERROR_INVALID_HANDLE);
     }
     jit_options_touch(&library->options);
     for (const symbol *each = library->program.symbols; each; each = each->next) {
@@ -105,30 +143,71 @@ CUresult cuLibraryUnload(CUlibrary library) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuLibraryUnload(CUlibrary library) {
+    BEGIN_CALL(NEEDS_INIT);
+    CUresult result = capture_check_unsafe_call();
+    return result ? result : library_unload(__func__, library);
+}
+
 static CUresult use_library(const char *function, CUlibrary library) {
-    if (!object_holds(FAKE_CUDA_LIBRARY, library, 1)) {
+    if (!object_holds(FAKE_CUDA_LIBRARY, library, sizeof *library)) {
         return misuse(function, "no such library", CUDA_ERROR_INVALID_HANDLE);
     }
     jit_options_touch(&library->options);
     return library->program.result;
 }
 
+#define BEGIN_LIBRARY_CALL(needs, library)                                                         \
+    BEGIN_CALL(needs);                                                                             \
+    if ((refusal = use_library(__func__, library)) != CUDA_SUCCESS)                                \
+    return refusal
+
+CUmodule library_module(CUlibrary library) {
+    CUcontext context = library->owner ? library->owner : context_current();
+    return &library->modules[context == fake_cuda_other_context()];
+}
+
 CUresult cuLibraryGetModule(CUmodule *pMod, CUlibrary library) {
-    BEGIN_CALL(NEEDS_CONTEXT);
-    CUresult result = use_library(__func__, library);
-    *pMod = (CUmodule)library;
-    return result ? result : load_result(library);
+    BEGIN_LIBRARY_CALL(NEEDS_CONTEXT, library);
+    *pMod = library_module(library);
+    return load_result(library);
 }
 
 CUresult cuLibraryGetKernel(CUkernel *pKernel, CUlibrary library, const char *name) {
-    BEGIN_CALL(NEEDS_INIT);
-    CUresult result = use_library(__func__, library);
-    if (result != CUDA_SUCCESS) {
-        return result;
+    BEGIN_LIBRARY_CALL(NEEDS_INIT, library);
+    if (!pKernel || !name) {
+        return CUDA_ERROR_INVALID_VALUE;
     }
     trace(" %s", name);
     *pKernel = (CUkernel)program_find(&library->program, SYMBOL_KERNEL, name);
     return *pKernel ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+
+unsigned library_list(CUlibrary library, bool backwards, void **out, unsigned room) {
+    unsigned count = 0, seen = 0;
+    for (const symbol *each = library->program.symbols; each; each = each->next) {
+        count += each->kind == SYMBOL_KERNEL;
+    }
+    for (symbol *each = library->program.symbols; each; each = each->next) {
+        unsigned place = backwards ? seen : count - 1 - seen;
+        if (each->kind == SYMBOL_KERNEL && place < room) {
+            out[place] = each;
+        }
+        seen += each->kind == SYMBOL_KERNEL;
+    }
+    return count;
+}
+
+CUresult cuLibraryGetKernelCount(unsigned *count, CUlibrary lib) {
+    BEGIN_LIBRARY_CALL(NEEDS_INIT, lib);
+    *count = library_list(lib, true, NULL, 0);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuLibraryEnumerateKernels(CUkernel *kernels, unsigned numKernels, CUlibrary lib) {
+    BEGIN_LIBRARY_CALL(NEEDS_INIT, lib);
+    library_list(lib, true, (void **)kernels, numKernels);
+    return CUDA_SUCCESS;
 }
 
 CUresult cuKernelGetFunction(CUfunction *pFunc, CUkernel kernel) {
@@ -140,10 +219,28 @@ CUresult cuKernelGetFunction(CUfunction *pFunc, CUkernel kernel) {
     return ((const symbol *)kernel)->load_result;
 }
 
-static CUresult get_variable(const program *compiled, symbol_kind kind, const char *name,
-                             CUdeviceptr *address, size_t *size) {
+CUresult cuKernelGetLibrary(CUlibrary *pLib, CUkernel kernel) {
+    BEGIN_CALL(NEEDS_INIT);
+    *pLib = ((const symbol *)kernel)->library;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuKernelGetName(const char **name, CUkernel hfunc) {
+    BEGIN_CALL(NEEDS_INIT);
+    *name = ((const symbol *)hfunc)->name;
+    return CUDA_SUCCESS;
+}
+
+CUresult library_variable(CUlibrary library, bool only_managed, const char *name,
+                          CUdeviceptr *address, size_t *size) {
+    if (!name) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
     trace(" %s", name);
-    const symbol *variable = program_find(compiled, kind, name);
+    const symbol *variable = program_find(&library->program, SYMBOL_MANAGED, name);
+    if (!variable && !only_managed) {
+        variable = program_find(&library->program, SYMBOL_VARIABLE, name);
+    }
     if (!variable) {
         return CUDA_ERROR_NOT_FOUND;
     }
@@ -153,14 +250,18 @@ static CUresult get_variable(const program *compiled, symbol_kind kind, const ch
 }
 
 CUresult cuLibraryGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUlibrary library, const char *name) {
-    BEGIN_CALL(NEEDS_CONTEXT);
-    CUresult result = use_library(__func__, library);
-    return result ? result : get_variable(&library->program, SYMBOL_VARIABLE, name, dptr, bytes);
+    BEGIN_LIBRARY_CALL(NEEDS_CONTEXT, library);
+    return library_variable(library, false, name, dptr, bytes);
 }
 
 CUresult cuLibraryGetManaged(CUdeviceptr *dptr, size_t *bytes, CUlibrary library,
                              const char *name) {
-    BEGIN_CALL(NEEDS_INIT);
-    CUresult result = use_library(__func__, library);
-    return result ? result : get_variable(&library->program, SYMBOL_MANAGED, name, dptr, bytes);
+    BEGIN_LIBRARY_CALL(NEEDS_INIT, library);
+    return library_variable(library, true, name, dptr, bytes);
+}
+
+CUresult cuLibraryGetUnifiedFunction(void **fptr, CUlibrary library, const char *symbol) {
+    BEGIN_LIBRARY_CALL(NEEDS_INIT, library);
+    (void)fptr, (void)symbol;
+    return CUDA_ERROR_NOT_FOUND;
 }

@@ -43,6 +43,18 @@ bool object_remove(fake_cuda_object kind, const void *start) {
     return found;
 }
 
+void *object_find(fake_cuda_object kind, bool (*matches)(const void *start, const void *data),
+                  const void *data) {
+    pthread_mutex_lock(&lock);
+    const object *each = objects;
+    while (each && (each->kind != kind || !matches((const void *)each->start, data))) {
+        each = each->next;
+    }
+    void *found = each ? (void *)each->start : NULL;
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
 bool object_holds(fake_cuda_object kind, const void *start, size_t size) {
     bool found = false;
     pthread_mutex_lock(&lock);

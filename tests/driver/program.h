@@ -38,6 +38,7 @@ typedef struct symbol {
     size_t size;
     /** What loading a kernel into a context comes to. */
     CUresult load_result;
+    CUlibrary library;
 } symbol;
 
 typedef struct program {

@@ -6,9 +6,6 @@
 
 #include <sys/types.h>
 
-/** Fails the running test unless a condition holds. */
-#define EXPECT_TRUE(condition) ((condition) ? (void)0 : test_failed(__FILE__, __LINE__, #condition))
-
 /** Makes the folder, which every user may read. */
 void scratch_begin(void);
 void scratch_end(void);

@@ -9,6 +9,8 @@
 
 /** Fails the running test. A program that uses this header defines it. */
 _Noreturn void test_failed(const char *file, int line, const char *message);
+/** Fails the running test unless a condition holds. */
+#define EXPECT_TRUE(condition) ((condition) ? (void)0 : test_failed(__FILE__, __LINE__, #condition))
 
 /* These take a call whose last argument is error_slot(). */
 

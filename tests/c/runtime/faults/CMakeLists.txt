@@ -2,9 +2,7 @@
 
 add_library(fault_harness OBJECT allocator.c steps.c sweep.c)
 target_link_libraries(fault_harness PUBLIC runtime_harness)
-foreach(function malloc calloc realloc strdup strndup posix_memalign realpath pthread_create free)
-    target_link_options(fault_harness INTERFACE LINKER:--wrap=${function})
-endforeach()
+target_link_options(fault_harness INTERFACE ${wrapped_allocators})
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 foreach(source ${sources})

@@ -1,8 +1,12 @@
 /* Assembles fatbins in memory, from the format's description and none of the library's code. */
-#ifndef TEST_FATBIN_BUILDER_H
-#define TEST_FATBIN_BUILDER_H
+#ifndef TEST_SUPPORT_FATBIN_BUILDER_H
+#define TEST_SUPPORT_FATBIN_BUILDER_H
 
-#include "unit_test.h"
+#include "shortcuts.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 /** Where each field lies in a fatbin's header. */
 enum {
@@ -50,13 +54,13 @@ typedef struct blob {
 
 static inline uint64_t get(blob file, size_t offset, size_t width) {
     uint64_t value = 0;
-    assert_true(offset + width <= file.size);
+    EXPECT_TRUE(offset + width <= file.size);
     memcpy(&value, file.data + offset, width);
     return value;
 }
 
 static inline void put(blob file, size_t offset, size_t width, uint64_t value) {
-    assert_true(offset + width <= file.size);
+    EXPECT_TRUE(offset + width <= file.size);
     memcpy(file.data + offset, &value, width);
 }
 
@@ -103,6 +107,27 @@ static inline blob new_fatbin(blob entries) {
     put(header, FATBIN_HEADER_SIZE, 2, FATBIN_END);
     put(header, FATBIN_SIZE, 8, entries.size);
     return join(header, entries);
+}
+
+/** A fatbin that a driver can load, whose header has the text's own version. */
+static inline blob fatbin_of_ptx(const char *text, unsigned arch) {
+    blob entry = new_entry(KIND_PTX, (ptxjit_arch){arch, 0}, join(text_blob(text), new_blob(1)));
+    const char *version = strstr(text, ".version ") + strlen(".version ");
+    put(entry, ENTRY_MAJOR, 2, (uint64_t)(version[0] - '0'));
+    put(entry, ENTRY_MINOR, 2, (uint64_t)(version[2] - '0'));
+    return new_fatbin(entry);
+}
+
+/** __fatBinC_Wrapper_t, in which the CUDA runtime loads a fatbin. Version 2 is device-linked. */
+typedef struct runtime_wrapper {
+    uint32_t magic;
+    uint32_t version;
+    const void *fatbin;
+    const void *unused;
+} runtime_wrapper;
+
+static inline runtime_wrapper wrapper_of(blob fatbin, uint32_t version) {
+    return (runtime_wrapper){0x466243B1, version, fatbin.data, NULL};
 }
 
 static inline ptxjit_arch arch_named(const char *name) {

@@ -1,0 +1,103 @@
+#include "shim/contexts.h"
+
+#include "shim/calls.h"
+#include "shim/handles.h"
+
+/* Only safe while something else holds the context, or it is about to be reset anyway. */
+static cu_result find_primary(int device, cu_context *out) {
+    cu_result result = ptxjit_cuda.primary_retain(out, device);
+    return result == CU_OK ? ptxjit_cuda.primary_release(device) : result;
+}
+
+/* A green context's modules belong to the primary one, which it holds. */
+cu_result ptxjit_find_owning_context(cu_context *out) {
+    cu_green_context green = NULL;
+    cu_result result = ptxjit_cuda.context_current(out);
+    if (result == CU_OK && *out && ptxjit_cuda.green_context)
+        result = ptxjit_cuda.green_context(NULL, &green);
+    int device = 0;
+    if (result == CU_OK && green)
+        result = ptxjit_cuda.context_device(&device);
+    return result == CU_OK && green ? find_primary(device, out) : result;
+}
+
+static ptxjit_status find_arch(int device, ptxjit_arch *out, ptxjit_error **error) {
+    int major = 0, minor = 0;
+    cu_result result = ptxjit_cuda.device_attribute(&major, CU_CAPABILITY_MAJOR, device);
+    if (result == CU_OK)
+        result = ptxjit_cuda.device_attribute(&minor, CU_CAPABILITY_MINOR, device);
+    *out = (ptxjit_arch){(uint32_t)(major * 10 + minor), 0};
+    return DRIVER_STATUS(error, result, "tell the GPU's architecture");
+}
+
+static ptxjit_status find_common_arch(ptxjit_arch *out, ptxjit_error **error) {
+    int count = 0, device = 0;
+    cu_result result = ptxjit_cuda.device_count(&count);
+    for (int i = 0;
+         result == CU_OK && i < count && (result = ptxjit_cuda.device_get(&device, i)) == CU_OK;
+         i++) {
+        ptxjit_arch earlier = *out;
+        TRY(find_arch(device, out, error));
+        if (i && earlier.number != out->number)
+            return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
+                        "a library is for every GPU, and their architectures differ");
+    }
+    return DRIVER_STATUS(error, result, "list the GPUs");
+}
+
+ptxjit_status ptxjit_find_load_device(bool for_library, device_view *out, ptxjit_error **error) {
+    cu_result result = ptxjit_cuda.context_current(&out->context);
+    TRY(DRIVER_STATUS(error, result, "find the current context"));
+    ptxjit_driver_adopt();
+    if (for_library)
+        return find_common_arch(&out->arch, error);
+    if (!out->context)
+        return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT, "no context is current");
+    int device = 0;
+    result = ptxjit_cuda.context_device(&device);
+    TRY(DRIVER_STATUS(error, result, "find the current GPU"));
+    return find_arch(device, &out->arch, error);
+}
+
+cu_result ptxjit_hook_context_destroy(cu_context context) {
+    uint64_t before = ptxjit_handles_now();
+    cu_result result = ptxjit_next.context_destroy(context);
+    if (result == CU_OK)
+        ptxjit_handles_forget_context(context, before);
+    return result;
+}
+
+/* `unsure` is the answer if the driver gives none. */
+static bool primary_is_active(int device, bool unsure) {
+    int active = 0;
+    return ptxjit_cuda.primary_state &&
+                   ptxjit_cuda.primary_state(device, &(unsigned){0}, &active) == CU_OK
+               ? active != 0
+               : unsure;
+}
+
+/* NULL if it is not active, or no handle could belong to it. */
+static cu_context active_primary(int device) {
+    cu_context primary = NULL;
+    if (ptxjit_handles_exist() && primary_is_active(device, false))
+        find_primary(device, &primary);
+    return primary;
+}
+
+cu_result ptxjit_hook_primary_release(int device) {
+    uint64_t before = ptxjit_handles_now();
+    cu_context primary = active_primary(device);
+    cu_result result = ptxjit_next.primary_release(device);
+    if (result == CU_OK && primary && !primary_is_active(device, true))
+        ptxjit_handles_forget_context(primary, before);
+    return result;
+}
+
+cu_result ptxjit_hook_primary_reset(int device) {
+    uint64_t before = ptxjit_handles_now();
+    cu_context primary = active_primary(device);
+    cu_result result = ptxjit_next.primary_reset(device);
+    if (result == CU_OK)
+        ptxjit_handles_forget_context(primary, before);
+    return result;
+}

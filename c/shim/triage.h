@@ -1,0 +1,28 @@
+/* Which loads the shim takes over. A refusal here only means that the driver gets the call. */
+#ifndef PTXJIT_SHIM_TRIAGE_H
+#define PTXJIT_SHIM_TRIAGE_H
+
+#include "shim/events.h"
+#include "shim/load_call.h"
+
+/* It starts zeroed but for the first three, and is to be closed whatever the result. */
+typedef struct triage {
+    const load_call *call;
+    shim_settings settings;
+    load_log log;
+
+    given_image image;
+    device_view device;
+    /* The driver may yet refuse the image: it is PTX, or has nothing for the GPU. */
+    bool may_be_refused;
+    /* Why it is taken over. */
+    const char *reason;
+} triage;
+
+/* Reads the image only as far as it must. It compiles nothing. */
+ptxjit_status ptxjit_triage_run(triage *self, code_library **out, ptxjit_error **error);
+/* Fills in the file that the log names. That takes a search, so it is left until it is needed. */
+void ptxjit_triage_find_file(triage *self);
+void ptxjit_triage_close(triage *self);
+
+#endif

@@ -1,0 +1,187 @@
+//! `ptxjit exec`
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, ErrorKind};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{env, fs, mem, ptr};
+
+use serde_json::json;
+
+use crate::failure::{Failure, Outcome};
+use crate::shim;
+
+#[derive(clap::Args)]
+pub struct Exec {
+    /// Write what is loaded, compiled or passed through to this file, as JSON lines
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Say the same on standard error
+    #[arg(short, long)]
+    verbose: bool,
+    /// Do not even explain a load that fails
+    #[arg(short, long, conflicts_with = "verbose")]
+    quiet: bool,
+    /// The most units to compile at once; 0 is one per core
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<u32>,
+    /// Never compile a kernel before the program asks for it
+    #[arg(long)]
+    no_compile_ahead: bool,
+    /// Slice every module with this much PTX, and no other; by default small ones are left alone
+    #[arg(long, value_name = "BYTES")]
+    min_size: Option<u64>,
+    /// Run ptxas on PTX that is newer than the driver
+    #[arg(long)]
+    allow_ptxas: bool,
+    /// The disk cache's folder, instead of PTXJIT_CACHE_DIR or ~/.cache/ptxjit
+    #[arg(long, value_name = "DIR")]
+    cache_dir: Option<PathBuf>,
+    /// Neither read nor write the disk cache
+    #[arg(long, conflicts_with = "cache_dir")]
+    no_cache: bool,
+    /// Preload this libptxjit-shim.so, instead of the one that the command carries
+    #[arg(long, value_name = "FILE")]
+    shim: Option<PathBuf>,
+    /// The program, and its arguments
+    #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
+}
+
+impl Exec {
+    pub fn execute(self) -> Outcome {
+        let mut program = Command::new(&self.command[0]);
+        program.args(&self.command[1..]);
+        program.env("LD_PRELOAD", preloads(&self.find_shim()?));
+        self.pass_settings(&mut program)?;
+        // SAFETY: `exec` forks no process, so any call is safe in the closure.
+        unsafe { program.pre_exec(restore_sigpipe) };
+
+        let error = program.exec();
+        let code = if error.kind() == ErrorKind::NotFound {
+            127
+        } else {
+            126
+        };
+        let name = self.command[0].to_string_lossy();
+        Err(Failure::Start(
+            code,
+            format!("cannot run `{name}`: {error}"),
+        ))
+    }
+
+    fn find_shim(&self) -> Outcome<PathBuf> {
+        let Some(given) = &self.shim else {
+            return shim::kept_copy();
+        };
+        path::absolute(given)
+            .and_then(|path| {
+                shim::check_preloadable(&path)?;
+                if !fs::metadata(&path)?.is_file() {
+                    return Err(io::Error::other("it is not a file"));
+                }
+                Ok(path)
+            })
+            .map_err(|error| Failure::Work(format!("cannot preload {}: {error}", given.display())))
+    }
+
+    /// Paths are made absolute, since the program may change its folder.
+    fn pass_settings(&self, program: &mut Command) -> Outcome {
+        let on = |flag: bool, value: &str| flag.then(|| OsString::from(value));
+        let number = |number: Option<u64>| number.map(|number| number.to_string().into());
+        let has_level = env::var_os("PTXJIT_SHIM_LOG").is_some();
+        let level = on(self.verbose, "all")
+            .or(on(self.quiet, ""))
+            .or(on(!has_level, "failures"));
+        let report = self.report.as_deref().map(|path| self.begin_report(path));
+        let cache_dir = self.cache_dir.as_deref().map(absolute);
+        let settings = [
+            ("PTXJIT_SHIM_LOG", level),
+            ("PTXJIT_SHIM_REPORT", report.transpose()?),
+            ("PTXJIT_SHIM_JOBS", number(self.jobs.map(Into::into))),
+            ("PTXJIT_SHIM_COMPILE_AHEAD", on(self.no_compile_ahead, "0")),
+            ("PTXJIT_SHIM_MIN_SIZE", number(self.min_size)),
+            ("PTXJIT_SHIM_ALLOW_PTXAS", on(self.allow_ptxas, "1")),
+            ("PTXJIT_CACHE_DIR", cache_dir.transpose()?),
+            ("PTXJIT_CACHE_DISABLE", on(self.no_cache, "1")),
+        ];
+        program.envs(
+            settings
+                .into_iter()
+                .filter_map(|(name, value)| Some((name, value?))),
+        );
+        Ok(())
+    }
+
+    /// The arguments are left out, since they may hold secrets.
+    fn begin_report(&self, path: &Path) -> Outcome<OsString> {
+        if path == Path::new("-") {
+            return Err(Failure::Usage(
+                "the report needs a file, since standard output is the program's".into(),
+            ));
+        }
+        let first = json!({
+            "ptxjit_report": 1,
+            "event": "exec",
+            "pid": std::process::id(),
+            "program": self.command[0].to_string_lossy(),
+        });
+        fs::write(path, format!("{first}\n"))
+            .map_err(|error| Failure::Work(format!("cannot write {}: {error}", path.display())))?;
+        absolute(path)
+    }
+}
+
+fn absolute(path: &Path) -> Outcome<OsString> {
+    path::absolute(path)
+        .map(Into::into)
+        .map_err(|error| Failure::Work(format!("cannot use {}: {error}", path.display())))
+}
+
+/// The shim comes first. A second copy of it would count as a rival, and switch both off.
+fn preloads(shim: &Path) -> OsString {
+    let mut list = OsString::from(shim);
+    let inherited = env::var_os("LD_PRELOAD").unwrap_or_default();
+    for other in inherited.as_bytes().split(|byte| b" :".contains(byte)) {
+        let other = Path::new(OsStr::from_bytes(other));
+        if other
+            .file_name()
+            .is_some_and(|name| name != shim::FILE_NAME)
+            && other != shim
+        {
+            list.push(":");
+            list.push(other);
+        }
+    }
+    list
+}
+
+/// Rust ignores SIGPIPE before `main` and resets it for a program, so only a constructor sees
+/// what the program should inherit.
+static SIGPIPE_WAS_IGNORED: AtomicBool = AtomicBool::new(false);
+
+#[used]
+#[unsafe(link_section = ".init_array")]
+static NOTE_SIGPIPE: extern "C" fn() = {
+    extern "C" fn note() {
+        // SAFETY: all zeros are a valid `sigaction`, and the call only fills it in.
+        let action = unsafe {
+            let mut action: libc::sigaction = mem::zeroed();
+            libc::sigaction(libc::SIGPIPE, ptr::null(), &mut action);
+            action
+        };
+        SIGPIPE_WAS_IGNORED.store(action.sa_sigaction == libc::SIG_IGN, Ordering::Relaxed);
+    }
+    note
+};
+
+fn restore_sigpipe() -> io::Result<()> {
+    if SIGPIPE_WAS_IGNORED.load(Ordering::Relaxed) {
+        // SAFETY: ignoring a signal installs no code.
+        unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+    }
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! `ptxjit shim`, and the copy of the shim that `exec` preloads.
+
+use std::fs::{self, DirBuilder, Permissions};
+use std::hash::{DefaultHasher, Hasher};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::{env, ffi, io};
+
+use crate::failure::{Failure, Outcome};
+use crate::output;
+
+pub const FILE_NAME: &str = "libptxjit-shim.so";
+const SHIM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libptxjit-shim.so"));
+
+#[derive(clap::Args)]
+pub struct Shim {
+    /// The file to write, a folder to write libptxjit-shim.so into, or - for standard output
+    #[arg(short, long, value_name = "PATH")]
+    output: PathBuf,
+}
+
+impl Shim {
+    pub fn execute(mut self) -> Outcome {
+        if self.output.is_dir() {
+            self.output.push(FILE_NAME);
+        }
+        output::save(&self.output, contents()?)
+    }
+}
+
+fn contents() -> Outcome<&'static [u8]> {
+    Some(SHIM).filter(|shim| !shim.is_empty()).ok_or_else(|| {
+        Failure::Work("the shim is only for Linux with glibc, on x86-64 or 64-bit Arm".into())
+    })
+}
+
+/// The loader splits LD_PRELOAD at spaces and colons, expands `$`, and knows no way to quote.
+pub fn check_preloadable(path: &Path) -> io::Result<()> {
+    if path
+        .as_os_str()
+        .as_bytes()
+        .iter()
+        .any(|byte| b" :$".contains(byte))
+    {
+        return Err(io::Error::other(
+            "LD_PRELOAD cannot name a path with a space, a colon or a $",
+        ));
+    }
+    Ok(())
+}
+
+/// A file with this version's shim. It stays, since the program's children need it too.
+pub fn kept_copy() -> Outcome<PathBuf> {
+    let shim = contents()?;
+    // SAFETY: the call has no preconditions.
+    let user = unsafe { libc::geteuid() };
+    let mut hasher = DefaultHasher::new();
+    hasher.write(shim);
+    let name = format!("ptxjit-shim-{user}-{:016x}", hasher.finish());
+
+    // The first is for good, where files in the others may be swept away under a running server.
+    let variable = |name| {
+        env::var_os(name)
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute())
+    };
+    let cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
+    let mut trouble = String::new();
+    for parent in [cache, variable("TMPDIR"), Some("/tmp".into())]
+        .into_iter()
+        .flatten()
+    {
+        let folder = parent.join(&name);
+        match keep_in(&folder, user, shim) {
+            Ok(path) => return Ok(path),
+            Err(error) => trouble += &format!("\n  {}: {error}", folder.display()),
+        }
+    }
+    Err(Failure::Work(format!(
+        "there is no folder to keep the shim in{trouble}\n\
+         help: write it out with `ptxjit shim -o FILE`, and pass `--shim FILE`"
+    )))
+}
+
+fn keep_in(folder: &Path, user: u32, shim: &[u8]) -> io::Result<PathBuf> {
+    check_preloadable(folder)?;
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o755)
+        .create(folder)?;
+    let facts = fs::symlink_metadata(folder)?;
+    if !facts.is_dir() || facts.uid() != user || facts.mode() & 0o022 != 0 {
+        return Err(io::Error::other("someone else could change what is in it"));
+    }
+    let path = folder.join(FILE_NAME);
+    if !fs::read(&path).is_ok_and(|kept| kept == shim) {
+        output::replace(&path, shim, Some(Permissions::from_mode(0o755)))?;
+    }
+    let c_path = ffi::CString::new(path.as_os_str().as_bytes())?;
+    // SAFETY: the path outlives the call.
+    if unsafe { libc::access(c_path.as_ptr(), libc::X_OK) } != 0 {
+        return Err(io::Error::other("code cannot be run from it"));
+    }
+    Ok(path)
+}

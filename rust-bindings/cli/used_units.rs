@@ -1,0 +1,112 @@
+//! Reading, from a report of `ptxjit exec`, the units that the program used.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use ptxjit::{JitOptions, LoadMode};
+use serde_json::{Deserializer, Value};
+
+use crate::failure::{Failure, Outcome};
+
+const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+/// What units were compiled with, and where they lie.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Load {
+    pub target: String,
+    pub place: Place,
+    is_whole: bool,
+    options: BTreeMap<String, u32>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    File(PathBuf),
+    /// The program had the module in memory, so the report holds each unit's PTX.
+    Report,
+}
+
+/// For each load, the symbols of its units, or if they lie in the report, their PTX.
+pub type UsedUnits = BTreeMap<Load, BTreeSet<String>>;
+
+/// No PTX or binary starts with a brace.
+pub fn is_report(start: &[u8]) -> bool {
+    without_mark(start).trim_ascii_start().starts_with(b"{")
+}
+
+fn without_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes)
+}
+
+pub fn read(report: &[u8], name: &str, used: &mut UsedUnits) -> Outcome {
+    let refuse = |why| Failure::Work(format!("`{name}` is not a report of `ptxjit exec`: {why}"));
+    let events = Deserializer::from_slice(without_mark(report)).into_iter::<Value>();
+    for (index, event) in events.enumerate() {
+        let event = match event {
+            // The program may be writing its last line, or have run out of disk.
+            Err(error) if error.is_eof() && index > 0 => break,
+            other => other.map_err(|error| refuse(error.to_string()))?,
+        };
+        if event["ptxjit_report"] != 1 {
+            return Err(refuse(format!(
+                "record {} lacks \"ptxjit_report\": 1",
+                index + 1
+            )));
+        }
+        if event["event"] == "use" {
+            let (load, unit) = read_use(&event)
+                .ok_or_else(|| refuse(format!("record {} is an incomplete use", index + 1)))?;
+            used.entry(load).or_default().insert(unit.into());
+        }
+    }
+    Ok(())
+}
+
+fn read_use(event: &Value) -> Option<(Load, &str)> {
+    let (place, unit) = match event["ptx"].as_str() {
+        Some(ptx) => (Place::Report, ptx),
+        None => (
+            Place::File(event["file"].as_str()?.into()),
+            event["symbol"].as_str()?,
+        ),
+    };
+    let options = event["options"].as_object()?.iter();
+    let options =
+        options.map(|(name, value)| Some((name.clone(), value.as_u64()?.try_into().ok()?)));
+    let load = Load {
+        target: event["target"].as_str()?.into(),
+        // A unit's own text is compiled as it stands.
+        is_whole: event["whole"].as_bool()? || place == Place::Report,
+        place,
+        options: options.collect::<Option<_>>()?,
+    };
+    Some((load, unit))
+}
+
+impl Load {
+    /// Adds the program's options, without which its loads would not find the entries.
+    pub fn apply(&self, mut options: JitOptions) -> Outcome<JitOptions> {
+        if self.is_whole {
+            options = options.with_load_mode(LoadMode::Whole);
+        }
+        for (name, &value) in &self.options {
+            let unknown =
+                || Failure::Work(format!("the report has the unknown option {name}={value}"));
+            options = match name.as_str() {
+                "max_registers" => options.with_max_registers(value),
+                "optimization_level" => options.with_optimization_level(value),
+                "min_cta_per_sm" => options.with_min_cta_per_sm(value),
+                "max_threads_per_block" => options.with_max_threads_per_block(value),
+                "generate_debug_info" => options.with_generate_debug_info(value != 0),
+                "generate_line_info" => options.with_generate_line_info(value != 0),
+                "position_independent_code" => options.with_position_independent_code(value != 0),
+                "override_directive_values" => options.with_override_directive_values(value != 0),
+                "cache_mode" => options.with_cache_mode(value.try_into().map_err(|_| unknown())?),
+                // None of these changes the code of PTX that was chosen.
+                "log_verbose" | "split_compile" | "fallback_strategy" => options,
+                _ => return Err(unknown()),
+            };
+        }
+        Ok(options)
+    }
+}

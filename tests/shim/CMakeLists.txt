@@ -1,0 +1,55 @@
+# The shim's tests. The programs find libcuda.so.1 by LD_LIBRARY_PATH, so any driver can serve.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/shim-tests)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/shim-tests)
+set(CMAKE_SKIP_BUILD_RPATH ON)
+set(environment LD_LIBRARY_PATH=$<TARGET_FILE_DIR:ptxjit_test_driver_named> PTXJIT_CACHE_DISABLE=1)
+
+file(GLOB transcript CONFIGURE_DEPENDS transcript/*.c)
+add_library(transcript_linked_objects OBJECT ${transcript})
+target_compile_definitions(transcript_linked_objects PRIVATE LINKED)
+target_link_libraries(transcript_linked_objects PUBLIC ptxjit_test_support ptxjit_test_driver_named)
+set_target_properties(transcript_linked_objects ptxjit_test_support PROPERTIES
+    POSITION_INDEPENDENT_CODE ON)
+add_executable(transcript-linked)
+add_library(transcript-plugin MODULE)
+foreach(target transcript-linked transcript-plugin)
+    target_link_libraries(${target} PRIVATE transcript_linked_objects)
+endforeach()
+add_executable(transcript ${transcript})
+target_link_libraries(transcript PRIVATE ptxjit_test_support)
+add_executable(plugin-host plugin_host.c)
+target_link_libraries(plugin-host PRIVATE ${CMAKE_DL_LIBS})
+add_library(other-preload MODULE other_preload.c)
+add_library(rival-preload MODULE other_preload.c)
+target_compile_definitions(rival-preload PRIVATE RIVAL)
+
+function(add_comparison name)
+    foreach(mode LAZY EAGER)
+        add_test(NAME shim_${name}_${mode} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                 COMMAND tests/shim/compare $<TARGET_FILE:ptxjit_shim> ${ARGN})
+        set_tests_properties(shim_${name}_${mode} PROPERTIES
+            ENVIRONMENT "${environment};CUDA_MODULE_LOADING=${mode}")
+    endforeach()
+endfunction()
+
+add_comparison(linked $<TARGET_FILE:transcript-linked> dlsym)
+add_comparison(plugin $<TARGET_FILE:plugin-host> $<TARGET_FILE:transcript-plugin> dlsym)
+foreach(route dlsym default runtime first-proc-address)
+    add_comparison(${route} $<TARGET_FILE:transcript> ${route})
+endforeach()
+
+# These have the shim linked in, where they can steer the test driver and fail allocations.
+unset(CMAKE_RUNTIME_OUTPUT_DIRECTORY)
+file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    string(REPLACE test_ shim_ name ${name})
+    ptxjit_add_test(${name} ${source} harness.c $<TARGET_OBJECTS:ptxjit_shim_objects>)
+    target_link_libraries(${name} PRIVATE ptxjit_test_driver_named)
+    # Every driver call that is made is the shim's, so nothing else would ask for the driver.
+    target_link_options(${name} PRIVATE LINKER:--no-as-needed)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+endforeach()
+target_sources(shim_faults PRIVATE ../c/runtime/faults/allocator.c)
+target_link_options(shim_faults PRIVATE ${wrapped_allocators})
+set_tests_properties(shim_faults PROPERTIES LABELS no-tsan)
