@@ -45,7 +45,7 @@ export PTXJIT_CACHE_DIR := $(CURDIR)/build/test-cache
 	test-install test-fetch test-crate test-docs abi-baseline test-oracle test-round-trip \
 	test-images test-gpu oracle oracle-generated oracle-images round-trip fuzz fuzz-ptx fuzz-image bench \
 	bench-launch bench-parsers parser-bench gpu-bundle real real-cache packed corpus images lint \
-	mixed format clean empty-test-cache
+	mixed format clean empty-test-cache programs-bundle bench-programs
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -181,6 +181,19 @@ gpu-bundle: $(if $(WANT_FULL),parser-bench $(CORPUS))
 gpu-bundle: build-cmake $(REAL) $(EXAMPLE) ## Gather what needs a GPU; FULL=1 adds the parser's checks
 	scripts/make-gpu-bundle $(if $(WANT_FULL),--full)
 
+programs-bundle: build/llama/built build/candle-block/built
+programs-bundle: $(call real,unary quantized) ## Gather llama.cpp and others for bench-programs; an hour
+	benches/programs/make-bundle
+
+bench-programs: programs-bundle ## Time unchanged programs under `ptxjit exec`; BENCH_FLAGS picks parts
+	programs-bundle/run.py $(BENCH_FLAGS)
+
+build/llama/built: benches/programs/build-llama benches/programs/quantize.cpp | setup-build setup-cuda
+	$< $(@D) && touch $@
+
+build/candle-block/built: benches/programs/build-candle benches/programs/candle/src/main.rs | setup-cuda
+	$< $(@D) && touch $@
+
 real: $(REAL) ## Build the real input: candle's kernels, and CUB
 
 CACHE_TARGET := sm_90
@@ -215,7 +228,7 @@ format: | setup-lint ## Format the C and Rust sources
 	scripts/lint --format
 
 clean: ## Remove what was built, but keep the tools
-	rm -rf build target gpu-bundle
+	rm -rf build target gpu-bundle programs-bundle
 
 setup-%:
 	@scripts/setup $*

@@ -127,7 +127,7 @@
 #define OPTIONAL_DRIVER_FUNCTIONS(X)                                                               \
     X(loading_mode, cuModuleGetLoadingMode, (unsigned *))                                          \
     X(primary_state, cuDevicePrimaryCtxGetState, (int, unsigned *, int *))                         \
-    X(green_context, cuStreamGetGreenCtx, (cu_stream, cu_green_context *))                         \
+    X(context_of_green, cuCtxFromGreenCtx, (cu_context *, cu_green_context))                       \
     X(function_name, cuFuncGetName, (const char **, cu_function))                                  \
     X(param_info, cuFuncGetParamInfo, (cu_function, size_t, size_t *, size_t *))
 

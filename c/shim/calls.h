@@ -57,6 +57,7 @@
 /* Modules end with their context. */
 #define CONTEXT_CALLS(X)                                                                           \
     X(context_destroy, cuCtxDestroy_v2, (cu_context context), (context))                           \
+    X(green_destroy, cuGreenCtxDestroy, (cu_green_context green), (green))                         \
     X(primary_release, cuDevicePrimaryCtxRelease_v2, (int device), (device))                       \
     X(primary_reset, cuDevicePrimaryCtxReset_v2, (int device), (device))
 

@@ -1,5 +1,6 @@
 #include "shim/contexts.h"
 
+#include "driver/scope.h"
 #include "shim/calls.h"
 #include "shim/handles.h"
 
@@ -7,18 +8,6 @@
 static cu_result find_primary(int device, cu_context *out) {
     cu_result result = ptxjit_cuda.primary_retain(out, device);
     return result == CU_OK ? ptxjit_cuda.primary_release(device) : result;
-}
-
-/* A green context's modules belong to the primary one, which it holds. */
-cu_result ptxjit_find_owning_context(cu_context *out) {
-    cu_green_context green = NULL;
-    cu_result result = ptxjit_cuda.context_current(out);
-    if (result == CU_OK && *out && ptxjit_cuda.green_context)
-        result = ptxjit_cuda.green_context(NULL, &green);
-    int device = 0;
-    if (result == CU_OK && green)
-        result = ptxjit_cuda.context_device(&device);
-    return result == CU_OK && green ? find_primary(device, out) : result;
 }
 
 static ptxjit_status find_arch(int device, ptxjit_arch *out, ptxjit_error **error) {
@@ -65,6 +54,20 @@ cu_result ptxjit_hook_context_destroy(cu_context context) {
     if (result == CU_OK)
         ptxjit_handles_forget_context(context, before);
     return result;
+}
+
+/* A green context's modules outlive it, in the primary context that it holds. */
+cu_result ptxjit_hook_green_destroy(cu_green_context green) {
+    cu_context context = NULL, primary = NULL;
+    int device = 0;
+    cu_result found = green && ptxjit_handles_exist() && ptxjit_cuda.context_of_green
+                          ? ptxjit_cuda.context_of_green(&context, green)
+                          : CU_NOT_FOUND;
+    if (found == CU_OK)
+        IN_SCOPE_BY(ptxjit_scope_enter, context, found, ptxjit_cuda.context_device(&device));
+    if (found == CU_OK && find_primary(device, &primary) == CU_OK)
+        ptxjit_handles_move_context(context, primary);
+    return ptxjit_next.green_destroy(green);
 }
 
 /* `unsure` is the answer if the driver gives none. */

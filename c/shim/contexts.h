@@ -9,7 +9,5 @@
  * `context` is the current one or NULL.
  */
 ptxjit_status ptxjit_find_load_device(bool for_library, device_view *out, ptxjit_error **error);
-/* The context that a module made now belongs to, or NULL if none is current. */
-cu_result ptxjit_find_owning_context(cu_context *out);
 
 #endif

@@ -183,7 +183,7 @@ void ptxjit_log_use(const load_log *log, const program *code, uint32_t unit, con
     ptxjit_json_text(&self.json, "target", ARCH_NAME(code->target));
     add_options(&self.json, &code->jit);
     unit_text text = {0};
-    if (log->file_lists_image)
+    if (log->file)
         ptxjit_json_text(&self.json, "file", log->file);
     else if (ptxjit_program_write_units(code, ONE_UNIT(unit), &text, NULL) == PTXJIT_STATUS_OK)
         ptxjit_json_text(&self.json, "ptx", text.text.data);

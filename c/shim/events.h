@@ -15,10 +15,8 @@ typedef struct load_log {
     /* Counts the process's loads, from 1. */
     unsigned number;
     const char *call;
-    /* The file that the image lies in, or NULL. */
+    /* The file in which `cache warm` would find the image, or NULL. */
     char *file;
-    /* `cache warm` would find the image in that file. */
-    bool file_lists_image;
     ptxjit_arch arch;
 } load_log;
 

@@ -123,6 +123,15 @@ void ptxjit_handles_forget(const void *handle) {
     free_records(ptxjit_handles_take(handle));
 }
 
+void ptxjit_handles_move_context(cu_context from, cu_context to) {
+    mutex_lock(&lock);
+    for (size_t i = 0; i < COUNT_OF(buckets); i++)
+        for (known_handle *each = buckets[i]; each; each = each->next)
+            if (each->context == from)
+                each->context = to;
+    mutex_unlock(&lock);
+}
+
 void ptxjit_handles_forget_context(cu_context context, uint64_t before) {
     known_handle *ended = NULL;
     if (context && before)

@@ -48,6 +48,7 @@ void ptxjit_handles_forget(const void *handle);
 bool ptxjit_handles_exist(void);
 /* A moment, which tells the handles that exist now from later ones. */
 uint64_t ptxjit_handles_now(void);
+void ptxjit_handles_move_context(cu_context from, cu_context to);
 void ptxjit_handles_forget_context(cu_context context, uint64_t before);
 
 typedef VECTOR(known_handle) handle_list;

@@ -2,7 +2,6 @@
 #include "library/open_compiler.h"
 #include "library/report.h"
 #include "os/clock.h"
-#include "shim/contexts.h"
 #include "shim/handles.h"
 #include "shim/triage.h"
 
@@ -26,15 +25,16 @@ static ptxjit_status compile_now(const triage *self, code_library *library,
 static ptxjit_status hand_out(const triage *self, sliced_module *sliced, double start,
                               ptxjit_error **error) {
     const load_call *call = self->call;
-    known_handle facts = {.kind = call->module ? SLICED_MODULE : SLICED_LIBRARY, .sliced = sliced};
-    cu_result result = call->module ? ptxjit_find_owning_context(&facts.context) : CU_OK;
-    TRY(DRIVER_STATUS(error, result, "find the current context"));
+    known_handle facts = {.kind = call->module ? SLICED_MODULE : SLICED_LIBRARY,
+                          .sliced = sliced,
+                          .context = call->module ? self->device.context : NULL};
     ptxjit_report *compiled = NULL;
     TRY(compile_now(self, sliced->library, &compiled, error));
     known_handle *record = ptxjit_handle_new(facts);
-    result = record ? ptxjit_call_load_stand_in(call, compiled ? compiled->total.info_log : NULL,
-                                                ptxjit_clock_ms() - start)
-                    : CU_OUT_OF_MEMORY;
+    cu_result result =
+        record ? ptxjit_call_load_stand_in(call, compiled ? compiled->total.info_log : NULL,
+                                           ptxjit_clock_ms() - start)
+               : CU_OUT_OF_MEMORY;
     ptxjit_report_free(compiled);
     if (result == CU_OK)
         ptxjit_handles_add(record, call_handle(call));

@@ -5,7 +5,6 @@
  */
 #include "driver/scope.h"
 #include "shim/calls.h"
-#include "shim/contexts.h"
 #include "shim/handles.h"
 
 /* A module answers whichever context is current. */
@@ -102,7 +101,7 @@ cu_result ptxjit_hook_library_unified(void **out, cu_library library, const char
 
 static cu_result remember_module(cu_module module, sliced_module *sliced) {
     cu_context context = NULL;
-    cu_result result = ptxjit_find_owning_context(&context);
+    cu_result result = ptxjit_cuda.context_current(&context);
     known_handle known = ptxjit_handles_find(module);
     if (result != CU_OK || (known.sliced == sliced && known.context == context))
         return result;

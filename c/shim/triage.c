@@ -15,13 +15,12 @@ enum {
 
 void ptxjit_triage_find_file(triage *self) {
     const load_call *call = self->call;
-    if (self->log.file)
+    if (self->log.file || !(call->path || self->image.is_wrapped))
         return;
     const char *path = call->path ? call->path : ptxjit_shared_object_holding(call->image);
     self->log.file = path ? ptxjit_file_real_path(path) : NULL;
-    self->log.file_lists_image = self->log.file && (call->path || self->image.is_wrapped);
     if (!self->log.file && call->path)
-        self->log.file = strdup(call->path);
+        self->log.file = ptxjit_file_absolute_path(call->path);
 }
 
 /* Asking the driver would take a compile that fails, after which its linker hides errors. */

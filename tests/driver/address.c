@@ -21,7 +21,7 @@ static const struct {
     ROW(cuCtxDestroy),
     ROW(cuCtxPushCurrent),
     ROW(cuCtxPopCurrent),
-    ROW(cuCtxSynchronize),
+
     ROW(cuMemAlloc),
     ROW(cuMemFree),
     ROW(cuMemcpyHtoD),

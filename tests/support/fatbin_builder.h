@@ -111,7 +111,16 @@ static inline blob new_fatbin(blob entries) {
 
 /** A fatbin that a driver can load, whose header has the text's own version. */
 static inline blob fatbin_of_ptx(const char *text, unsigned arch) {
-    blob entry = new_entry(KIND_PTX, (ptxjit_arch){arch, 0}, join(text_blob(text), new_blob(1)));
+    /* The driver expects the place of its options, here none, to follow the header. */
+    enum {
+        PLACE_SIZE = 16
+    };
+    blob payload = join(new_blob(PLACE_SIZE), join(text_blob(text), new_blob(1)));
+    blob entry = new_entry(KIND_PTX, (ptxjit_arch){arch, 0}, payload);
+    put(entry, ENTRY_HEADER_SIZE, 4, ENTRY_END + PLACE_SIZE);
+    put(entry, ENTRY_PAYLOAD_SIZE, 8, entry.size - ENTRY_END - PLACE_SIZE);
+    put(entry, ENTRY_OPTIONS, 4, ENTRY_END);
+    put(entry, ENTRY_END, 4, ENTRY_END + 8);
     const char *version = strstr(text, ".version ") + strlen(".version ");
     put(entry, ENTRY_MAJOR, 2, (uint64_t)(version[0] - '0'));
     put(entry, ENTRY_MINOR, 2, (uint64_t)(version[2] - '0'));

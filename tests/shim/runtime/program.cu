@@ -125,6 +125,8 @@ static void show_threads() {
 }
 
 int main(int argc, char **argv) {
+    if (argc > 1)
+        register_traps(argv[1]);
     SHOW(shared_with_host);
     show_variables();
     show_attributes((const void *)numbered<0>);
@@ -134,6 +136,5 @@ int main(int argc, char **argv) {
     SHOW(RUN(peek));
     show_variables();
     show_attributes((const void *)numbered<1>);
-    if (argc > 1)
-        show_traps(argv[1]);
+    show_traps();
 }

@@ -16,6 +16,8 @@
 /** Runs one thread of a kernel that takes a pointer to a number, and returns that number. */
 unsigned run_kernel(const void *kernel, unsigned start);
 /** The folder has a fatbin of each slicing trap. */
-void show_traps(const char *folder);
+void register_traps(const char *folder);
+/** Runs those that were registered. */
+void show_traps();
 
 #endif

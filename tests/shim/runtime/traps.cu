@@ -20,32 +20,38 @@ struct fatbin_wrapper {
     const void *fatbin = nullptr, *unused = nullptr;
 };
 
+static const slicing_case *cases;
+static size_t count;
+
+// A kernel's key is the first place that its name has in the run.
+static const char *key_of(const slicing_case *trap, size_t step) {
+    size_t first = 0;
+    while (strcmp(trap->run.names[first], trap->run.names[step]) != 0)
+        first++;
+    return trap->run.names[first];
+}
+
 // The runtime keeps pointers into all of this, so nothing is freed.
-void show_traps(const char *folder) {
-    size_t count = 0;
-    const slicing_case *cases = slicing_cases_read(&count);
-    if (!cases)
+void register_traps(const char *folder) {
+    if (!(cases = slicing_cases_read(&count)))
         exit(1);
     for (const slicing_case *each = cases; each < cases + count; each++) {
         std::string path = std::string(folder) + strrchr(each->path, '/') + ".fatbin";
         auto *wrapper = new fatbin_wrapper;
         wrapper->fatbin = test_read_file(path.c_str(), nullptr);
         void **fatbin = register_fatbin(wrapper);
-        // A kernel's key is the first place that its name has in the run.
-        auto key_of = [each](size_t i) {
-            size_t first = 0;
-            while (strcmp(each->run.names[first], each->run.names[i]) != 0)
-                first++;
-            return each->run.names[first];
-        };
         for (size_t i = 0; i < each->run.count; i++)
-            if (key_of(i) == each->run.names[i])
-                register_kernel(fatbin, key_of(i), key_of(i), key_of(i), -1, 0, 0, 0, 0, 0);
+            if (const char *key = key_of(each, i); key == each->run.names[i])
+                register_kernel(fatbin, key, key, key, -1, 0, 0, 0, 0, 0);
         end_registering(fatbin);
+    }
+}
 
+void show_traps() {
+    for (const slicing_case *each = cases; each < cases + count; each++) {
         unsigned value = 0;
         for (size_t i = 0; i < each->run.count; i++)
-            value = run_kernel(key_of(i), value);
+            value = run_kernel(key_of(each, i), value);
         printf("%s gives %u\n", each->path, value);
         if (value != each->expect)
             exit(1);

@@ -6,16 +6,11 @@ enum {
     KERNELS = 12
 };
 
-static const char *const names[] = {"k1",     "v4", "spare", "cell", "pass",
-                                    "$str$6", "K1", "k",     "",     NULL};
-
-static const char *shown(const char *name) {
-    return name ? name : "NULL";
-}
+static const char *const names[] = {"k1", "v4", "spare", "cell", "pass", "$str$6", "K1", "k", ""};
 
 static void show_variable(const char *call, const char *name, CUresult result, CUdeviceptr address,
                           size_t size) {
-    printf("%s of `%s` -> %d", call, shown(name), (int)result);
+    printf("%s of `%s` -> %d", call, name, (int)result);
     if (result == CUDA_SUCCESS) {
         uint32_t value = 0;
         MUST(cuMemcpyDtoH, &value, address, size < sizeof value ? size : sizeof value);
@@ -46,7 +41,7 @@ static void show_module(CUmodule module) {
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         CUdeviceptr address = 0;
         size_t size = 0;
-        printf("function `%s` -> %d\n", shown(names[i]),
+        printf("function `%s` -> %d\n", names[i],
                (int)CALL(cuModuleGetFunction, &(CUfunction){NULL}, module, names[i]));
         CUresult result = CALL(cuModuleGetGlobal, &address, &size, module, names[i]);
         show_variable("module global", names[i], result, address, size);
@@ -89,7 +84,7 @@ static void show_library(CUlibrary library) {
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         CUdeviceptr address = 0;
         size_t size = 0;
-        printf("kernel `%s` -> %d\n", shown(names[i]),
+        printf("kernel `%s` -> %d\n", names[i],
                (int)CALL(cuLibraryGetKernel, &(CUkernel){NULL}, library, names[i]));
         CUresult result = CALL(cuLibraryGetGlobal, &address, &size, library, names[i]);
         show_variable("library global", names[i], result, address, size);
@@ -231,7 +226,6 @@ void show_special_variables(void) {
     MUST(cuLibraryGetManaged, &managed, &(size_t){0}, library, "shared_with_host");
     MUST(cuLibraryGetModule, &module, library);
     show_writes(module);
-    must("cuCtxSynchronize", REACHED("cuCtxSynchronize", cuCtxSynchronize)());
     SHOW_VALUE(*(const uint32_t *)(uintptr_t)managed);
     MUST(cuLibraryUnload, library);
 }

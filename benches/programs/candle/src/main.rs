@@ -6,7 +6,8 @@ const TOKENS: usize = 512;
 const WIDTH: usize = 256;
 
 fn weights(rows: usize, columns: usize, seed: usize, gpu: &Device) -> Result<Tensor> {
-    let values = (0..rows * columns).map(|i| ((i * 7919 + seed * 104_729) % 2003) as f32 / 1e4 - 0.1);
+    let values =
+        (0..rows * columns).map(|i| ((i * 7919 + seed * 104_729) % 2003) as f32 / 1e4 - 0.1);
     Tensor::from_vec(values.collect(), (rows, columns), gpu)
 }
 

@@ -1,0 +1,63 @@
+"""Runs one program in several ways, and holds its output equal in all of them."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+PTXJIT = str(HERE / "ptxjit")
+
+
+@dataclass(frozen=True)
+class Way:
+    """What stands before the program, and the folders of the two caches. None is a new, empty one."""
+
+    prefix: Sequence[str] = ()
+    driver_cache: Path | None = None
+    disk_cache: Path | None = None
+
+
+def under_exec(*flags: str | Path) -> list[str]:
+    return [PTXJIT, "exec", *map(str, flags), "--"]
+
+
+@dataclass
+class Program:
+    name: str
+    command: Sequence[str | Path]
+    work: Path
+    # Reads the time from standard error, for a program that is not timed as a whole process.
+    own_time: Callable[[str], float] | None = None
+    output: bytes | None = field(default=None, init=False)
+
+    def run(self, way: Way) -> float:
+        with tempfile.TemporaryDirectory(dir=self.work) as empty:
+            caches = {
+                "CUDA_CACHE_PATH": str(way.driver_cache or Path(empty, "driver")),
+                "CUDA_CACHE_MAXSIZE": str(4 << 30),
+                "PTXJIT_CACHE_DIR": str(way.disk_cache or Path(empty, "disk")),
+            }
+            start = time.perf_counter()
+            ran = subprocess.run([*way.prefix, *self.command], env=os.environ | caches, capture_output=True)
+            seconds = time.perf_counter() - start
+        errors = ran.stderr.decode(errors="replace")
+        if ran.returncode != 0 or not ran.stdout.strip():
+            sys.exit(f"{self.name} failed with {ran.returncode} under {way.prefix}:\n{errors[-2000:]}")
+        if self.output not in (None, ran.stdout):
+            sys.exit(f"{self.name} printed {ran.stdout!r} under {way.prefix}, but {self.output!r} before")
+        self.output = ran.stdout
+        return self.own_time(errors) if self.own_time else seconds
+
+    def medians(self, samples: int, *ways: Way) -> list[float]:
+        """The ways take turns, each round in the other order, so that drift meets them alike."""
+        times: list[list[float]] = [[] for _ in ways]
+        for sample in range(samples):
+            for index in range(len(ways))[:: -1 if sample % 2 else 1]:
+                times[index].append(self.run(ways[index]))
+        return [statistics.median(each) for each in times]
