@@ -98,13 +98,13 @@ test-docs: | setup-build ## Compile the samples of the manual, and check its lin
 
 test-packaging: test-install test-fetch test-crate ## Use the library in each way that it ships
 
-test-install: build-cmake | setup-clang
+test-install: build-cmake | setup-clang setup-images
 	tests/packaging/installed build/cmake
 
 test-fetch: | setup-build setup-cuda
 	tests/packaging/fetched
 
-test-crate: | setup-cuda setup-oldest-rust
+test-crate: build-cmake | setup-images setup-oldest-rust
 	tests/packaging/crate target/packaging
 
 test-oracle: build-cmake $(EXAMPLE) packed | setup-oracle ## The quick part of the oracle

@@ -70,7 +70,7 @@ fn build_shim(sources: Vec<PathBuf>) -> io::Result<()> {
     }
     link.args(["-l:libzstd.a", "-l:liblz4.a", "-pthread", "-ldl"]);
     link.arg(format!("-Wl,--version-script={SHIM_FOLDER}/exports.map"));
-    link.arg("-Wl,-Bsymbolic,-z,nodelete,--gc-sections,--no-undefined");
+    link.arg("-Wl,-Bsymbolic-functions,-z,nodelete,--gc-sections,--no-undefined");
     if !link.status()?.success() {
         return Err(io::Error::other(format!("cannot link the shim: {link:?}")));
     }

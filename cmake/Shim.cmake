@@ -25,7 +25,7 @@ target_link_libraries(ptxjit_shim PRIVATE $<TARGET_FILE:ptxjit_static> ${ZSTD_ST
     ${LZ4_STATIC_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 # Symbolic, so that the address of a hook is the shim's own whoever else has that name.
 target_link_options(ptxjit_shim PRIVATE
-    LINKER:--version-script=${shim_exports},-Bsymbolic,-z,nodelete,--gc-sections)
+    LINKER:--version-script=${shim_exports},-Bsymbolic-functions,-z,nodelete,--gc-sections)
 if(NOT PTXJIT_SANITIZE)
     target_link_options(ptxjit_shim PRIVATE LINKER:--no-undefined)
 endif()

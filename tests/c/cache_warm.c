@@ -3,6 +3,8 @@
 
 #include "support/caches.h"
 #include "support/entry_format.h"
+#include "support/fatbin_builder.h"
+#include "support/many_kernels.h"
 
 #define ONE_KERNEL PTX_HEADER PTX_ADDER("k", 1)
 
@@ -150,7 +152,35 @@ TEST(progress_is_told_and_missing_arguments_are_refused) {
     ptxjit_bundle_free(bundle);
 }
 
-RUN_TESTS(CACHE_TEST(each_unit_counts_once_for_each_target), CACHE_TEST(an_entry_is_as_documented),
+TEST(symbols_choose_their_units_from_whichever_fatbins_hold_them) {
+    ptxjit_bundle *bundle =
+        open_bundle(join(join(fatbin_of_ptx(PTX_ADDERS, 75), fatbin_of_ptx(ptx_with_value(1), 75)),
+                         fatbin_of_ptx(ptx_of_many_kernels(12, 11), 75)));
+    const char *symbols[] = {"add_ten", "k4", "k5", "v4", "spare", "pass", "add"};
+    bool found[COUNT_OF(symbols)];
+    ptxjit_disk_cache *cache = NULL;
+    EXPECT_OK(ptxjit_disk_cache_new(NULL, &cache, error_slot()));
+    warmed = (ptxjit_warm_counts)PTXJIT_WARM_COUNTS;
+    EXPECT_OK(ptxjit_disk_cache_warm_symbols(cache, &bundle, 1, symbols, COUNT_OF(symbols), &SM(90),
+                                             1, NULL, NULL, found, &warmed, error_slot()));
+    assert_counts(3, 0, 0);
+    assert_memory_equal(found, ((bool[]){true, true, true, true, true, false, false}),
+                        sizeof found);
+    assert_string_equal(read_documented_entry(entry_with("add_ten")).text.data,
+                        slice(PTX_ADDERS, "add_ten"));
+
+    EXPECT_OK(ptxjit_disk_cache_warm_symbols(cache, &bundle, 1, NULL, 0, &SM(90), 1, NULL, NULL,
+                                             NULL, &warmed, error_slot()));
+    assert_counts(0, 0, 0);
+    EXPECT_NULL(ptxjit_disk_cache_warm_symbols(cache, &bundle, 1, NULL, 1, &SM(90), 1, NULL, NULL,
+                                               NULL, NULL, error_slot()),
+                "symbols");
+    ptxjit_disk_cache_free(cache);
+    ptxjit_bundle_free(bundle);
+}
+
+RUN_TESTS(CACHE_TEST(symbols_choose_their_units_from_whichever_fatbins_hold_them),
+          CACHE_TEST(each_unit_counts_once_for_each_target), CACHE_TEST(an_entry_is_as_documented),
           CACHE_TEST(only_what_changes_code_makes_another_key),
           CACHE_TEST(a_module_kept_whole_is_one_entry_for_every_mode),
           CACHE_TEST(a_function_pointer_leaves_the_other_units_as_they_were),

@@ -21,9 +21,4 @@ TEST(every_hook_has_the_type_and_symbol_of_the_header) {
                                              __typeof__(&cuGetProcAddress_v2)));
 }
 
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_hook_has_the_type_and_symbol_of_the_header),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+RUN_TESTS(cmocka_unit_test(every_hook_has_the_type_and_symbol_of_the_header))

@@ -58,3 +58,20 @@ publish_head() {
     # shellcheck disable=SC2034
     git_url=file://$repository
 }
+
+# slices_under WHAT COMMAND...: a program on the test driver, run by the command, must be sliced.
+slices_under() {
+    local build=$root/build/cmake
+    rm -f report
+    quietly env -i LD_LIBRARY_PATH="$build/tests/as-libcuda" XDG_CACHE_HOME="$work/cache" \
+        PTXJIT_SHIM_MIN_SIZE=0 PTXJIT_SHIM_REPORT=report "${@:2}" "$build/shim-tests/ask" kernels.ptx add_one
+    grep -q '"first_kernel":"add_one"' report || fail "$1 did not compile the kernel by itself"
+    ! grep -q add_two report || fail "$1 compiled a kernel that was not asked for"
+    echo "ok: $1"
+}
+
+# check_shim WHAT FILE
+check_shim() {
+    "$root/tests/shim/hooked" "$2" "$root/.tools/cuda-newer/include/cuda.h"
+    slices_under "$1" LD_PRELOAD="$(realpath "$2")"
+}

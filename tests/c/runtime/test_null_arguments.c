@@ -175,6 +175,7 @@ TEST(linker_calls) {
 }
 
 TEST(image_options) {
+    EXPECT_NULL_REFUSED(ptxjit_options_set_compile_ahead, NULL, true);
     EXPECT_NULL_REFUSED(ptxjit_options_set_allow_ptxas, NULL, true);
     EXPECT_NULL_REFUSED(ptxjit_options_set_allow_version_lowering, NULL, true);
     EXPECT_NULL_REFUSED(ptxjit_options_set_ptx_only, NULL, true);

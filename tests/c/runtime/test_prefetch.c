@@ -1,5 +1,6 @@
 /* Compiling in the background. */
 #include "harness.h"
+#include "support/many_kernels.h"
 #include "waiting.h"
 
 #include <sched.h>
@@ -133,12 +134,38 @@ TEST(freeing_stops_the_prefetch_even_if_a_kernel_lives_on) {
     assert_int_equal(fake_cuda_compiles(NULL), 2);
 }
 
+/* Every fourth kernel from k3 on is a unit of its own. */
+static ptxjit_module *ask_for_eight_units(const ptxjit_options *options) {
+    ptxjit_module *module = load_with(gpu, ptx_of_many_kernels(64, NONE_BROKEN), options);
+    for (unsigned n = 3; n < 32; n += 4) {
+        get_kernel(module, formatted("k%u", n));
+    }
+    return module;
+}
+
+TEST(compiling_ahead_is_an_option_that_is_off_by_default) {
+    ptxjit_options *options = new_options(PTXJIT_LOAD_MODE_LAZY);
+    SET_OPTION(options, worker_threads, 2);
+    release(ask_for_eight_units(options));
+    assert_int_equal(fake_cuda_compiles(NULL), 8);
+
+    fake_cuda_reset();
+    SET_OPTION(options, compile_ahead, true);
+    ptxjit_module *module = ask_for_eight_units(options);
+    while (fake_cuda_compiles(NULL) < 48) {
+        sched_yield();
+    }
+    get_kernel(module, "k30");
+    assert_int_equal(fake_cuda_compiles("k30"), 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RUNTIME_TEST(prefetch_returns_at_once_and_compiles_only_what_was_named),
         RUNTIME_TEST(the_names_need_not_outlive_the_call),
         RUNTIME_TEST(a_request_waits_for_the_prefetch_of_its_unit),
         RUNTIME_TEST(a_request_does_not_queue_behind_other_prefetches),
+        RUNTIME_TEST(compiling_ahead_is_an_option_that_is_off_by_default),
         RUNTIME_TEST(an_unknown_name_starts_nothing),
         RUNTIME_TEST(a_compile_error_waits_until_its_kernel_is_asked_for),
         RUNTIME_TEST(what_is_compiled_is_not_compiled_again),

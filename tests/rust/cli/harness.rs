@@ -1,6 +1,8 @@
 //! Runs the program.
 
+use std::fs;
 use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use crate::support::test_driver;
@@ -93,5 +95,61 @@ impl Ran {
     pub fn assert_fails(self, code: i32, cause: &str) {
         self.assert_exits(code, cause);
         assert!(self.0.stdout.is_empty());
+    }
+}
+
+/// A folder for the command's caches, and the programs of tests/shim over the test driver.
+pub struct ShimTest {
+    pub folder: tempfile::TempDir,
+    build: PathBuf,
+}
+
+impl ShimTest {
+    /// `None` means that the test was skipped.
+    pub fn new() -> Option<Self> {
+        let build = test_driver()?.ancestors().nth(2)?.to_owned();
+        let folder = tempfile::tempdir().unwrap();
+        Some(Self { folder, build })
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn program(&self, name: &str) -> PathBuf {
+        self.build.join("shim-tests").join(name)
+    }
+
+    /// Gives any command the test driver, and this test's folders.
+    pub fn prepare(&self, mut command: Command) -> Command {
+        command
+            .env("LD_LIBRARY_PATH", self.build.join("tests/as-libcuda"))
+            .env("XDG_CACHE_HOME", self.folder.path())
+            .env("PTXJIT_CACHE_DIR", self.path("cache"))
+            .env_remove("PTXJIT_CACHE_DISABLE");
+        command
+    }
+
+    pub fn ptxjit(&self, words: &str) -> Command {
+        self.prepare(ptxjit(words))
+    }
+
+    /// `ask`, under `exec` with these flags and a report, and with every module sliced.
+    pub fn ask(&self, flags: &str, file: impl AsRef<Path>, kernels: &str) -> Command {
+        let mut command = self.ptxjit(&format!("exec --min-size 0 {flags} --report"));
+        command.arg(self.path("report")).arg(self.program("ask"));
+        command.arg(file.as_ref()).args(kernels.split_whitespace());
+        command
+    }
+
+    /// The report's events of one kind.
+    pub fn events(&self, kind: &str) -> Vec<serde_json::Value> {
+        let report = fs::read_to_string(self.path("report")).unwrap();
+        let events = report
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap());
+        events
+            .filter(|event: &serde_json::Value| event["event"] == kind)
+            .collect()
     }
 }

@@ -23,6 +23,23 @@ TEST(hits) {
     sweep(load_warmed);
 }
 
+static void ask_for_an_image(void) {
+    const char *text = ptx_with_value(5);
+    ptxjit_source *source = NULL;
+    ptxjit_unit_image *image = NULL;
+    STEP(ptxjit_source_new(text, strlen(text), NULL, &source, error_slot()));
+    STEP(ptxjit_source_unit_image(source, "k", SM(90), NULL, &image, error_slot()));
+    assert_true(ptxjit_unit_image_size(image) > 0);
+    EXPECT_AS_EVER(ptxjit_unit_image_kernel(image, 0));
+    ptxjit_unit_image_free(image);
+    ptxjit_source_free(source);
+}
+
+TEST(unit_images) {
+    warm(ptx_with_value(5), NULL);
+    sweep(ask_for_an_image);
+}
+
 static void warm_and_clear(void) {
     const char *text = ptx_with_value(5);
     ptxjit_bundle *bundle = NULL;
@@ -32,6 +49,8 @@ static void warm_and_clear(void) {
     STEP(ptxjit_bundle_new(text, strlen(text), NULL, &bundle, error_slot()));
     STEP(ptxjit_disk_cache_new(NULL, &cache, error_slot()));
     STEP(ptxjit_disk_cache_warm(cache, &bundle, 1, &SM(90), 1, NULL, NULL, NULL, error_slot()));
+    STEP(ptxjit_disk_cache_warm_symbols(cache, &bundle, 1, (const char *[]){"value"}, 1, &SM(80), 1,
+                                        NULL, NULL, NULL, NULL, error_slot()));
     STEP(ptxjit_disk_cache_usage(cache, &entries, &bytes, error_slot()));
     EXPECT_AS_EVER(formatted("%zu %zu", entries, (size_t)bytes));
     STEP(ptxjit_disk_cache_clear(cache, NULL, error_slot()));
@@ -88,6 +107,7 @@ TEST(compiling_and_packing) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CACHED_TEST(hits),
+        CACHED_TEST(unit_images),
         CACHED_TEST(warming),
         CACHED_TEST(newer_ptx_through_ptxas),
         CACHED_TEST(compiling_and_packing),

@@ -1,0 +1,215 @@
+//! That `exec` becomes its program, and that the shim does that program no harm.
+
+use std::ffi::OsStr;
+use std::fs::{self, Permissions};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, Stdio};
+
+use crate::harness::{Run, ShimTest};
+use crate::support::{BROKEN_LINE, BROKEN_PTX};
+
+const TWO_UNITS: &str = "tests/fixtures/slicing/private_tables.ptx";
+
+fn shell(test: &ShimTest, script: &str) -> Command {
+    let mut command = test.ptxjit("exec -- sh -c");
+    command.arg(script);
+    command
+}
+
+#[test]
+fn the_program_has_the_commands_process_streams_arguments_and_fate() {
+    let Some(test) = ShimTest::new() else { return };
+    let odd = OsStr::from_bytes(b"a b\xff$(c)");
+    let ran = shell(&test, r#"cat; printf '%s|' "$@"; echo oops >&2"#)
+        .args(["sh".as_ref(), "--report".as_ref(), "".as_ref(), odd])
+        .run_with_stdin("in|");
+    assert_eq!(ran.stderr(), "oops\n");
+    assert_eq!(ran.bytes(), b"in|--report||a b\xff$(c)|");
+
+    let child = shell(&test, "echo $$; exit 42")
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (id, output) = (child.id(), child.wait_with_output().unwrap());
+    assert_eq!(
+        (output.stdout, output.status.code()),
+        (format!("{id}\n").into(), Some(42))
+    );
+    assert_eq!(
+        shell(&test, "kill -TERM $$").status().unwrap().signal(),
+        Some(15)
+    );
+    assert_eq!(
+        test.ptxjit("exec echo -v --help").run().text(),
+        "-v --help\n"
+    );
+}
+
+#[test]
+fn the_program_inherits_what_signals_are_ignored() {
+    let Some(test) = ShimTest::new() else { return };
+    for traps in ["", "trap '' PIPE HUP;"] {
+        let masks = |prefix: &str| {
+            let mut command = test.prepare(Command::new("sh"));
+            let script = format!("{traps} exec {prefix} grep -E '^Sig(Ign|Blk)' /proc/self/status");
+            command
+                .args(["-c", &script, env!("CARGO_BIN_EXE_ptxjit")])
+                .run()
+                .text()
+        };
+        assert_eq!(masks("\"$0\" exec --"), masks(""));
+    }
+}
+
+#[test]
+fn a_program_that_cannot_start_gives_a_shells_code() {
+    let Some(test) = ShimTest::new() else { return };
+    test.ptxjit("exec no-such-program")
+        .run()
+        .assert_fails(127, "cannot run `no-such-program`");
+    test.ptxjit("exec ./Cargo.toml")
+        .run()
+        .assert_fails(126, "Permission denied");
+    test.ptxjit("exec").run().assert_fails(2, "PROGRAM");
+    test.ptxjit("exec --report /no/folder/report true")
+        .run()
+        .assert_fails(1, "cannot write /no/folder/report");
+    test.ptxjit("exec --shim /no/shim.so true")
+        .run()
+        .assert_fails(1, "cannot preload");
+}
+
+#[test]
+fn a_process_without_cuda_gets_no_thread_file_or_word() {
+    let Some(test) = ShimTest::new() else { return };
+    let script = "ls /proc/$$/fd; grep Threads /proc/$$/status; ! grep libcuda /proc/$$/maps";
+    let plain = test
+        .prepare(Command::new("sh"))
+        .args(["-c", script])
+        .run()
+        .text();
+    let ran = test.ptxjit("exec --verbose sh -c").arg(script).run();
+    assert_eq!(ran.stderr(), "");
+    assert_eq!(ran.text(), plain);
+    assert!(!test.path("cache").exists());
+}
+
+#[test]
+fn other_preloads_stay_and_an_older_shim_goes() {
+    let Some(test) = ShimTest::new() else { return };
+    test.ptxjit("shim -o").arg(test.folder.path()).run().text();
+    let (older, other) = (
+        test.path("libptxjit-shim.so"),
+        test.program("libother-preload.so"),
+    );
+    let list = format!("{} {}", older.display(), other.display());
+    let preloads = shell(&test, "echo $LD_PRELOAD")
+        .env("LD_PRELOAD", &list)
+        .run()
+        .text();
+    let (first, rest) = preloads.trim().split_once(':').unwrap();
+    assert_eq!(fs::read(first).unwrap(), fs::read(&older).unwrap());
+    assert_eq!(rest, other.to_str().unwrap());
+
+    let mut traps = test.ptxjit("exec --min-size 0 --report");
+    traps
+        .arg(test.path("report"))
+        .arg(test.program("transcript-linked"));
+    let ran = traps.args(["dlsym", "traps"]).env("LD_PRELOAD", list).run();
+    ran.assert_exits(0, "wrapped cuMemAlloc_v2");
+    assert!(
+        test.events("load")
+            .iter()
+            .any(|load| load["action"] == "lazy")
+    );
+}
+
+#[test]
+fn beside_a_library_that_hooks_the_same_calls_nothing_is_taken_over() {
+    let Some(test) = ShimTest::new() else { return };
+    test.ptxjit("shim -o").arg(test.folder.path()).run().text();
+    let (shim, rival) = (
+        test.path("libptxjit-shim.so"),
+        test.program("librival-preload.so"),
+    );
+    for (first, second) in [(&shim, &rival), (&rival, &shim)] {
+        let _ = fs::remove_file(test.path("report"));
+        let ran = test
+            .prepare(Command::new(test.program("transcript-linked")))
+            .args(["dlsym", "traps"])
+            .env(
+                "LD_PRELOAD",
+                format!("{}:{}", first.display(), second.display()),
+            )
+            .env("PTXJIT_SHIM_MIN_SIZE", "0")
+            .env("PTXJIT_SHIM_REPORT", test.path("report"))
+            .run();
+        ran.assert_exits(0, "wrapped cuModuleLoadData");
+        for load in test.events("load") {
+            assert_eq!(
+                load["reason"],
+                "another library also stands in for cuModuleLoadData"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_shim_is_kept_where_it_can_be_preloaded_and_trusted() {
+    let Some(test) = ShimTest::new() else { return };
+    let kept_with = |cache: &str| {
+        let mut command = shell(&test, "printf %s \"$LD_PRELOAD\"");
+        command
+            .env("XDG_CACHE_HOME", test.path(cache))
+            .env("TMPDIR", test.path("tmp"));
+        std::path::PathBuf::from(command.run().text())
+    };
+    assert!(kept_with("with space").starts_with(test.path("tmp")));
+    let kept = kept_with("plain");
+    let shim = fs::read(&kept).unwrap();
+    fs::write(&kept, "torn").unwrap();
+    assert_eq!(fs::read(kept_with("plain")).unwrap(), shim);
+    fs::set_permissions(kept.parent().unwrap(), Permissions::from_mode(0o777)).unwrap();
+    assert!(kept_with("plain").starts_with(test.path("tmp")));
+}
+
+#[test]
+fn a_failure_is_explained_and_the_program_gets_the_drivers_code() {
+    let Some(test) = ShimTest::new() else { return };
+    let broken = test.path("broken\x1b.ptx");
+    fs::write(&broken, BROKEN_PTX).unwrap();
+    let place = format!("broken?.ptx:{BROKEN_LINE}:");
+    let sliced = test.ask("", &broken, "good bad").run();
+    let passed = test
+        .ptxjit("exec")
+        .arg(test.program("ask"))
+        .arg(&broken)
+        .run();
+    for ran in [sliced, passed] {
+        ran.assert_exits(0, &place);
+        assert_eq!(ran.text(), "218\n");
+    }
+    assert_eq!(test.ask("--quiet", &broken, "bad").run().stderr(), "");
+    assert_eq!(test.ask("", &broken, "good").run().stderr(), "");
+}
+
+#[test]
+fn verbose_tells_each_load_and_a_wrong_setting_is_named() {
+    let Some(test) = ShimTest::new() else { return };
+    test.ask("--verbose", TWO_UNITS, "")
+        .run()
+        .assert_exits(0, "units, lazy in ");
+    let ran = test
+        .ask("", TWO_UNITS, "")
+        .env("PTXJIT_SHIM_JOBS", "-1")
+        .run();
+    ran.assert_exits(0, "PTXJIT_SHIM_JOBS is `-1`");
+    assert_eq!(ran.text(), "0\n");
+    let ran = test
+        .ask("--verbose", TWO_UNITS, "")
+        .env("PTXJIT_SHIM_DISABLE", "1")
+        .run();
+    assert_eq!(ran.stderr(), "");
+}
