@@ -84,9 +84,11 @@ def check_prose(page: Path) -> Iterator[str]:
 
 
 def check_commands(block: Block, ptxjit: Path) -> Iterator[str]:
-    # With --help last, the flags and their values are parsed and nothing is run.
+    # With --help last, the flags and their values are parsed and nothing is run. What follows
+    # a `--` is another program, which `exec` would start.
     for arguments in COMMAND.findall(block.code.replace("\\\n", " ")):
-        yield from run(block, ptxjit, *shlex.split(arguments, comments=True), "--help")
+        flags = arguments.partition(" -- ")[0]
+        yield from run(block, ptxjit, *shlex.split(flags, comments=True), "--help")
 
 
 def write_sample(block: Block, work: Path) -> Path:

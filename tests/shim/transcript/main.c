@@ -9,6 +9,8 @@ bool on_real_gpu;
 static const char *route;
 static void *driver;
 static CUlibrary unloaded_at_exit;
+/* cuGetProcAddress itself crashes once the driver has shut down. */
+static __typeof__(&cuLibraryUnload) unload_library;
 
 void test_failed(const char *file, int line, const char *message) {
     (void)fprintf(stderr, "%s:%d: %s\n", file, line, message);
@@ -87,7 +89,7 @@ CUlibrary library_of(const void *image) {
 
 /* Registered before the driver starts, so it runs after the driver has shut down. */
 static void unload_too_late(void) {
-    SHOW(cuLibraryUnload, unloaded_at_exit);
+    show("cuLibraryUnload at exit", unload_library(unloaded_at_exit));
 }
 
 /* It asks for enough to start compiling ahead, which is still going on at exit. */
@@ -122,6 +124,7 @@ int main(int argc, char **argv) {
     SHOW_VALUE(dlsym(driver, "cudnnCreate") != NULL);
     SHOW(cuModuleLoadData, &(CUmodule){NULL}, ptx_of_many_kernels(8, NONE_BROKEN));
 
+    unload_library = REACHED("cuLibraryUnload", cuLibraryUnload);
     EXPECT_TRUE(argc > 2 || atexit(unload_too_late) == 0);
     MUST(cuInit, 0);
     MUST(cuDevicePrimaryCtxRetain, &primary, 0);
