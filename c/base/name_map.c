@@ -45,7 +45,7 @@ static inline struct name_slot *find_slot(const name_map *self, span name, uint6
     }
 }
 
-bool ptxjit_name_map_reserve(name_map *self, size_t count) {
+static bool reserve(name_map *self, size_t count) {
     if (count * 2 < self->capacity)
         return true;
     name_map larger = {.capacity = 32, .count = self->count};
@@ -72,7 +72,7 @@ uint32_t ptxjit_name_map_get(const name_map *self, span name) {
 }
 
 uint32_t *ptxjit_name_map_entry(name_map *self, span name) {
-    if (self->count * 2 >= self->capacity && !ptxjit_name_map_reserve(self, self->count))
+    if (self->count * 2 >= self->capacity && !reserve(self, self->count))
         return NULL;
     uint64_t hash = hash_name(name);
     struct name_slot *slot = find_slot(self, name, hash);

@@ -17,8 +17,6 @@ uint32_t ptxjit_name_map_get(const name_map *self, span name);
 uint32_t *ptxjit_name_map_entry(name_map *self, span name);
 /* Changes the index of a name that is there, which needs no memory. */
 void ptxjit_name_map_replace(name_map *self, span name, uint32_t index);
-/* Makes room for `count` names in all. False if memory ran out. */
-bool ptxjit_name_map_reserve(name_map *self, size_t count);
 void ptxjit_name_map_free(name_map *self);
 
 #endif

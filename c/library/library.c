@@ -2,6 +2,7 @@
 #include "library/library.h"
 
 #include "library/open_compiler.h"
+#include "os/exit.h"
 
 /* Fills a slot that this thread has claimed, or confirms what a prefetch left in it. */
 static ptxjit_status fill_slot(code_library *self, cu_context context, uint32_t number,
@@ -61,8 +62,10 @@ ptxjit_status ptxjit_library_prefetch_units(code_library *self, cu_context conte
                                             const index_list *numbers, ptxjit_error **error) {
     for (size_t i = 0; i < numbers->count; i++)
         self->slots[numbers->items[i]].prefetch_context = context;
-    if (numbers->count)
+    if (numbers->count) {
         ptxjit_open_driver_compiler(context);
+        ptxjit_exit_watch_this_thread();
+    }
     if (!ptxjit_queue_submit(&self->prefetches, numbers))
         return FAIL(error, PTXJIT_STATUS_OUT_OF_MEMORY,
                     "cannot start a thread to prefetch kernels");

@@ -21,14 +21,13 @@ static void register_again(void *unused) {
 extern int __cxa_thread_atexit_impl(void (*run)(void *), void *argument, void *library)
     __attribute__((weak));
 
-__attribute__((constructor)) static void watch_this_thread(void) {
+__attribute__((constructor)) void ptxjit_exit_watch_this_thread(void) {
     static _Thread_local bool watched;
     if (!watched && __cxa_thread_atexit_impl)
         watched = __cxa_thread_atexit_impl(register_again, NULL, &exit_hook) == 0;
 }
 
 bool ptxjit_before_exit(void (*hook)(void)) {
-    watch_this_thread();
     if (atomic_exchange(&exit_hook, hook) || atexit(hook) == 0)
         return true;
     atomic_store(&exit_hook, NULL);

@@ -6,5 +6,10 @@
 
 /* Has `hook` called when the process exits, perhaps more than once. Always pass the same one. */
 bool ptxjit_before_exit(void (*hook)(void));
+/*
+ * Has the hook come first if this thread exits, as it does for the main one, even before handlers
+ * that are registered later. It takes the loader's lock.
+ */
+void ptxjit_exit_watch_this_thread(void);
 
 #endif

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -76,6 +77,16 @@ ptxjit_status ptxjit_file_write(const char *path, span contents, ptxjit_error **
 int ptxjit_file_append(const char *path, span contents) {
     int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666);
     return file < 0 ? errno : ptxjit_write_and_close(file, contents);
+}
+
+void ptxjit_write_to_stderr(span text) {
+    sigset_t broken_pipe, before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    if (write(STDERR_FILENO, text.data, text.size) < 0 && errno == EPIPE)
+        sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 ptxjit_status ptxjit_file_map(const char *path, span *out, ptxjit_error **error) {

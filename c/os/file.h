@@ -11,6 +11,8 @@ ptxjit_status ptxjit_file_write(const char *path, span contents, ptxjit_error **
 /* Maps a regular file. Anything else, such as a pipe, is refused without being opened. */
 ptxjit_status ptxjit_file_map(const char *path, span *out, ptxjit_error **error);
 void ptxjit_file_unmap(span mapped);
+/* A reader that has left raises no SIGPIPE. */
+void ptxjit_write_to_stderr(span text);
 /* These return 0 or an errno value. Appending is one write, so processes can share a file. */
 int ptxjit_file_append(const char *path, span contents);
 int ptxjit_write_and_close(int file, span contents);

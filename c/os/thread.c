@@ -37,21 +37,28 @@ uint32_t ptxjit_thread_core_count(void) {
     return count > 0 ? (uint32_t)count : 1;
 }
 
-/* The fourth field of /proc/loadavg counts the machine's runnable threads, this one among them. */
-static uint64_t count_runnable_threads(void) {
-    char digits[10] = "1";
-    FILE *file = fopen("/proc/loadavg", "re");
-    if (file) {
-        (void)!fscanf(file, "%*s %*s %*s %9[0-9]", digits);
+/* Reads two fields of a small file as numbers. One that is missing or no number is 0. */
+static void read_numbers(const char *path, int skipped, uint64_t numbers[2]) {
+    char word[32];
+    FILE *file = fopen(path, "re");
+    numbers[0] = numbers[1] = 0;
+    for (int i = 0; file && i < skipped + 2 && fscanf(file, "%31s", word) == 1; i++)
+        if (i >= skipped)
+            numbers[i - skipped] = strtoull(word, NULL, 10);
+    if (file)
         (void)fclose(file);
-    }
-    return strtoull(digits, NULL, 10);
 }
 
 uint32_t ptxjit_thread_idle_cores(void) {
-    uint64_t ours = ptxjit_thread_core_count(), runnable = count_runnable_threads();
+    /* The machine's runnable threads, this one among them, and a container's quota and period. */
+    uint64_t runnable[2], quota[2], ours = ptxjit_thread_core_count();
+    read_numbers("/proc/loadavg", 3, runnable);
+    read_numbers("/sys/fs/cgroup/cpu.max", 0, quota);
+    if (quota[0] && quota[1] && quota[0] / quota[1] < ours)
+        ours = quota[0] / quota[1];
     long online = sysconf(_SC_NPROCESSORS_ONLN);
-    uint64_t others = runnable > 1 && online > 0 ? (runnable - 1) * ours / (uint64_t)online : 0;
+    uint64_t others =
+        runnable[0] > 1 && online > 0 ? (runnable[0] - 1) * ours / (uint64_t)online : 0;
     return others + 1 < ours ? (uint32_t)(ours - others - 1) : 0;
 }
 

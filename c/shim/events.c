@@ -70,7 +70,7 @@ static void print(text_buffer *words) {
             *at = '?';
     text_put(words, '\n');
     if (!words->failed)
-        (void)!write(STDERR_FILENO, words->data, words->size);
+        ptxjit_write_to_stderr((span){words->data, words->size});
     ptxjit_text_free(words);
 }
 
@@ -169,16 +169,25 @@ static void add_options(text_buffer *json, const jit_settings *jit) {
     text_put(json, '}');
 }
 
+/* A copied constant names no unit, and a whole module is also asked for what it lacks. */
+static const char *symbol_of_unit(const program *code, uint32_t unit, const char *asked) {
+    const partition *units = program_units(code);
+    uint32_t index = ptxjit_outline_exported_item(units->module, span_of(asked));
+    if (index != NO_INDEX && unit_of_item(units, index) == unit)
+        return asked;
+    for (uint32_t kernel = 0; kernel < program_kernel_count(code); kernel++)
+        if (unit_of_kernel(units, kernel) == unit)
+            return program_kernel(code, kernel)->name;
+    return asked;
+}
+
 void ptxjit_log_use(const load_log *log, const program *code, uint32_t unit, const char *symbol,
                     double waited_ms) {
     if (!log->report)
         return;
     event self = begin(log, "use");
-    bool is_whole = program_units(code)->whole_reason != NULL;
-    ptxjit_json_text(&self.json, "symbol",
-                     is_whole && program_kernel_count(code) ? program_kernel(code, 0)->name
-                                                            : symbol);
-    ptxjit_json_flag(&self.json, "whole", is_whole);
+    ptxjit_json_text(&self.json, "symbol", symbol_of_unit(code, unit, symbol));
+    ptxjit_json_flag(&self.json, "whole", program_units(code)->whole_reason != NULL);
     add_time(&self, waited_ms);
     ptxjit_json_text(&self.json, "target", ARCH_NAME(code->target));
     add_options(&self.json, &code->jit);

@@ -24,12 +24,12 @@ static const char *_Atomic contested;
 /* cuGetProcAddress has given a form of this call that is not hooked, or NULL. */
 static const char *_Atomic unknown_form;
 
-static bool bind_calls(int open_flags);
+static bool bind_calls(void);
 
 /* A program may call before it has opened the driver, through a stub that the shim has hidden. */
 #define DEFINE_EXPORT(field, symbol, parameters, arguments)                                        \
     SHIM_EXPORT cu_result symbol parameters {                                                      \
-        if (!bind_calls(0))                                                                        \
+        if (!bind_calls())                                                                         \
             return CU_NOT_INITIALIZED;                                                             \
         if (!ptxjit_next.field)                                                                    \
             return CU_NOT_SUPPORTED;                                                               \
@@ -83,12 +83,21 @@ static bool is_hooked_earlier(const hook *call) {
     return file && strcmp(file, OWN_PROGRAM_PATH) != 0;
 }
 
+/* A library that comes earlier may hook dlsym, and not hand on to the shim's. */
+static bool is_dlsym_bypassed(void *opened) {
+    const hook *call = find_hook("cuModuleGetFunction");
+    void *address = ptxjit_plain_dlsym()(RTLD_DEFAULT, "dlsym");
+    symbol_finder first = NULL;
+    memcpy(&first, &address, sizeof first);
+    return !ptxjit_shim_is_disabled() && first(opened, call->symbol) != address_at(&call->ours);
+}
+
 /* False while there is nothing to hand calls on to. The lock is never held inside the loader. */
-static bool bind_calls(int open_flags) {
+static bool bind_calls(void) {
     if (bound)
         return true;
     bool has_successor = find_after_the_shim("cuModuleLoadData") != NULL;
-    void *opened = dlopen(DRIVER_FILE, RTLD_LAZY | (has_successor ? RTLD_NOLOAD : open_flags));
+    void *opened = dlopen(DRIVER_FILE, RTLD_LAZY | (has_successor ? RTLD_NOLOAD : 0));
     hooked_calls next;
     for (const hook *call = hooks; call < hooks + COUNT_OF(hooks); call++) {
         void *following = find_after_the_shim(call->symbol);
@@ -98,6 +107,8 @@ static bool bind_calls(int open_flags) {
             contested = call->symbol;
         memcpy((char *)&next + call->offset, following ? &following : &drivers, sizeof(void *));
     }
+    if (opened && !contested && is_dlsym_bypassed(opened))
+        contested = "dlsym";
     dlerror();
     if (!opened && !has_successor)
         return false;
@@ -118,14 +129,26 @@ static void *hook_for(void *address) {
     return address;
 }
 
+/* Keeps no hold on the driver, since a program may try several and close those that fail. */
+static void *find_in_driver(const char *symbol) {
+    bool is_bound = bound;
+    void *opened = is_bound ? driver : dlopen(DRIVER_FILE, RTLD_LAZY | RTLD_NOLOAD);
+    void *found = opened ? ptxjit_next_dlsym()(opened, symbol) : NULL;
+    if (opened && !is_bound)
+        dlclose(opened);
+    return found;
+}
+
+/* The program's own lookup comes last, so that dlerror tells of that one. */
 void *ptxjit_find_hooked(void *handle, const char *symbol) {
-    const hook *call = find_hook(symbol);
-    bool has_driver = bind_calls(RTLD_NOLOAD);
+    void *ours = address_at(&find_hook(symbol)->ours);
+    void *drivers = find_in_driver(symbol), *following = find_after_the_shim(symbol);
     void *found = ptxjit_next_dlsym()(handle, symbol);
     /* The shim's own symbol must not make a driver seem to be there. */
-    if (found == address_at(&call->ours) && !(has_driver && next_of(call)))
+    if (found == ours && !drivers)
         return find_after_the_shim(symbol);
-    return has_driver && !ptxjit_shim_is_disabled() ? hook_for(found) : found;
+    bool is_alone = !contested && (!following || following == drivers);
+    return found && found == drivers && is_alone && !ptxjit_shim_is_disabled() ? ours : found;
 }
 
 #define SYMBOL_ROW(field, symbol, parameters, arguments) #symbol,

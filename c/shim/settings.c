@@ -9,7 +9,8 @@ enum {
 };
 
 bool ptxjit_shim_is_disabled(void) {
-    return ptxjit_environment_is_on("PTXJIT_SHIM_DISABLE");
+    const char *value = ptxjit_environment_get("PTXJIT_SHIM_DISABLE");
+    return value && strcmp(value, "0") != 0;
 }
 
 static ptxjit_status read_number(const char *variable, uint64_t most, uint64_t *value,

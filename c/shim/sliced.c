@@ -148,27 +148,28 @@ static bool has_own_copy(const sliced_module *self, const index_list *users) {
  */
 static cu_result find_shared_constant(sliced_module *self, const index_list *users,
                                       symbol_home *out) {
-    if (!has_own_copy(self, users)) {
-        cu_result result =
-            load_whole(self, "the program asked for a constant that several units hold");
-        if (result != CU_OK)
-            return result;
-        for (size_t i = 0; i < users->count; i++)
-            tie_unit(self, users->items[i], self->whole);
-    }
-    if (!has_own_copy(self, users)) {
+    static const char reason[] = "the program asked for a constant that several units hold";
+    cu_result result = has_own_copy(self, users) ? CU_NOT_FOUND : load_whole(self, reason);
+    for (size_t i = 0; result == CU_OK && i < users->count; i++)
+        tie_unit(self, users->items[i], self->whole);
+    if (result == CU_OK && !has_own_copy(self, users)) {
         out->library = self->whole;
         return CU_OK;
     }
     text_buffer message = {0};
-    ptxjit_text_printf(&message,
-                       "`%s` of `%s` is a compiler's private constant, of which each kernel that "
-                       "was looked up has its own copy; ask for it before the kernels, or set "
-                       "PTXJIT_SHIM_DISABLE=1",
-                       out->symbol, log_image_name(&self->log));
-    ptxjit_log_failure(&self->log, CU_NOT_FOUND, ptxjit_text_view(&message));
+    ptxjit_text_printf(&message, "`%s` of `%s` is a compiler's private constant, ", out->symbol,
+                       log_image_name(&self->log));
+    if (result == CU_OK || result == CU_NOT_FOUND) {
+        result = CU_NOT_FOUND;
+        text_puts(&message, "of which each kernel that was looked up has its own copy; ask for it "
+                            "before the kernels, or set PTXJIT_SHIM_DISABLE=1");
+    } else {
+        text_puts(&message, "which takes the whole module, and the driver refused that: ");
+        ptxjit_driver_explain(&message, result);
+    }
+    ptxjit_log_failure(&self->log, result, ptxjit_text_view(&message));
     ptxjit_text_free(&message);
-    return CU_NOT_FOUND;
+    return result;
 }
 
 cu_result ptxjit_sliced_find(sliced_module *self, cu_context context, const char *name,

@@ -3,12 +3,11 @@
 #define PTXJIT_SLICE_WORD_MASKS_H
 
 #include "slice/word_scan.h"
+#include "syntax/byte_masks.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 enum {
     BLOCK = 64,
@@ -46,7 +45,6 @@ ALWAYS_INLINE block_masks sort_portable(const word_filter *filter, const char *b
 }
 
 #ifdef __x86_64__
-#define AVX2 __attribute__((target("avx2")))
 #define TABLE(...) _mm256_broadcastsi128_si256(_mm_setr_epi8(__VA_ARGS__))
 
 AVX2 ALWAYS_INLINE uint64_t bits_of(__m256i passed) {

@@ -2,6 +2,9 @@
 #ifndef PTXJIT_SYNTAX_BYTE_MASKS_H
 #define PTXJIT_SYNTAX_BYTE_MASKS_H
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define AVX2 __attribute__((target("avx2")))
+
 #ifdef __SSE2__
 #include <emmintrin.h>
 #include <stdint.h>

@@ -7,8 +7,6 @@
 #include <immintrin.h>
 #endif
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 enum {
     BLOCK = 64
 };
@@ -94,8 +92,6 @@ ALWAYS_INLINE block_masks scan_sse2(const char *block) {
     }
     return masks;
 }
-
-#define AVX2 __attribute__((target("avx2")))
 
 AVX2 ALWAYS_INLINE uint64_t equal_avx2(__m256i a, __m256i b) {
     return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b));

@@ -1,7 +1,7 @@
 //! `ptxjit exec`
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{self, Path, PathBuf};
@@ -25,7 +25,7 @@ pub struct Exec {
     /// Do not even explain a load that fails
     #[arg(short, long, conflicts_with = "verbose")]
     quiet: bool,
-    /// The most units to compile at once; 0 is one per core
+    /// The threads that compile ahead or eagerly; by default, as many as there are cores to spare
     #[arg(short, long, value_name = "N")]
     jobs: Option<u32>,
     /// Never compile a kernel before the program asks for it
@@ -56,6 +56,10 @@ impl Exec {
         let mut program = Command::new(&self.command[0]);
         program.args(&self.command[1..]);
         program.env("LD_PRELOAD", preloads(&self.find_shim()?));
+        // For a program whose own default options hide the shim's. Later ones win.
+        let mut sanitizer = OsString::from("verify_asan_link_order=0:");
+        sanitizer.push(env::var_os("ASAN_OPTIONS").unwrap_or_default());
+        program.env("ASAN_OPTIONS", sanitizer);
         self.pass_settings(&mut program)?;
         // SAFETY: `exec` forks no process, so any call is safe in the closure.
         unsafe { program.pre_exec(restore_sigpipe) };
@@ -118,10 +122,23 @@ impl Exec {
 
     /// The arguments are left out, since they may hold secrets.
     fn begin_report(&self, path: &Path) -> Outcome<OsString> {
-        if path == Path::new("-") {
+        let cannot_write =
+            |error| Failure::Work(format!("cannot write {}: {error}", path.display()));
+        let existing = fs::metadata(path).ok();
+        if path == Path::new("-") || existing.as_ref().is_some_and(|facts| !facts.is_file()) {
             return Err(Failure::Usage(
-                "the report needs a file, since standard output is the program's".into(),
+                "the report needs a regular file, which every child can append to\n\
+                 help: --verbose says the same on standard error"
+                    .into(),
             ));
+        }
+        if existing.is_some_and(|facts| facts.len() > 0)
+            && !holds_report(path).map_err(cannot_write)?
+        {
+            return Err(Failure::Usage(format!(
+                "the report would replace `{}`, which is not an earlier report",
+                path.display()
+            )));
         }
         let first = json!({
             "ptxjit_report": 1,
@@ -129,10 +146,18 @@ impl Exec {
             "pid": std::process::id(),
             "program": self.command[0].to_string_lossy(),
         });
+        // A name like /dev/fd/3 would mean another file in each child.
         fs::write(path, format!("{first}\n"))
-            .map_err(|error| Failure::Work(format!("cannot write {}: {error}", path.display())))?;
-        absolute(path)
+            .and_then(|()| fs::canonicalize(path))
+            .map(Into::into)
+            .map_err(cannot_write)
     }
+}
+
+fn holds_report(path: &Path) -> io::Result<bool> {
+    let mut start = Vec::new();
+    fs::File::open(path)?.take(64).read_to_end(&mut start)?;
+    Ok(String::from_utf8_lossy(&start).contains("\"ptxjit_report\""))
 }
 
 fn absolute(path: &Path) -> Outcome<OsString> {

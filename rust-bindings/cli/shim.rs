@@ -66,11 +66,14 @@ pub fn kept_copy() -> Outcome<PathBuf> {
             .filter(|path| path.is_absolute())
     };
     let cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
-    let mut trouble = String::new();
-    for parent in [cache, variable("TMPDIR"), Some("/tmp".into())]
+    let mut parents: Vec<_> = [cache, variable("TMPDIR"), Some("/tmp".into())]
         .into_iter()
         .flatten()
-    {
+        .collect();
+    // Root's children may become another user, who has to reach the file too.
+    parents.sort_by_key(|parent| user == 0 && !is_open_to_all(parent));
+    let mut trouble = String::new();
+    for parent in parents {
         let folder = parent.join(&name);
         match keep_in(&folder, user, shim) {
             Ok(path) => return Ok(path),
@@ -83,6 +86,13 @@ pub fn kept_copy() -> Outcome<PathBuf> {
     )))
 }
 
+fn is_open_to_all(folder: &Path) -> bool {
+    let mut existing = folder
+        .ancestors()
+        .filter_map(|each| fs::metadata(each).ok());
+    existing.all(|facts| facts.mode() & 0o001 != 0)
+}
+
 fn keep_in(folder: &Path, user: u32, shim: &[u8]) -> io::Result<PathBuf> {
     check_preloadable(folder)?;
     DirBuilder::new()
@@ -92,6 +102,9 @@ fn keep_in(folder: &Path, user: u32, shim: &[u8]) -> io::Result<PathBuf> {
     let facts = fs::symlink_metadata(folder)?;
     if !facts.is_dir() || facts.uid() != user || facts.mode() & 0o022 != 0 {
         return Err(io::Error::other("someone else could change what is in it"));
+    }
+    if facts.mode() & 0o005 != 0o005 {
+        fs::set_permissions(folder, Permissions::from_mode(0o755))?;
     }
     let path = folder.join(FILE_NAME);
     if !fs::read(&path).is_ok_and(|kept| kept == shim) {

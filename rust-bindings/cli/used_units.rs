@@ -7,6 +7,7 @@ use ptxjit::{JitOptions, LoadMode};
 use serde_json::{Deserializer, Value};
 
 use crate::failure::{Failure, Outcome};
+use crate::output;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
@@ -38,15 +39,40 @@ fn without_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes)
 }
 
+/// The records, without those that a kill or a full disk cut short.
+fn records(report: &[u8], name: &str) -> Result<Vec<Value>, String> {
+    const START: &[u8] = b"{\"ptxjit_report\"";
+    let (mut rest, mut records, mut torn) = (without_mark(report), Vec::new(), 0);
+    while !rest.trim_ascii_start().is_empty() {
+        rest = rest.trim_ascii_start();
+        let mut values = Deserializer::from_slice(rest).into_iter();
+        let size = match values.next() {
+            Some(Ok(record)) => {
+                records.push(record);
+                values.byte_offset()
+            }
+            Some(Err(error)) if records.is_empty() => return Err(error.to_string()),
+            _ => {
+                torn += 1;
+                let next = rest[1..]
+                    .windows(START.len())
+                    .position(|bytes| bytes == START);
+                next.map_or(rest.len(), |place| place + 1)
+            }
+        };
+        rest = &rest[size..];
+    }
+    if torn > 0 {
+        output::note(&format!(
+            "warning: `{name}` has damaged records, which are left out: {torn}"
+        ));
+    }
+    Ok(records)
+}
+
 pub fn read(report: &[u8], name: &str, used: &mut UsedUnits) -> Outcome {
     let refuse = |why| Failure::Work(format!("`{name}` is not a report of `ptxjit exec`: {why}"));
-    let events = Deserializer::from_slice(without_mark(report)).into_iter::<Value>();
-    for (index, event) in events.enumerate() {
-        let event = match event {
-            // The program may be writing its last line, or have run out of disk.
-            Err(error) if error.is_eof() && index > 0 => break,
-            other => other.map_err(|error| refuse(error.to_string()))?,
-        };
+    for (index, event) in records(report, name).map_err(refuse)?.iter().enumerate() {
         if event["ptxjit_report"] != 1 {
             return Err(refuse(format!(
                 "record {} lacks \"ptxjit_report\": 1",
@@ -54,12 +80,24 @@ pub fn read(report: &[u8], name: &str, used: &mut UsedUnits) -> Outcome {
             )));
         }
         if event["event"] == "use" {
-            let (load, unit) = read_use(&event)
+            let (load, unit) = read_use(event)
                 .ok_or_else(|| refuse(format!("record {} is an incomplete use", index + 1)))?;
             used.entry(load).or_default().insert(unit.into());
         }
     }
     Ok(())
+}
+
+/// For when other files stand in for those of the report, and are searched once for them all.
+pub fn forget_files(used: UsedUnits) -> UsedUnits {
+    let mut merged = UsedUnits::new();
+    for (mut load, units) in used {
+        if let Place::File(path) = &mut load.place {
+            *path = PathBuf::new();
+        }
+        merged.entry(load).or_default().extend(units);
+    }
+    merged
 }
 
 fn read_use(event: &Value) -> Option<(Load, &str)> {

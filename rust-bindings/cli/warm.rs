@@ -36,13 +36,13 @@ pub struct Warm {
 struct Totals {
     counts: WarmCounts,
     not_found: BTreeSet<String>,
-    failure: Option<ptxjit::Error>,
+    failure: Option<Failure>,
 }
 
 impl Totals {
     fn add(&mut self, outcome: Result<WarmCounts, WarmError>) {
         let counts = outcome.unwrap_or_else(|failure| {
-            self.failure.get_or_insert(failure.error);
+            self.failure.get_or_insert(failure.error.into());
             failure.counts
         });
         self.counts.compiled += counts.compiled;
@@ -85,14 +85,21 @@ impl Warm {
         if used.is_none() {
             totals.add(cache.warm_with_progress(&bundles, targets, progress(targets)));
         }
+        if !bundles.is_empty() {
+            used = used.map(used_units::forget_files);
+        }
         for (load, units) in used.iter().flatten() {
-            self.warm_used(load, units, &bundles, options.clone(), &mut totals)?;
+            if let Err(failure) =
+                self.warm_used(load, units, &bundles, options.clone(), &mut totals)
+            {
+                totals.failure.get_or_insert(failure);
+            }
         }
         if totals.failure.is_none() || totals.counts != WarmCounts::default() {
             self.warn(&cache, &totals, used.as_ref());
             self.print(&cache, &totals)?;
         }
-        totals.failure.map_or(Ok(()), |error| Err(error.into()))
+        totals.failure.map_or(Ok(()), Err)
     }
 
     fn warm_used(
@@ -154,7 +161,9 @@ impl Warm {
             output::note(&format!(
                 "warning: there is nothing to compile: on {}, loads of this input take a cubin \
                  or find no kernel\nhelp: `ptxjit select FILE --target T` shows the choice",
-                arch_names(&self.flags.targets)
+                Some(arch_names(&self.flags.targets))
+                    .filter(|names| !names.is_empty())
+                    .unwrap_or("the report's target".into())
             ));
         }
         if counts.evicted > 0 {

@@ -3,6 +3,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/shim-tests)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/shim-tests)
 set(CMAKE_SKIP_BUILD_RPATH ON)
 set(environment LD_LIBRARY_PATH=$<TARGET_FILE_DIR:ptxjit_test_driver_named> PTXJIT_CACHE_DISABLE=1)
+# LeakSanitizer misreads the thread-local storage of a library from dlopen, and can crash on it.
+list(APPEND environment ASAN_OPTIONS=intercept_tls_get_addr=0)
 
 file(GLOB transcript CONFIGURE_DEPENDS transcript/*.c)
 add_library(transcript_linked_objects OBJECT ${transcript})
@@ -24,6 +26,17 @@ target_link_libraries(plugin-host PRIVATE ${CMAKE_DL_LIBS})
 add_library(other-preload MODULE other_preload.c)
 add_library(rival-preload MODULE other_preload.c)
 target_compile_definitions(rival-preload PRIVATE RIVAL)
+add_library(dlsym-preload MODULE dlsym_preload.c)
+add_library(joining MODULE joining.c)
+target_link_libraries(joining PRIVATE ptxjit_test_driver_named)
+# It has the driver's name and one of its calls, and unlike the test driver it can be unloaded.
+add_library(closable_driver SHARED other_preload.c)
+target_compile_definitions(closable_driver PRIVATE RIVAL)
+set_target_properties(closable_driver PROPERTIES
+    OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/closable)
+add_executable(loader loader.c)
+target_compile_definitions(loader PRIVATE CLOSABLE_DRIVER="$<TARGET_FILE:closable_driver>")
+target_link_libraries(loader PRIVATE ${CMAKE_DL_LIBS})
 
 function(add_comparison name)
     foreach(mode LAZY EAGER)

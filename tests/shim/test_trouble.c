@@ -73,6 +73,11 @@ TEST(a_constant_of_which_kernels_have_copies_is_refused_and_not_given_twice) {
     assert_int_equal(count_in_report("private constant"), 1);
 }
 
+TEST(a_unit_that_is_reached_through_a_constant_is_reported_by_its_kernel) {
+    get_global(load_module(ptx_of_many_kernels(8, NONE_BROKEN)), "$str$6");
+    assert_int_equal(count_in_report("\"symbol\":\"k6\""), 1);
+}
+
 TEST(an_unload_that_fails_leaves_everything_working) {
     CUlibrary library = load_library(ptx_of_many_kernels(8, NONE_BROKEN));
     CUmodule module = NULL;
@@ -125,6 +130,7 @@ int main(void) {
         SHIM_TEST(a_passed_librarys_failure_is_explained_at_its_lookup),
         SHIM_TEST(after_trouble_the_whole_module_serves_only_units_that_were_not_given_out),
         SHIM_TEST(a_constant_of_which_kernels_have_copies_is_refused_and_not_given_twice),
+        SHIM_TEST(a_unit_that_is_reached_through_a_constant_is_reported_by_its_kernel),
         SHIM_TEST(an_unload_that_fails_leaves_everything_working),
         SHIM_TEST(a_module_ends_with_its_context_and_no_other_does),
         SHIM_TEST(a_lookup_does_not_spoil_a_capture),

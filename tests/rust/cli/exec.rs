@@ -213,3 +213,50 @@ fn verbose_tells_each_load_and_a_wrong_setting_is_named() {
         .run();
     assert_eq!(ran.stderr(), "");
 }
+
+#[test]
+fn a_closed_standard_error_does_not_kill_the_program() {
+    let Some(test) = ShimTest::new() else { return };
+    let (closed, open) = std::os::unix::net::UnixStream::pair().unwrap();
+    drop(closed);
+    let mut command = test.ask("--verbose", TWO_UNITS, "");
+    assert_eq!(
+        command
+            .stderr(std::os::fd::OwnedFd::from(open))
+            .run()
+            .text(),
+        "0\n"
+    );
+}
+
+#[test]
+fn what_a_program_does_with_the_loader_works_as_without_the_shim() {
+    let Some(test) = ShimTest::new() else { return };
+    for case in ["close", "constructor"] {
+        let mut command = test.ptxjit("exec --min-size 0 --jobs 2");
+        command
+            .arg(test.program("loader"))
+            .arg(case)
+            .arg(test.program("libjoining.so"));
+        assert_eq!(command.run().text(), "done\n");
+    }
+}
+
+#[test]
+fn behind_a_dlsym_that_goes_straight_to_the_driver_nothing_is_taken_over() {
+    let Some(test) = ShimTest::new() else { return };
+    test.ptxjit("shim -o").arg(test.folder.path()).run().text();
+    let (earlier, shim) = (
+        test.program("libdlsym-preload.so"),
+        test.path("libptxjit-shim.so"),
+    );
+    test.prepare(Command::new(test.program("ask")))
+        .arg(TWO_UNITS)
+        .env(
+            "LD_PRELOAD",
+            format!("{}:{}", earlier.display(), shim.display()),
+        )
+        .env("PTXJIT_SHIM_LOG", "all")
+        .run()
+        .assert_exits(0, "another library also stands in for dlsym");
+}

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -108,7 +109,9 @@ impl ShimTest {
     /// `None` means that the test was skipped.
     pub fn new() -> Option<Self> {
         let build = test_driver()?.ancestors().nth(2)?.to_owned();
+        // Root would keep the shim elsewhere than in a private folder.
         let folder = tempfile::tempdir().unwrap();
+        fs::set_permissions(&folder, fs::Permissions::from_mode(0o755)).unwrap();
         Some(Self { folder, build })
     }
 

@@ -31,7 +31,11 @@ fn warm(test: &ShimTest, flags: &str) -> std::process::Command {
 fn children_and_a_killed_process_are_reported() {
     let Some(test) = ShimTest::new() else { return };
     let module = write_module(&test);
-    fs::write(test.path("report"), "from an earlier run").unwrap();
+    fs::write(
+        test.path("report"),
+        r#"{"ptxjit_report": 1, "event": "load"}"#,
+    )
+    .unwrap();
     let script = r#"cd / && "$0" "$1" a && ASK_TO_DIE=1 "$0" "$1" b c"#;
     let mut command = test.ptxjit("exec --min-size 0 --report report sh -c");
     command.arg(script).arg(test.program("ask")).arg(&module);
@@ -132,6 +136,13 @@ fn a_report_is_read_as_people_save_it_and_a_wrong_one_is_refused() {
     let ran = test.ptxjit("cache warm --json -").run_with_stdin(saved);
     assert_eq!(ran.json()["compiled"], 1);
 
+    let (start, last) = report.trim_end().rsplit_once('\n').unwrap();
+    let ran = test
+        .ptxjit("cache warm --json -")
+        .run_with_stdin(format!("{start}\n{}{last}", &last[..50]));
+    ran.assert_exits(0, "damaged records");
+    assert_eq!(ran.json()["already_cached"], 1);
+
     let first_line = report.lines().next().unwrap();
     test.ptxjit("cache warm -")
         .run_with_stdin(first_line)
@@ -143,10 +154,47 @@ fn a_report_is_read_as_people_save_it_and_a_wrong_one_is_refused() {
             report.replace("\"options\":{", "\"options\":{\"new\":1"),
             "unknown option new=1",
         ),
-        (format!("{report}]\n{report}"), "line 5"),
+        ("{ not JSON".into(), "line 1"),
     ] {
         test.ptxjit("cache warm -")
             .run_with_stdin(wrong)
             .assert_fails(1, cause);
     }
+}
+
+#[test]
+fn a_report_never_replaces_another_file() {
+    let Some(test) = ShimTest::new() else { return };
+    let module = write_module(&test);
+    let before = fs::read(&module).unwrap();
+    test.ptxjit("exec --report")
+        .arg(&module)
+        .arg("true")
+        .run()
+        .assert_fails(2, "not an earlier report");
+    assert_eq!(fs::read(&module).unwrap(), before);
+    for stream in ["-", "/dev/stdout", "/dev/stderr"] {
+        test.ptxjit(&format!("exec --report {stream} true"))
+            .run()
+            .assert_fails(2, "regular file");
+    }
+}
+
+#[test]
+fn a_file_that_is_gone_fails_once_the_others_are_warmed() {
+    let Some(test) = ShimTest::new().filter(|_| has_ptxas()) else {
+        return;
+    };
+    let (module, gone) = (write_module(&test), test.path("a temporary.ptx"));
+    fs::copy(&module, &gone).unwrap();
+    let mut both = test.ptxjit("exec --min-size 0 --report");
+    both.arg(test.path("report"))
+        .args(["sh", "-c", r#""$0" "$1" a; "$0" "$2" b"#]);
+    both.arg(test.program("ask"))
+        .args([&gone, &module])
+        .run()
+        .text();
+    fs::remove_file(gone).unwrap();
+    warm(&test, "").run().assert_exits(1, "a temporary.ptx");
+    assert_eq!(test.ptxjit("cache info --json").run().json()["entries"], 1);
 }
