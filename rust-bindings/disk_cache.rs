@@ -130,17 +130,22 @@ impl DiskCache {
     /// Like [`warm_with_progress`](Self::warm_with_progress), for only the units that hold the
     /// kernels and variables with these exact symbols, in whichever fatbins have them.
     ///
+    /// Several fatbins may have one template's kernel, so each symbol can come with the size of the
+    /// PTX to take it from. It is taken from all if no PTX of that size has it.
+    ///
     /// It also gives the symbols that are in none of the PTX that the targets would load.
     #[doc(alias = "ptxjit_disk_cache_warm_symbols")]
     pub fn warm_symbols<'a, 's>(
         &self,
         bundles: impl IntoIterator<Item = &'a Bundle>,
-        symbols: &[&'s str],
+        symbols: &[(&'s str, Option<u64>)],
         targets: &[Arch],
         progress: impl FnMut(usize, usize) -> ControlFlow<()> + Send,
     ) -> Result<(WarmCounts, Vec<&'s str>), WarmError> {
         let (bundles, targets) = raw_inputs(bundles, targets);
-        let names = symbols.iter().map(|symbol| ffi::c_string(symbol, "symbol"));
+        let names = symbols
+            .iter()
+            .map(|(symbol, _)| ffi::c_string(symbol, "symbol"));
         let names = names
             .collect::<Result<Vec<_>>>()
             .map_err(|error| WarmError {
@@ -148,6 +153,7 @@ impl DiskCache {
                 counts: WarmCounts::default(),
             })?;
         let pointers: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
+        let sizes: Vec<_> = symbols.iter().map(|(_, size)| size.unwrap_or(0)).collect();
         let mut found = vec![false; symbols.len()];
         // SAFETY: every argument outlives the call, which joins its threads, and `found` has a
         // place for each symbol.
@@ -158,6 +164,7 @@ impl DiskCache {
                     bundles.as_ptr(),
                     bundles.len(),
                     pointers.as_ptr(),
+                    sizes.as_ptr(),
                     pointers.len(),
                     targets.as_ptr(),
                     targets.len(),
@@ -170,7 +177,7 @@ impl DiskCache {
             })
         }?;
         let missing = symbols.iter().zip(found).filter(|(_, found)| !found);
-        Ok((counts, missing.map(|(symbol, _)| *symbol).collect()))
+        Ok((counts, missing.map(|((symbol, _), _)| *symbol).collect()))
     }
 }
 

@@ -23,8 +23,9 @@ SELECTIONS = [
 
 def run_cases(command: list[str], cache: Path) -> tuple[int, set[str]]:
     """Gives how many cases passed, and those that failed."""
-    caches = {"CUDA_CACHE_PATH": str(cache), "PTXJIT_CACHE_DISABLE": "1"}
-    ran = subprocess.run(command, env=os.environ | caches, capture_output=True, text=True, errors="replace")
+    # Its threads spin, and several copies run at once.
+    settings = {"CUDA_CACHE_PATH": str(cache), "PTXJIT_CACHE_DISABLE": "1", "TEST_ARG_HARDWARE_CONCURRENCY": "2"}
+    ran = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True, errors="replace")
     text = re.sub(r"\x1b\[[0-9;]*m", "", ran.stdout)
     failed = set(re.findall(r"(\w+\(.*?\)): .*FAIL$", text, re.MULTILINE))
     if ran.returncode != 0 and not failed:

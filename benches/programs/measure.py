@@ -3,7 +3,6 @@
 import os
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -12,6 +11,10 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PTXJIT = str(HERE / "ptxjit")
+
+
+class Failed(Exception):
+    """A program failed, or its output changed."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,9 @@ class Program:
             seconds = time.perf_counter() - start
         errors = ran.stderr.decode(errors="replace")
         if ran.returncode != 0 or not ran.stdout.strip():
-            sys.exit(f"{self.name} failed with {ran.returncode} under {way.prefix}:\n{errors[-2000:]}")
+            raise Failed(f"{self.name} failed with {ran.returncode} under {way.prefix}:\n{errors[-2000:]}")
         if self.output not in (None, ran.stdout):
-            sys.exit(f"{self.name} printed {ran.stdout!r} under {way.prefix}, but {self.output!r} before")
+            raise Failed(f"{self.name} printed {ran.stdout!r} under {way.prefix}, but {self.output!r} before")
         self.output = ran.stdout
         return self.own_time(errors) if self.own_time else seconds
 

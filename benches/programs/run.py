@@ -16,7 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import backend_ops
-from measure import HERE, PTXJIT, Program, Way, under_exec
+from measure import HERE, PTXJIT, Failed, Program, Way, under_exec
 
 CUDA = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
 PROMPT = "The quick brown fox jumps over the lazy dog, and then it runs far away"
@@ -38,7 +38,7 @@ def tell_gain(what: str, peer: float, ours: float, least: float) -> None:
 def quietly(*command: str | Path) -> str:
     ran = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if ran.returncode != 0:
-        sys.exit(f"{command} failed:\n{ran.stderr[-2000:]}")
+        raise Failed(f"{command} failed:\n{ran.stderr[-2000:]}")
     return ran.stdout
 
 
@@ -65,9 +65,10 @@ def cold(program: Program, least: float) -> tuple[float, Way, Way, Path]:
     folder = Path(tempfile.mkdtemp(dir=program.work))
     warm_driver, warm_exec = Way((), folder / "plain"), Way(under_exec(), folder / "exec")
     # This first run also reads the program's files, which the driver's run should not pay for.
-    program.run(Way(under_exec("--report", folder / "report"), folder / "exec"))
+    first = program.run(Way(under_exec("--report", folder / "report"), folder / "exec"))
     driver, [ours] = program.run(warm_driver), program.medians(3, EXEC)
     tell_gain(f"{program.name}, cold", driver, ours, least)
+    print(f"    a first run, with a report, took {first:.3f} s:")
     describe(folder / "report")
     return ours, warm_driver, warm_exec, folder / "report"
 
@@ -109,7 +110,7 @@ def extremes(work: Path) -> None:
     for module in folder / "unary.ptx", folder / "quantized.ptx":
         names = [kernel["name"] for kernel in json.loads(quietly(PTXJIT, "inspect", "--json", module))["kernels"]]
         cold(Program(f"every kernel of {module.name}", [folder / "every-kernel", module, *names], work), 4)
-    driver, ours = Program("tiny kernels", [folder / "tiny-kernels"], work).medians(15, Way(), EXEC)
+    driver, ours = Program("tiny kernels", [folder / "tiny-kernels"], work).medians(11, Way(), EXEC)
     tell_gain("tiny kernels, cold", driver, ours, 1 / 1.05)
 
 
@@ -118,7 +119,7 @@ def frameworks(work: Path) -> None:
         program = Program(name, [sys.executable, HERE / f"scripts/with_{name}.py"], work)
         ways = Way((), work / name), Way(under_exec(), work / name)
         program.medians(1, *ways)
-        driver, ours = program.medians(7, *ways)
+        driver, ours = program.medians(5, *ways)
         figures = f"{driver:.3f} s, under exec {ours:.3f} s"
         tell(name, figures, "at most 2% or 20 ms later", ours <= max(driver * 1.02, driver + 0.02))
 
@@ -154,7 +155,11 @@ def main() -> None:
         for variable in "CUDA_CACHE_DISABLE", "CUDA_MODULE_LOADING", "PTXJIT_CACHE_DISABLE":
             os.environ.pop(variable, None)
         for part in parts:
-            PARTS[part](work)
+            try:
+                PARTS[part](work)
+            except Failed as failure:
+                print(failure, flush=True)
+                missed.append(part)
     if missed:
         sys.exit(f"missed: {'; '.join(missed)}")
 

@@ -128,32 +128,31 @@ static ptxjit_status check_counts(const ptxjit_warm_counts *counts, ptxjit_error
     return PTXJIT_STATUS_OK;
 }
 
-static ptxjit_status warm(warming *self, const ptxjit_options *options,
-                          ptxjit_bundle *const *bundles, size_t bundle_count,
-                          const ptxjit_arch *targets, size_t target_count,
-                          ptxjit_warm_counts *counts, ptxjit_error **error) {
+static ptxjit_status warm(const warm_request *request, ptxjit_progress progress,
+                          void *progress_data, ptxjit_warm_counts *counts, ptxjit_error **error) {
+    const ptxjit_arch *targets = request->targets;
+    ptxjit_bundle *const *bundles = request->bundles;
+    if (request->target_count)
+        REQUIRE(targets);
+    for (size_t i = 0; i < request->bundle_count; i++)
+        REQUIRE(bundles && bundles[i]);
     TRY(check_counts(counts, error));
-    ptxjit_status status = check_request(options, targets, target_count, error);
-    for (size_t i = 0; status == PTXJIT_STATUS_OK && i < bundle_count; i++)
-        status =
-            ptxjit_warm_plan_add(&self->plan, bundles[i], targets, target_count, options, error);
+    warming self = {.store.folder.descriptor = -1,
+                    .progress = progress,
+                    .progress_data = progress_data,
+                    .lock = OS_MUTEX_INIT,
+                    .counts = PTXJIT_WARM_COUNTS};
+    ptxjit_status status = check_request(request->options, targets, request->target_count, error);
     if (status == PTXJIT_STATUS_OK)
-        status = run_jobs(self, options, error);
+        status = ptxjit_warm_plan_make(&self.plan, request, error);
+    if (status == PTXJIT_STATUS_OK)
+        status = run_jobs(&self, request->options, error);
     if (counts)
-        *counts = self->counts;
-    ptxjit_store_close(&self->store);
-    ptxjit_ptxas_free(self->ptxas);
-    ptxjit_warm_plan_free(&self->plan);
+        *counts = self.counts;
+    ptxjit_store_close(&self.store);
+    ptxjit_ptxas_free(self.ptxas);
+    ptxjit_warm_plan_free(&self.plan);
     return status;
-}
-
-static warming new_warming(const wanted_symbols *wanted, ptxjit_progress progress, void *data) {
-    return (warming){.plan.wanted = wanted,
-                     .store.folder.descriptor = -1,
-                     .progress = progress,
-                     .progress_data = data,
-                     .lock = OS_MUTEX_INIT,
-                     .counts = PTXJIT_WARM_COUNTS};
 }
 
 ptxjit_status ptxjit_disk_cache_warm(const ptxjit_disk_cache *cache, ptxjit_bundle *const *bundles,
@@ -162,31 +161,21 @@ ptxjit_status ptxjit_disk_cache_warm(const ptxjit_disk_cache *cache, ptxjit_bund
                                      void *progress_data, ptxjit_warm_counts *counts,
                                      ptxjit_error **error) {
     REQUIRE(cache);
-    if (target_count)
-        REQUIRE(targets);
-    for (size_t i = 0; i < bundle_count; i++)
-        REQUIRE(bundles && bundles[i]);
-    warming self = new_warming(NULL, progress, progress_data);
-    return warm(&self, cache->options, bundles, bundle_count, targets, target_count, counts, error);
+    warm_request request = {bundles, bundle_count, targets, target_count, NULL, cache->options};
+    return warm(&request, progress, progress_data, counts, error);
 }
 
-ptxjit_status ptxjit_disk_cache_warm_symbols(const ptxjit_disk_cache *cache,
-                                             ptxjit_bundle *const *bundles, size_t bundle_count,
-                                             const char *const *symbols, size_t symbol_count,
-                                             const ptxjit_arch *targets, size_t target_count,
-                                             ptxjit_progress progress, void *progress_data,
-                                             bool *found, ptxjit_warm_counts *counts,
-                                             ptxjit_error **error) {
+ptxjit_status ptxjit_disk_cache_warm_symbols(
+    const ptxjit_disk_cache *cache, ptxjit_bundle *const *bundles, size_t bundle_count,
+    const char *const *symbols, const uint64_t *module_sizes, size_t symbol_count,
+    const ptxjit_arch *targets, size_t target_count, ptxjit_progress progress, void *progress_data,
+    bool *found, ptxjit_warm_counts *counts, ptxjit_error **error) {
     REQUIRE(cache);
-    if (target_count)
-        REQUIRE(targets);
-    for (size_t i = 0; i < bundle_count; i++)
-        REQUIRE(bundles && bundles[i]);
     for (size_t i = 0; i < symbol_count; i++)
         REQUIRE(symbols && symbols[i]);
     if (found)
         memset(found, 0, symbol_count * sizeof *found);
-    wanted_symbols wanted = {symbols, symbol_count, found};
-    warming self = new_warming(&wanted, progress, progress_data);
-    return warm(&self, cache->options, bundles, bundle_count, targets, target_count, counts, error);
+    wanted_symbols wanted = {symbols, module_sizes, symbol_count, found};
+    warm_request request = {bundles, bundle_count, targets, target_count, &wanted, cache->options};
+    return warm(&request, progress, progress_data, counts, error);
 }

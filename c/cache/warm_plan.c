@@ -11,42 +11,54 @@ static bool add_job(warm_plan *self, uint32_t place, uint32_t unit, ptxjit_arch 
            VECTOR_PUSH(&self->jobs, job);
 }
 
-static uint32_t item_wanted(const warm_plan *self, const program *code, size_t index) {
-    return ptxjit_outline_exported_item(&code->source->outline,
-                                        span_of(self->wanted->symbols[index]));
-}
-
-static bool is_wanted(const warm_plan *self, const program *code) {
-    for (size_t i = 0; self->wanted && i < self->wanted->count; i++)
-        if (item_wanted(self, code, i) != NO_INDEX)
-            return true;
-    return !self->wanted;
-}
-
-static bool add_jobs(warm_plan *self, uint32_t place, ptxjit_arch target) {
-    const program *code = &self->programs.items[place];
-    const partition *units = program_units(code);
-    bool *chosen = calloc(units->units.count + 1, sizeof *chosen), added = chosen != NULL;
-    for (size_t i = 0; added && self->wanted && i < self->wanted->count; i++) {
-        uint32_t index = item_wanted(self, code, i);
-        if (index != NO_INDEX && self->wanted->found)
-            self->wanted->found[i] = true;
-        if (index != NO_INDEX && unit_of_item(units, index) != NO_INDEX)
-            chosen[unit_of_item(units, index)] = true;
-    }
-    for (uint32_t unit = 0; added && unit < units->units.count; unit++)
-        if (chosen[unit] || !self->wanted)
-            added = add_job(self, place, unit, target);
-    free(chosen);
-    return added;
-}
+typedef struct sought_symbol {
+    /* NULL once it needs no more seeking. */
+    const char *name;
+    /* The size of the PTX to take it from, or 0 for any. */
+    uint64_t module_size;
+    bool found;
+} sought_symbol;
 
 typedef struct bundle_walk {
     warm_plan *plan;
     const ptxjit_options *options;
+    /* NULL stands for every unit. */
+    sought_symbol *sought;
+    size_t sought_count;
     /* For each image, 1 + its place among the programs, or 0, or NO_INDEX if it is not wanted. */
     uint32_t *opened;
 } bundle_walk;
+
+static uint32_t item_of(const sought_symbol *symbol, const program *code) {
+    size_t size = code->source->input.file.text.size;
+    if (!symbol->name || (symbol->module_size && symbol->module_size != size))
+        return NO_INDEX;
+    return ptxjit_outline_exported_item(&code->source->outline, span_of(symbol->name));
+}
+
+static bool is_wanted(const bundle_walk *self, const program *code) {
+    for (size_t i = 0; i < self->sought_count; i++)
+        if (item_of(&self->sought[i], code) != NO_INDEX)
+            return true;
+    return !self->sought;
+}
+
+static bool add_jobs(bundle_walk *self, uint32_t place, ptxjit_arch target) {
+    const program *code = &self->plan->programs.items[place];
+    const partition *units = program_units(code);
+    bool *chosen = calloc(units->units.count + 1, sizeof *chosen), added = chosen != NULL;
+    for (size_t i = 0; added && i < self->sought_count; i++) {
+        uint32_t index = item_of(&self->sought[i], code);
+        self->sought[i].found |= index != NO_INDEX;
+        if (index != NO_INDEX && unit_of_item(units, index) != NO_INDEX)
+            chosen[unit_of_item(units, index)] = true;
+    }
+    for (uint32_t unit = 0; added && unit < units->units.count; unit++)
+        if (chosen[unit] || !self->sought)
+            added = add_job(self->plan, place, unit, target);
+    free(chosen);
+    return added;
+}
 
 static ptxjit_status add_image(bundle_walk *self, const ptxjit_image *image, ptxjit_arch target,
                                ptxjit_error **error) {
@@ -58,14 +70,14 @@ static ptxjit_status add_image(bundle_walk *self, const ptxjit_image *image, ptx
         *opened = (uint32_t)work->programs.count;
         program *code = &work->programs.items[*opened - 1];
         TRY(ptxjit_program_from_image(code, image, FOR_LOADING, self->options, target, error));
-        if (is_wanted(work, code)) {
+        if (is_wanted(self, code)) {
             TRY(ptxjit_program_partition(code, error));
         } else {
             ptxjit_program_free(&work->programs.items[--work->programs.count]);
             *opened = NO_INDEX;
         }
     }
-    return *opened == NO_INDEX || add_jobs(work, *opened - 1, target) ? PTXJIT_STATUS_OK
+    return *opened == NO_INDEX || add_jobs(self, *opened - 1, target) ? PTXJIT_STATUS_OK
                                                                       : fail_memory(error);
 }
 
@@ -90,15 +102,61 @@ static ptxjit_status add_target(bundle_walk *self, const ptxjit_bundle *bundle, 
     return status;
 }
 
-ptxjit_status ptxjit_warm_plan_add(warm_plan *self, const ptxjit_bundle *bundle,
-                                   const ptxjit_arch *targets, size_t target_count,
-                                   const ptxjit_options *options, ptxjit_error **error) {
-    bundle_walk walk = {self, options, calloc(bundle->images.count + 1, sizeof *walk.opened)};
-    ptxjit_status status = walk.opened ? PTXJIT_STATUS_OK : fail_memory(error);
+static ptxjit_status add_bundle(bundle_walk *self, const ptxjit_bundle *bundle,
+                                const ptxjit_arch *targets, size_t target_count,
+                                ptxjit_error **error) {
+    self->opened = calloc(bundle->images.count + 1, sizeof *self->opened);
+    ptxjit_status status = self->opened ? PTXJIT_STATUS_OK : fail_memory(error);
     for (size_t i = 0; status == PTXJIT_STATUS_OK && i < target_count; i++)
         if (!ptxjit_arch_is_among(targets[i], targets, i))
-            status = add_target(&walk, bundle, targets[i], error);
-    free(walk.opened);
+            status = add_target(self, bundle, targets[i], error);
+    free(self->opened);
+    return status;
+}
+
+/* Leaves, to be sought in PTX of any size, the symbols that none of their own size had. */
+static bool widen_search(bundle_walk *self) {
+    bool any_left = false;
+    for (sought_symbol *each = self->sought; each < self->sought + self->sought_count; each++) {
+        if (each->found || !each->module_size)
+            each->name = NULL;
+        each->module_size = 0;
+        any_left |= each->name != NULL;
+    }
+    return any_left;
+}
+
+static ptxjit_status add_symbols(bundle_walk *self, const warm_request *request, ptxjit_arch target,
+                                 ptxjit_error **error) {
+    const wanted_symbols *wanted = request->wanted;
+    for (size_t i = 0; i < wanted->count; i++)
+        self->sought[i] = (sought_symbol){
+            wanted->symbols[i], wanted->module_sizes ? wanted->module_sizes[i] : 0, false};
+    do {
+        for (size_t i = 0; i < request->bundle_count; i++)
+            TRY(add_bundle(self, request->bundles[i], &target, 1, error));
+    } while (widen_search(self));
+    for (size_t i = 0; wanted->found && i < wanted->count; i++)
+        wanted->found[i] |= self->sought[i].found;
+    return PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_warm_plan_make(warm_plan *self, const warm_request *request,
+                                    ptxjit_error **error) {
+    bundle_walk walk = {.plan = self, .options = request->options};
+    const ptxjit_arch *targets = request->targets;
+    if (!request->wanted) {
+        for (size_t i = 0; i < request->bundle_count; i++)
+            TRY(add_bundle(&walk, request->bundles[i], targets, request->target_count, error));
+        return PTXJIT_STATUS_OK;
+    }
+    walk.sought_count = request->wanted->count;
+    walk.sought = calloc(walk.sought_count + 1, sizeof *walk.sought);
+    ptxjit_status status = walk.sought ? PTXJIT_STATUS_OK : fail_memory(error);
+    for (size_t i = 0; status == PTXJIT_STATUS_OK && i < request->target_count; i++)
+        if (!ptxjit_arch_is_among(targets[i], targets, i))
+            status = add_symbols(&walk, request, targets[i], error);
+    free(walk.sought);
     return status;
 }
 

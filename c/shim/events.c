@@ -187,6 +187,7 @@ void ptxjit_log_use(const load_log *log, const program *code, uint32_t unit, con
         return;
     event self = begin(log, "use");
     ptxjit_json_text(&self.json, "symbol", symbol_of_unit(code, unit, symbol));
+    ptxjit_json_number(&self.json, "module_bytes", code->source->input.file.text.size);
     ptxjit_json_flag(&self.json, "whole", program_units(code)->whole_reason != NULL);
     add_time(&self, waited_ms);
     ptxjit_json_text(&self.json, "target", ARCH_NAME(code->target));

@@ -60,14 +60,16 @@ PTXJIT_API ptxjit_status ptxjit_disk_cache_warm(const ptxjit_disk_cache *cache,
                                                 ptxjit_warm_counts *counts, ptxjit_error **error);
 /**
  * The same, for only the units that hold the kernels and variables with these exact symbols, in
- * whichever fatbins have them. `found` may be NULL, and otherwise tells for each symbol whether any
- * PTX that a target would load has it.
+ * whichever fatbins have them. Several may have one template's kernel, so `module_sizes` can give
+ * for each symbol the bytes of the PTX to take it from. It is taken from all if that is 0, or if no
+ * PTX of that size has it. `found` tells for each symbol whether any PTX that a target would load
+ * has it. Both arrays may be NULL.
  */
 PTXJIT_API ptxjit_status ptxjit_disk_cache_warm_symbols(
     const ptxjit_disk_cache *cache, ptxjit_bundle *const *bundles, size_t bundle_count,
-    const char *const *symbols, size_t symbol_count, const ptxjit_arch *targets,
-    size_t target_count, ptxjit_progress progress, void *progress_data, bool *found,
-    ptxjit_warm_counts *counts, ptxjit_error **error);
+    const char *const *symbols, const uint64_t *module_sizes, size_t symbol_count,
+    const ptxjit_arch *targets, size_t target_count, ptxjit_progress progress, void *progress_data,
+    bool *found, ptxjit_warm_counts *counts, ptxjit_error **error);
 
 PTXJIT_END_DECLS
 

@@ -27,8 +27,14 @@ pub enum Place {
     Report,
 }
 
-/// For each load, the symbols of its units, or if they lie in the report, their PTX.
-pub type UsedUnits = BTreeMap<Load, BTreeSet<String>>;
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Unit {
+    /// A symbol of the unit, or if it lies in the report, its PTX.
+    pub text: String,
+    pub module_bytes: Option<u64>,
+}
+
+pub type UsedUnits = BTreeMap<Load, BTreeSet<Unit>>;
 
 /// No PTX or binary starts with a brace.
 pub fn is_report(start: &[u8]) -> bool {
@@ -82,7 +88,7 @@ pub fn read(report: &[u8], name: &str, used: &mut UsedUnits) -> Outcome {
         if event["event"] == "use" {
             let (load, unit) = read_use(event)
                 .ok_or_else(|| refuse(format!("record {} is an incomplete use", index + 1)))?;
-            used.entry(load).or_default().insert(unit.into());
+            used.entry(load).or_default().insert(unit);
         }
     }
     Ok(())
@@ -100,12 +106,13 @@ pub fn forget_files(used: UsedUnits) -> UsedUnits {
     merged
 }
 
-fn read_use(event: &Value) -> Option<(Load, &str)> {
-    let (place, unit) = match event["ptx"].as_str() {
-        Some(ptx) => (Place::Report, ptx),
+fn read_use(event: &Value) -> Option<(Load, Unit)> {
+    let (place, text, module_bytes) = match event["ptx"].as_str() {
+        Some(ptx) => (Place::Report, ptx, None),
         None => (
             Place::File(event["file"].as_str()?.into()),
             event["symbol"].as_str()?,
+            event["module_bytes"].as_u64(),
         ),
     };
     let options = event["options"].as_object()?.iter();
@@ -118,7 +125,8 @@ fn read_use(event: &Value) -> Option<(Load, &str)> {
         place,
         options: options.collect::<Option<_>>()?,
     };
-    Some((load, unit))
+    let text = text.into();
+    Some((load, Unit { text, module_bytes }))
 }
 
 impl Load {

@@ -13,7 +13,7 @@ use crate::failure::{Failure, Outcome};
 use crate::flags::{BuildFlags, WarmFlags, arch_names};
 use crate::input::Input;
 use crate::output;
-use crate::used_units::{self, Load, Place, UsedUnits};
+use crate::used_units::{self, Load, Place, Unit, UsedUnits};
 
 #[derive(clap::Args)]
 #[command(mut_arg("targets", |targets| targets.required(false)))]
@@ -105,7 +105,7 @@ impl Warm {
     fn warm_used(
         &self,
         load: &Load,
-        units: &BTreeSet<String>,
+        units: &BTreeSet<Unit>,
         given: &[Bundle],
         options: JitOptions,
         totals: &mut Totals,
@@ -120,14 +120,17 @@ impl Warm {
         let Place::File(path) = &load.place else {
             let texts = units
                 .iter()
-                .map(|ptx| Bundle::new(ptx.as_bytes(), "<report>"));
+                .map(|unit| Bundle::new(unit.text.as_bytes(), "<report>"));
             let texts = texts.collect::<ptxjit::Result<Vec<_>>>()?;
             totals.add(cache.warm_with_progress(&texts, targets, progress(targets)));
             return Ok(());
         };
         let named = given.is_empty().then(|| Bundle::read_file(path));
         let named = named.transpose().map_err(unreadable)?;
-        let symbols: Vec<_> = units.iter().map(String::as_str).collect();
+        let symbols: Vec<_> = units
+            .iter()
+            .map(|unit| (unit.text.as_str(), unit.module_bytes))
+            .collect();
         let outcome = cache.warm_symbols(
             given.iter().chain(&named),
             &symbols,

@@ -1103,6 +1103,7 @@ unsafe extern "C" {
         bundles: *const *mut ptxjit_bundle,
         bundle_count: usize,
         symbols: *const *const ::core::ffi::c_char,
+        module_sizes: *const u64,
         symbol_count: usize,
         targets: *const ptxjit_arch,
         target_count: usize,

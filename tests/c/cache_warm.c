@@ -161,25 +161,49 @@ TEST(symbols_choose_their_units_from_whichever_fatbins_hold_them) {
     ptxjit_disk_cache *cache = NULL;
     EXPECT_OK(ptxjit_disk_cache_new(NULL, &cache, error_slot()));
     warmed = (ptxjit_warm_counts)PTXJIT_WARM_COUNTS;
-    EXPECT_OK(ptxjit_disk_cache_warm_symbols(cache, &bundle, 1, symbols, COUNT_OF(symbols), &SM(90),
-                                             1, NULL, NULL, found, &warmed, error_slot()));
+    EXPECT_OK(ptxjit_disk_cache_warm_symbols(cache, &bundle, 1, symbols, NULL, COUNT_OF(symbols),
+                                             &SM(90), 1, NULL, NULL, found, &warmed, error_slot()));
     assert_counts(3, 0, 0);
     assert_memory_equal(found, ((bool[]){true, true, true, true, true, false, false}),
                         sizeof found);
     assert_string_equal(read_documented_entry(entry_with("add_ten")).text.data,
                         slice(PTX_ADDERS, "add_ten"));
 
-    EXPECT_OK(ptxjit_disk_cache_warm_symbols(cache, &bundle, 1, NULL, 0, &SM(90), 1, NULL, NULL,
-                                             NULL, &warmed, error_slot()));
+    EXPECT_OK(ptxjit_disk_cache_warm_symbols(cache, &bundle, 1, NULL, NULL, 0, &SM(90), 1, NULL,
+                                             NULL, NULL, &warmed, error_slot()));
     assert_counts(0, 0, 0);
-    EXPECT_NULL(ptxjit_disk_cache_warm_symbols(cache, &bundle, 1, NULL, 1, &SM(90), 1, NULL, NULL,
-                                               NULL, NULL, error_slot()),
+    EXPECT_NULL(ptxjit_disk_cache_warm_symbols(cache, &bundle, 1, NULL, NULL, 1, &SM(90), 1, NULL,
+                                               NULL, NULL, NULL, error_slot()),
                 "symbols");
     ptxjit_disk_cache_free(cache);
     ptxjit_bundle_free(bundle);
 }
 
-RUN_TESTS(CACHE_TEST(symbols_choose_their_units_from_whichever_fatbins_hold_them),
+TEST(a_size_tells_apart_the_modules_that_have_one_symbol) {
+    const char *shorter = ptx_with_value(1), *longer = ptx_with_value(22), *symbol = "value";
+    ptxjit_bundle *bundle =
+        open_bundle(join(fatbin_of_ptx(shorter, 75), fatbin_of_ptx(longer, 75)));
+    ptxjit_disk_cache *cache = NULL;
+    EXPECT_OK(ptxjit_disk_cache_new(NULL, &cache, error_slot()));
+    warmed = (ptxjit_warm_counts)PTXJIT_WARM_COUNTS;
+    uint64_t size = strlen(longer);
+    EXPECT_OK(ptxjit_disk_cache_warm_symbols(cache, &bundle, 1, &symbol, &size, 1, &SM(90), 1, NULL,
+                                             NULL, NULL, &warmed, error_slot()));
+    assert_counts(1, 0, 0);
+    assert_non_null(entry_with("22"));
+
+    bool found = false;
+    size++;
+    EXPECT_OK(ptxjit_disk_cache_warm_symbols(cache, &bundle, 1, &symbol, &size, 1, &SM(90), 1, NULL,
+                                             NULL, &found, &warmed, error_slot()));
+    assert_counts(1, 1, 0);
+    assert_true(found);
+    ptxjit_disk_cache_free(cache);
+    ptxjit_bundle_free(bundle);
+}
+
+RUN_TESTS(CACHE_TEST(a_size_tells_apart_the_modules_that_have_one_symbol),
+          CACHE_TEST(symbols_choose_their_units_from_whichever_fatbins_hold_them),
           CACHE_TEST(each_unit_counts_once_for_each_target), CACHE_TEST(an_entry_is_as_documented),
           CACHE_TEST(only_what_changes_code_makes_another_key),
           CACHE_TEST(a_module_kept_whole_is_one_entry_for_every_mode),

@@ -1,6 +1,9 @@
 from typing import Any
 
 import numpy
+
+# numba-cuda still uses this name, which newer NumPy lacks.
+vars(numpy).setdefault("row_stack", numpy.vstack)
 from numba import cuda
 
 

@@ -116,6 +116,12 @@ fn the_files_and_the_target_may_be_given_anew() {
             .json()["compiled"],
         4
     );
+    let namesake = test.path("namesake.ptx");
+    let longer = fs::read_to_string(&moved).unwrap().replace("ret;", "exit;");
+    fs::write(&namesake, longer).unwrap();
+    let ran = warm(&test, "").arg(&namesake).arg(&moved).run();
+    assert_eq!(ran.json()["compiled"], 2);
+
     let ran = warm(&test, "").arg(&unrelated).run();
     ran.assert_exits(0, "lacks 2 of the report's symbols");
     assert_eq!(ran.json()["not_found"], json!(["a", "c"]));

@@ -49,8 +49,9 @@ static void warm_and_clear(void) {
     STEP(ptxjit_bundle_new(text, strlen(text), NULL, &bundle, error_slot()));
     STEP(ptxjit_disk_cache_new(NULL, &cache, error_slot()));
     STEP(ptxjit_disk_cache_warm(cache, &bundle, 1, &SM(90), 1, NULL, NULL, NULL, error_slot()));
-    STEP(ptxjit_disk_cache_warm_symbols(cache, &bundle, 1, (const char *[]){"value"}, 1, &SM(80), 1,
-                                        NULL, NULL, NULL, NULL, error_slot()));
+    STEP(ptxjit_disk_cache_warm_symbols(cache, &bundle, 1, (const char *[]){"value"},
+                                        &(uint64_t){1}, 1, &SM(80), 1, NULL, NULL, NULL, NULL,
+                                        error_slot()));
     STEP(ptxjit_disk_cache_usage(cache, &entries, &bytes, error_slot()));
     EXPECT_AS_EVER(formatted("%zu %zu", entries, (size_t)bytes));
     STEP(ptxjit_disk_cache_clear(cache, NULL, error_slot()));
