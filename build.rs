@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 const SHIM_FOLDER: &str = "c/shim";
+/// The crate has rust-bindings/demangler.rs in its place, so as to need no system package.
+const CMAKE_DEMANGLER: &str = "c/names/libiberty.c";
 
 fn main() -> io::Result<()> {
     if env::var("CARGO_CFG_TARGET_OS").as_deref() != Ok("linux") {
@@ -13,6 +15,7 @@ fn main() -> io::Result<()> {
 
     let mut sources = Vec::new();
     find_sources(Path::new("c"), &mut sources)?;
+    sources.retain(|source| source != Path::new(CMAKE_DEMANGLER));
     sources.sort();
     let (shim, core): (Vec<_>, Vec<_>) = sources
         .into_iter()

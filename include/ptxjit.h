@@ -7,7 +7,8 @@
  * - What comes through an out-pointer is the caller's to free, unless it is const. What is
  *   returned is borrowed from the first argument and lives as long as it does. A failed call sets
  *   an out-handle to NULL.
- * - Every free takes NULL. A child keeps its parent alive, so handles may be freed in any order.
+ * - Every free takes NULL. A child keeps its parent alive, unless its header says otherwise, so
+ * handles may be freed in any order.
  * - Handles may be used from any thread, also at the same time, unless their header says otherwise.
  *   No call changes the thread's current CUDA context.
  * - The library never prints, exits or aborts.
@@ -19,12 +20,14 @@
 #include "ptxjit/arg.h"
 #include "ptxjit/array.h"
 #include "ptxjit/array_format.h"
+#include "ptxjit/audit.h"
 #include "ptxjit/base.h"
 #include "ptxjit/buffer.h"
 #include "ptxjit/bundle.h"
 #include "ptxjit/compile.h"
 #include "ptxjit/context.h"
 #include "ptxjit/disk_cache.h"
+#include "ptxjit/edit.h"
 #include "ptxjit/error.h"
 #include "ptxjit/event.h"
 #include "ptxjit/jit_enums.h"
@@ -37,6 +40,7 @@
 #include "ptxjit/selection.h"
 #include "ptxjit/source.h"
 #include "ptxjit/stream.h"
+#include "ptxjit/terminal.h"
 #include "ptxjit/texture.h"
 #include "ptxjit/tree.h"
 #include "ptxjit/unit_image.h"

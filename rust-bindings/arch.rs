@@ -8,7 +8,8 @@ use crate::{Error, Result, enums, ffi, sys};
 
 /// An architecture such as `sm_90a`, which may be newer than every [`JitTarget`].
 ///
-/// It parses from `sm_90`, `compute_90` or `90`, each with an optional suffix.
+/// It parses from `sm_90`, `sm90`, `compute_90`, `90` or `9.0`, in either case and with an optional
+/// suffix. PyTorch's `+PTX` and CMake's `-real` and `-virtual` may follow, and change nothing.
 ///
 /// ```
 /// use ptxjit::{Arch, jit::JitTarget};
@@ -34,6 +35,28 @@ impl Arch {
     /// The architecture without a suffix: `Arch::new(80)` is `sm_80`.
     pub const fn new(number: u32) -> Self {
         Self { number, suffix: 0 }
+    }
+
+    /// Reads targets with commas, semicolons or spaces between, such as `8.6;9.0+PTX`, leaving out
+    /// repeats. `native` stands for this machine's GPUs, and starts the driver. A suffix must be `a`
+    /// or `f`. It fails if there is no target, or more than 256.
+    #[doc(alias = "ptxjit_arch_parse_list")]
+    pub fn parse_list(text: &str) -> Result<Vec<Self>> {
+        let text = ffi::c_string(text, "list of targets")?;
+        let mut list = [UNKNOWN; 256];
+        // SAFETY: the text and the array outlive the call.
+        let count = unsafe {
+            ffi::value(|count, error| {
+                sys::ptxjit_arch_parse_list(
+                    text.as_ptr(),
+                    list.as_mut_ptr(),
+                    list.len(),
+                    count,
+                    error,
+                )
+            })
+        }?;
+        Ok(list.into_iter().take(count).map(Self::from_raw).collect())
     }
 
     /// Ten times the major compute capability, plus the minor one.

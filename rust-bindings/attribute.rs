@@ -38,6 +38,10 @@ c_enum! {
         NonPortableClusterSizeAllowed = PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
         /// 0 for the default, 1 to spread a cluster out, 2 to balance the load. Can be set.
         ClusterSchedulingPolicyPreference = PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
+        /// Whether its node in a graph can be updated on the GPU. From CUDA 13.3 on.
+        DeviceNodeUpdateSupported = PTXJIT_KERNEL_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED,
+        /// A `CUsharedMemoryMode`, which a launch sets if it needs to. From CUDA 13.4 on. Can be set.
+        SharedMemoryMode = PTXJIT_KERNEL_ATTRIBUTE_SHARED_MEMORY_MODE,
     }
     values: ptxjit_kernel_attribute_values,
     name: ptxjit_kernel_attribute_name,

@@ -49,8 +49,8 @@ c_enum! {
     display: ptxjit_compression_name
 }
 
-/// The images in one file: PTX, a cubin, fatbins, a host object, executable or shared library, or
-/// an archive of objects. It needs no GPU and no driver.
+/// The images in one file: PTX, a cubin, fatbins, an object, executable or shared library for
+/// Linux or Windows, or an archive of any of these. It needs no GPU and no driver.
 ///
 /// ```no_run
 /// let bundle = ptxjit::Bundle::read_file("libkernels.so")?;
@@ -107,7 +107,48 @@ impl Bundle {
         Ok(Self { raw })
     }
 
-    /// What the file is. Any host ELF file is an `Object`, and an archive is a `Library`.
+    /// Like [`new`](Self::new), for a regular file of any size, which is mapped and so takes little
+    /// memory.
+    ///
+    /// # Safety
+    ///
+    /// The file must not change or shrink while the bundle, or anything made from it, lives.
+    #[doc(alias = "ptxjit_bundle_map_file")]
+    pub unsafe fn map_file(path: impl AsRef<Path>, name: &str) -> Result<Self> {
+        let path = ffi::c_path(path.as_ref())?;
+        let name = ffi::c_string(name, "bundle name")?;
+        // SAFETY: the strings outlive the call, and the caller answers for the file.
+        let raw = unsafe {
+            ffi::handle(|out, error| {
+                sys::ptxjit_bundle_map_file(path.as_ptr(), name.as_ptr(), out, error)
+            })
+        }?;
+        Ok(Self { raw })
+    }
+
+    /// What a file is, by its first 64 bytes. Anything unknown counts as PTX.
+    #[doc(alias = "ptxjit_input_get_type")]
+    pub fn type_of_start(start: &[u8]) -> JitInputType {
+        // SAFETY: the bytes outlive the call.
+        let number = unsafe { sys::ptxjit_input_get_type(start.as_ptr().cast(), start.len()) };
+        number.try_into().unwrap_or(JitInputType::Ptx)
+    }
+
+    /// For reading a stream that may be endless. From its first 64 KiB, this either refuses it for
+    /// what it is, or gives the most bytes that it may have. Errors call it `name`.
+    #[doc(alias = "ptxjit_input_check_start")]
+    pub fn check_start(start: &[u8], name: &str) -> Result<usize> {
+        let name = ffi::c_string(name, "input name")?;
+        let data = start.as_ptr().cast();
+        // SAFETY: the bytes and the name outlive the call.
+        unsafe {
+            ffi::value(|out, error| {
+                sys::ptxjit_input_check_start(data, start.len(), name.as_ptr(), out, error)
+            })
+        }
+    }
+
+    /// What the file is. Any host file is an `Object`, and an archive is a `Library`.
     #[doc(alias = "ptxjit_bundle_type")]
     pub fn input_type(&self) -> JitInputType {
         // SAFETY: the handle is live.
@@ -148,7 +189,7 @@ impl fmt::Debug for Bundle {
 #[derive(Clone, Copy)]
 #[doc(alias = "ptxjit_image")]
 pub struct Image<'a> {
-    raw: *const sys::ptxjit_image,
+    pub(crate) raw: *const sys::ptxjit_image,
     bundle: PhantomData<&'a Bundle>,
 }
 
@@ -212,7 +253,7 @@ impl<'a> Image<'a> {
         number.try_into().unwrap_or(Compression::Other)
     }
 
-    /// The bytes it takes in the file.
+    /// The bytes it takes in the file, with any images that `nvcc -concat` compressed it with.
     #[doc(alias = "ptxjit_image_stored_size")]
     pub fn stored_size(self) -> u64 {
         // SAFETY: the image is live.
@@ -249,9 +290,9 @@ impl<'a> Image<'a> {
     pub fn extract(self) -> Result<Vec<u8>> {
         // SAFETY: the image is live, and the bytes are ours to free.
         unsafe {
-            ffi::handle(|out, error| sys::ptxjit_image_extract(self.raw, out, error))
-                .map(|bytes| ffi::take_bytes(bytes.as_ptr()))
-        }
+            ffi::Bytes::from_call(|out, error| sys::ptxjit_image_extract(self.raw, out, error))
+        }?
+        .into_vec()
     }
 }
 

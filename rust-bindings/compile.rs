@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::ptr::{self, NonNull};
 
-use crate::ffi::{self, owned_handle};
+use crate::ffi::{self, Bytes, owned_handle};
 use crate::{Arch, JitOptions, Result, Source, sys};
 
 /// A ptxas program that was found on this machine.
@@ -89,25 +89,25 @@ impl Source {
             .map(|name| ffi::c_string(name, "kernel name"))
             .transpose()?;
         let options = options.to_raw()?;
-        let (mut cubin, mut log) = (ptr::null_mut(), ptr::null_mut());
+        let (mut cubin, mut log) = (Bytes::NONE, Bytes::NONE);
         // SAFETY: every argument outlives the call, and the bytes it gives are ours to free.
         unsafe {
-            let outcome = ffi::call(|error| {
+            ffi::call(|error| {
                 sys::ptxjit_source_compile(
                     self.raw.as_ptr(),
                     kernel.as_ref().map_or(ptr::null(), |name| name.as_ptr()),
                     arch.to_raw(),
                     options.as_ptr(),
-                    &mut cubin,
-                    &mut log,
+                    &mut cubin.0,
+                    &mut log.0,
                     error,
                 )
-            });
-            outcome.map(|()| Compiled {
-                cubin: ffi::take_bytes(cubin),
-                log: ffi::take_text(log),
             })
-        }
+        }?;
+        Ok(Compiled {
+            cubin: cubin.into_vec()?,
+            log: log.into_text()?,
+        })
     }
 
     /// Makes a fatbin with a cubin of the whole module for each target, and the PTX. The cubins are
@@ -117,24 +117,24 @@ impl Source {
     pub fn pack(&self, targets: &[Arch], options: &JitOptions) -> Result<Packed> {
         let targets: Vec<_> = targets.iter().map(|arch| arch.to_raw()).collect();
         let options = options.to_raw()?;
-        let (mut fatbin, mut log) = (ptr::null_mut(), ptr::null_mut());
+        let (mut fatbin, mut log) = (Bytes::NONE, Bytes::NONE);
         // SAFETY: every argument outlives the call, and the bytes it gives are ours to free.
         unsafe {
-            let outcome = ffi::call(|error| {
+            ffi::call(|error| {
                 sys::ptxjit_source_pack(
                     self.raw.as_ptr(),
                     targets.as_ptr(),
                     targets.len(),
                     options.as_ptr(),
-                    &mut fatbin,
-                    &mut log,
+                    &mut fatbin.0,
+                    &mut log.0,
                     error,
                 )
-            });
-            outcome.map(|()| Packed {
-                fatbin: ffi::take_bytes(fatbin),
-                log: ffi::take_text(log),
             })
-        }
+        }?;
+        Ok(Packed {
+            fatbin: fatbin.into_vec()?,
+            log: log.into_text()?,
+        })
     }
 }

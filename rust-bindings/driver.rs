@@ -13,6 +13,15 @@ pub fn version() -> Result<Version> {
         .map(Version::from_cuda)
 }
 
+/// The highest PTX `.version` of the driver's CUDA release, if this library knows that release. It
+/// needs no GPU; [`Context::max_ptx_version`](crate::Context::max_ptx_version) asks the driver itself.
+#[doc(alias = "ptxjit_driver_ptx_version")]
+pub fn ptx_version() -> Result<Option<Version>> {
+    // SAFETY: the call takes nothing but the two slots.
+    unsafe { ffi::value(|out, error| sys::ptxjit_driver_ptx_version(out, error)) }
+        .map(Version::if_ptx)
+}
+
 /// How many GPUs the driver sees. If it sees none, the call fails and says why.
 #[doc(alias = "ptxjit_driver_device_count")]
 pub fn device_count() -> Result<u32> {

@@ -109,33 +109,71 @@ pub(crate) fn duration(milliseconds: f64) -> Duration {
     Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or_default()
 }
 
-/// Copies the library's bytes and frees them.
-///
-/// # Safety
-///
-/// `bytes` must be null, or a handle that nothing else owns.
-pub(crate) unsafe fn take_bytes(bytes: *mut sys::ptxjit_bytes) -> Vec<u8> {
-    if bytes.is_null() {
-        return Vec::new();
+/// Bytes that the library gave.
+pub(crate) struct Bytes(pub(crate) *mut sys::ptxjit_bytes);
+
+impl Bytes {
+    pub(crate) const NONE: Self = Self(ptr::null_mut());
+
+    /// Like [`call`], for a call that gives bytes.
+    ///
+    /// # Safety
+    ///
+    /// As for [`call`], and nothing else may own the bytes.
+    pub(crate) unsafe fn from_call(
+        f: impl FnOnce(*mut *mut sys::ptxjit_bytes, ErrorSlot) -> sys::ptxjit_status,
+    ) -> Result<Self> {
+        let mut bytes = Self::NONE;
+        // SAFETY: the caller's promise.
+        unsafe { call(|error| f(&mut bytes.0, error)) }?;
+        Ok(bytes)
     }
-    // SAFETY: the data is never null, since it ends in a NUL, and is copied before it is freed.
-    unsafe {
-        let data = sys::ptxjit_bytes_data(bytes).cast::<u8>();
-        let copy = slice::from_raw_parts(data, sys::ptxjit_bytes_size(bytes)).to_vec();
-        sys::ptxjit_bytes_free(bytes);
-        copy
+
+    fn as_slice(&self) -> &[u8] {
+        if self.0.is_null() {
+            return &[];
+        }
+        // SAFETY: the handle is live, and its data is never null, since it ends in a NUL.
+        unsafe {
+            let data = sys::ptxjit_bytes_data(self.0).cast();
+            slice::from_raw_parts(data, sys::ptxjit_bytes_size(self.0))
+        }
+    }
+
+    /// The input decides the size, so a lack of memory is an error and must not abort.
+    pub(crate) fn into_vec(self) -> Result<Vec<u8>> {
+        let (bytes, mut copy) = (self.as_slice(), Vec::new());
+        copy.try_reserve_exact(bytes.len())
+            .map_err(|_| no_room(bytes.len()))?;
+        copy.extend_from_slice(bytes);
+        Ok(copy)
+    }
+
+    /// Bytes that are not UTF-8 become U+FFFD.
+    pub(crate) fn into_text(self) -> Result<String> {
+        let pieces = self.as_slice().utf8_chunks().flat_map(|chunk| {
+            let is_whole = chunk.invalid().is_empty();
+            [chunk.valid(), if is_whole { "" } else { "\u{FFFD}" }]
+        });
+        let (size, mut text) = (pieces.clone().map(str::len).sum(), String::new());
+        text.try_reserve_exact(size).map_err(|_| no_room(size))?;
+        text.extend(pieces);
+        Ok(text)
     }
 }
 
-/// Like [`take_bytes`], for text.
-///
-/// # Safety
-///
-/// As for [`take_bytes`].
-pub(crate) unsafe fn take_text(bytes: *mut sys::ptxjit_bytes) -> String {
-    // SAFETY: the caller's promise.
-    String::from_utf8(unsafe { take_bytes(bytes) })
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+impl Drop for Bytes {
+    fn drop(&mut self) {
+        // SAFETY: this is the only owner, and null is allowed.
+        unsafe { sys::ptxjit_bytes_free(self.0) }
+    }
+}
+
+fn no_room(size: usize) -> Error {
+    Error::new(
+        Status::OutOfMemory,
+        format!("out of memory: there is no room for a result of {size} bytes"),
+    )
 }
 
 /// Gives a wrapper whose field `raw` owns a handle its `Drop`, `Send` and `Sync`.

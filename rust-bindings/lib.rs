@@ -19,7 +19,7 @@
 //! ```
 //!
 //! [`Context`] is the way to a GPU. [`Source`] reads, slices and compiles PTX without one, and
-//! [`Bundle`] lists, extracts and chooses among the images of fatbins and host files.
+//! [`Bundle`] lists, extracts, audits and chooses among the images of fatbins and host files.
 //! [`DiskCache`] and [`Source::pack`] let a build machine do the compiling.
 //!
 //! Every handle is `Send` and `Sync`, and keeps alive what it was made from, so handles can be
@@ -52,10 +52,12 @@ mod arch;
 mod args;
 mod array;
 mod attribute;
+mod audit;
 mod buffer;
 mod bundle;
 mod compile;
 mod context;
+mod demangler;
 mod disk_cache;
 pub mod driver;
 mod enums;
@@ -68,6 +70,7 @@ pub mod hiprt;
 pub mod jit;
 mod join;
 mod kernel;
+mod kernel_list;
 mod launch;
 mod linker;
 mod module;
@@ -79,6 +82,7 @@ mod signature;
 mod source;
 mod stream;
 pub mod sys;
+pub mod terminal;
 mod texture;
 mod unit_image;
 mod version;
@@ -92,6 +96,7 @@ pub use arch::Arch;
 pub use args::{ByValue, DevicePtr, KernelArg, KernelArgs};
 pub use array::Array;
 pub use attribute::KernelAttribute;
+pub use audit::{Audit, Verdict};
 pub use buffer::Buffer;
 pub use bundle::{Bundle, Compression, Image, ImageKind};
 pub use compile::{Compiled, Packed, Ptxas};
@@ -102,6 +107,7 @@ pub use event::Event;
 pub use jit::JitOptions;
 pub use join::Join;
 pub use kernel::Kernel;
+pub use kernel_list::Signatures;
 pub use launch::{Dim3, LaunchConfig};
 pub use linker::{Linked, Linker};
 pub use module::{LoadMode, Module};

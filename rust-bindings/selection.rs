@@ -6,7 +6,7 @@ use std::ptr::{self, NonNull};
 
 use crate::ffi::{self, owned_handle};
 use crate::jit::JitFallback;
-use crate::{Arch, Bundle, Image, Result, sys};
+use crate::{Arch, Bundle, Image, Result, Version, sys};
 
 /// The choice among one fatbin's images. `Display` writes each with its reason, a line each.
 #[doc(alias = "ptxjit_selection")]
@@ -41,12 +41,28 @@ impl Bundle {
         target: Arch,
         strategy: Option<JitFallback>,
     ) -> Result<Selection> {
+        self.select_for_driver(fatbin, target, strategy, None)
+    }
+
+    /// The same for a driver that compiles PTX up to a version. Newer PTX is then the last resort,
+    /// as in a load.
+    #[doc(alias = "ptxjit_bundle_select_for_driver")]
+    pub fn select_for_driver(
+        &self,
+        fatbin: usize,
+        target: Arch,
+        strategy: Option<JitFallback>,
+        max_ptx_version: Option<Version>,
+    ) -> Result<Selection> {
+        let (target, limit) = (target.to_raw(), Version::to_ptx(max_ptx_version));
         let (bundle, number) = (self.raw.as_ptr(), strategy.map(u32::from));
         let strategy = number.as_ref().map_or(ptr::null(), ptr::from_ref);
         // SAFETY: the handle is live, and the strategy outlives the call.
         let raw = unsafe {
             ffi::handle(|out, error| {
-                sys::ptxjit_bundle_select(bundle, fatbin, target.to_raw(), strategy, out, error)
+                sys::ptxjit_bundle_select_for_driver(
+                    bundle, fatbin, target, strategy, limit, out, error,
+                )
             })
         }?;
         Ok(Selection { raw })

@@ -37,16 +37,22 @@ impl<'a> Signature<'a> {
         unsafe { ffi::name(sys::ptxjit_signature_name(self.raw)) }
     }
 
-    /// The C++ name, such as `void scale<float>(float*, int)`. That is the symbol itself if it is
-    /// not mangled, or if libstdc++, which is opened for this, is missing.
+    /// The C++ or Rust name, such as `void scale<float>(float*, int)`. That is the symbol itself if
+    /// it is not mangled.
     #[doc(alias("ptxjit_signature_cpp_name", "demangle"))]
     pub fn cpp_name(self) -> Result<String> {
         // SAFETY: the signature is live, and the new bytes are ours.
         unsafe {
-            let bytes =
-                ffi::handle(|out, error| sys::ptxjit_signature_cpp_name(self.raw, out, error))?;
-            Ok(ffi::take_text(bytes.as_ptr()))
-        }
+            ffi::Bytes::from_call(|out, error| sys::ptxjit_signature_cpp_name(self.raw, out, error))
+        }?
+        .into_text()
+    }
+
+    /// False if the parameters are declared in a way that cannot be read, and so none are listed.
+    #[doc(alias = "ptxjit_signature_knows_params")]
+    pub fn knows_params(self) -> bool {
+        // SAFETY: the signature is live.
+        unsafe { sys::ptxjit_signature_knows_params(self.raw) }
     }
 
     /// The parameters, in order.
@@ -108,6 +114,16 @@ impl<'a> Symbol<'a> {
     pub fn name(self) -> &'a str {
         // SAFETY: the symbol and its strings live for 'a.
         unsafe { ffi::name(sys::ptxjit_symbol_name(self.raw)) }
+    }
+
+    /// The C++ or Rust name, such as `cfg::gain`, or the name itself if that is not mangled.
+    #[doc(alias = "ptxjit_symbol_cpp_name")]
+    pub fn cpp_name(self) -> Result<String> {
+        // SAFETY: the symbol is live, and the new bytes are ours.
+        unsafe {
+            ffi::Bytes::from_call(|out, error| sys::ptxjit_symbol_cpp_name(self.raw, out, error))
+        }?
+        .into_text()
     }
 
     /// The state space without its dot, such as `global` or `param`.

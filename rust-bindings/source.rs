@@ -155,11 +155,11 @@ impl Source {
     pub fn unit_text(&self, unit: usize) -> Result<String> {
         // SAFETY: the handle is live, and the bytes are ours to free.
         unsafe {
-            ffi::handle(|out, error| {
+            ffi::Bytes::from_call(|out, error| {
                 sys::ptxjit_source_unit_text(self.raw.as_ptr(), unit, out, error)
             })
-            .map(|bytes| ffi::take_text(bytes.as_ptr()))
-        }
+        }?
+        .into_text()
     }
 
     /// What keeps a unit's kernels together, in the order of the text. It is empty for a kernel that

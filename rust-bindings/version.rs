@@ -33,6 +33,12 @@ impl Version {
         (number != 0).then(|| Self::from_ptx(number))
     }
 
+    pub(crate) fn to_ptx(version: Option<Self>) -> u32 {
+        version.map_or(0, |Self { major, minor }| {
+            major.saturating_mul(10).saturating_add(minor)
+        })
+    }
+
     pub(crate) fn from_cuda(number: u32) -> Self {
         Self {
             major: number / 1000,

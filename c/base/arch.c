@@ -58,7 +58,9 @@ const char *ptxjit_arch_cubin_obstacle(ptxjit_arch code, ptxjit_arch device) {
 const char *ptxjit_arch_ptx_obstacle(ptxjit_arch code, ptxjit_arch device) {
     if (code.suffix == 'a' || code.suffix == 'f')
         return family_obstacle(code, device, "`f` PTX compiles only within its family");
-    return code.number > arch_current_number(device) ? "it is for a newer GPU" : NULL;
+    /* A GPU that reports 10.1 has a driver from before 10.3. */
+    bool is_newer = code.number > device.number && code.number != arch_current_number(device);
+    return is_newer ? "it is for a newer GPU" : NULL;
 }
 
 ptxjit_arch ptxjit_arch_to_compile(ptxjit_arch code, ptxjit_arch device) {
@@ -72,13 +74,59 @@ bool ptxjit_arch_is_among(ptxjit_arch arch, const ptxjit_arch *others, size_t co
     return false;
 }
 
+static void drop_word(span *text, const char *word, bool at_end) {
+    size_t size = strlen(word);
+    if (text->size >= size &&
+        memcmp(text->data + (at_end ? text->size - size : 0), word, size) == 0)
+        *text = at_end ? (span){text->data, text->size - size} : span_skip(*text, size);
+}
+
+bool ptxjit_arch_read_typed(span typed, ptxjit_arch *out) {
+    char plain[sizeof "compute_100.0a-virtual"];
+    span text = {plain, 0};
+    while (typed.size && strchr(ARCH_SPACING, typed.data[typed.size - 1]))
+        typed.size--;
+    for (size_t i = 0; i < typed.size; i++) {
+        char c = typed.data[i];
+        /* As in 9.0 and 12.0a, but not 8.10. */
+        bool is_point = c == '.' && i && is_digit(typed.data[i - 1]) && i + 1 < typed.size &&
+                        is_digit(typed.data[i + 1]) &&
+                        (i + 2 == typed.size || !strchr("0123456789.", typed.data[i + 2]));
+        if (text.size == sizeof plain)
+            return false;
+        if (!is_point && (text.size || !strchr(ARCH_SPACING, c)))
+            plain[text.size++] = (char)(c >= 'A' && c <= 'Z' ? c | 0x20 : c);
+    }
+    drop_word(&text, "+ptx", true);
+    drop_word(&text, "-real", true);
+    drop_word(&text, "-virtual", true);
+    size_t size = text.size;
+    drop_word(&text, span_starts_with(text, "sm") ? "sm" : "compute", false);
+    if (text.size < size)
+        drop_word(&text, span_starts_with(text, "-") ? "-" : "_", false);
+    return text.size && is_digit(text.data[0]) && ptxjit_arch_read(text, out);
+}
+
+ptxjit_status ptxjit_arch_refuse(span text, ptxjit_error **error) {
+    return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
+                "`%.*s` is not a GPU architecture; write it like sm_90, compute_90a, 90 or 9.0",
+                SPAN_FORMAT(text));
+}
+
+ptxjit_status ptxjit_arch_check_target(ptxjit_arch target, ptxjit_error **error) {
+    if (target.suffix && target.suffix != 'a' && target.suffix != 'f')
+        return FAIL(
+            error, PTXJIT_STATUS_INVALID_ARGUMENT,
+            "%s is no target: the only suffixes are `a`, for one chip, and `f`, for its family",
+            ARCH_NAME(target));
+    return PTXJIT_STATUS_OK;
+}
+
 ptxjit_status ptxjit_arch_parse(const char *text, ptxjit_arch *out, ptxjit_error **error) {
     REQUIRE(text);
     REQUIRE(out);
-    if (!ptxjit_arch_read(span_of(text), out))
-        return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
-                    "`%s` is not a GPU architecture; write it like sm_90, compute_90a or 90", text);
-    return PTXJIT_STATUS_OK;
+    return ptxjit_arch_read_typed(span_of(text), out) ? PTXJIT_STATUS_OK
+                                                      : ptxjit_arch_refuse(span_of(text), error);
 }
 
 const char *ptxjit_arch_name(ptxjit_arch arch, char *name) {

@@ -5,7 +5,14 @@
 #include "base/span.h"
 #include "ptxjit/arch.h"
 
+#define ARCH_SPACING " \t\r\n"
+
+/* As PTX writes it, and in every way that people do. */
 bool ptxjit_arch_read(span text, ptxjit_arch *out);
+bool ptxjit_arch_read_typed(span typed, ptxjit_arch *out);
+ptxjit_status ptxjit_arch_refuse(span text, ptxjit_error **error);
+/* Refuses a suffix whose rules are not known. */
+ptxjit_status ptxjit_arch_check_target(ptxjit_arch target, ptxjit_error **error);
 /* Why a cubin or PTX built for `code` cannot serve `device`, or NULL if it can. */
 const char *ptxjit_arch_cubin_obstacle(ptxjit_arch code, ptxjit_arch device);
 const char *ptxjit_arch_ptx_obstacle(ptxjit_arch code, ptxjit_arch device);

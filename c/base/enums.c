@@ -52,17 +52,20 @@ DEFINE_ENUM(ptxjit_status, "Status", STATUS_ROWS)
     X(PTXJIT_TARGET_COMPUTE_90, "Compute90", "CU_TARGET_COMPUTE_90")                               \
     X(PTXJIT_TARGET_COMPUTE_100, "Compute100", "CU_TARGET_COMPUTE_100")                            \
     X(PTXJIT_TARGET_COMPUTE_103, "Compute103", "CU_TARGET_COMPUTE_103")                            \
+    X(PTXJIT_TARGET_COMPUTE_107, "Compute107", "CU_TARGET_COMPUTE_107")                            \
     X(PTXJIT_TARGET_COMPUTE_110, "Compute110", "CU_TARGET_COMPUTE_110")                            \
     X(PTXJIT_TARGET_COMPUTE_120, "Compute120", "CU_TARGET_COMPUTE_120")                            \
     X(PTXJIT_TARGET_COMPUTE_121, "Compute121", "CU_TARGET_COMPUTE_121")                            \
     X(PTXJIT_TARGET_COMPUTE_90A, "Compute90a", "CU_TARGET_COMPUTE_90A")                            \
     X(PTXJIT_TARGET_COMPUTE_100A, "Compute100a", "CU_TARGET_COMPUTE_100A")                         \
     X(PTXJIT_TARGET_COMPUTE_103A, "Compute103a", "CU_TARGET_COMPUTE_103A")                         \
+    X(PTXJIT_TARGET_COMPUTE_107A, "Compute107a", "CU_TARGET_COMPUTE_107A")                         \
     X(PTXJIT_TARGET_COMPUTE_110A, "Compute110a", "CU_TARGET_COMPUTE_110A")                         \
     X(PTXJIT_TARGET_COMPUTE_120A, "Compute120a", "CU_TARGET_COMPUTE_120A")                         \
     X(PTXJIT_TARGET_COMPUTE_121A, "Compute121a", "CU_TARGET_COMPUTE_121A")                         \
     X(PTXJIT_TARGET_COMPUTE_100F, "Compute100f", "CU_TARGET_COMPUTE_100F")                         \
     X(PTXJIT_TARGET_COMPUTE_103F, "Compute103f", "CU_TARGET_COMPUTE_103F")                         \
+    X(PTXJIT_TARGET_COMPUTE_107F, "Compute107f", "CU_TARGET_COMPUTE_107F")                         \
     X(PTXJIT_TARGET_COMPUTE_110F, "Compute110f", "CU_TARGET_COMPUTE_110F")                         \
     X(PTXJIT_TARGET_COMPUTE_120F, "Compute120f", "CU_TARGET_COMPUTE_120F")                         \
     X(PTXJIT_TARGET_COMPUTE_121F, "Compute121f", "CU_TARGET_COMPUTE_121F")
@@ -120,6 +123,12 @@ DEFINE_ENUM(ptxjit_origin, "Origin", ORIGIN_ROWS)
     X(PTXJIT_IMAGE_KIND_OTHER, "Other", NULL)
 DEFINE_ENUM(ptxjit_image_kind, "ImageKind", IMAGE_KIND_ROWS)
 
+#define VERDICT_ROWS(X)                                                                            \
+    X(PTXJIT_VERDICT_RUNS, "Runs", NULL)                                                           \
+    X(PTXJIT_VERDICT_COMPILES, "Compiles", NULL)                                                   \
+    X(PTXJIT_VERDICT_CANNOT_RUN, "CannotRun", NULL)
+DEFINE_ENUM(ptxjit_verdict, "Verdict", VERDICT_ROWS)
+
 #define COMPRESSION_ROWS(X)                                                                        \
     X(PTXJIT_COMPRESSION_NONE, "None", NULL)                                                       \
     X(PTXJIT_COMPRESSION_LZ4, "Lz4", NULL)                                                         \
@@ -153,7 +162,9 @@ DEFINE_ENUM(ptxjit_arg_kind, "ArgKind", ARG_KIND_ROWS)
     X(PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, "NonPortableClusterSizeAllowed",  \
       NULL)                                                                                        \
     X(PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,                                \
-      "ClusterSchedulingPolicyPreference", NULL)
+      "ClusterSchedulingPolicyPreference", NULL)                                                   \
+    X(PTXJIT_KERNEL_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED, "DeviceNodeUpdateSupported", NULL)     \
+    X(PTXJIT_KERNEL_ATTRIBUTE_SHARED_MEMORY_MODE, "SharedMemoryMode", NULL)
 DEFINE_ENUM(ptxjit_kernel_attribute, "KernelAttribute", ATTRIBUTE_ROWS)
 
 #define ADDRESS_MODE_ROWS(X)                                                                       \
@@ -202,7 +213,8 @@ DEFINE_ENUM(ptxjit_filter_mode, "FilterMode", FILTER_MODE_ROWS)
     X(PTXJIT_NODE_KIND_CALL, "Call", NULL)                                                         \
     X(PTXJIT_NODE_KIND_INDEX, "Index", NULL)                                                       \
     X(PTXJIT_NODE_KIND_MEMBER, "Member", NULL)                                                     \
-    X(PTXJIT_NODE_KIND_FIELD, "Field", NULL)
+    X(PTXJIT_NODE_KIND_FIELD, "Field", NULL)                                                       \
+    X(PTXJIT_NODE_KIND_VERBATIM, "Verbatim", NULL)
 DEFINE_ENUM(ptxjit_node_kind, "NodeKind", NODE_KIND_ROWS)
 
 #define CONSTANT_TYPE_ROWS(X)                                                                      \

@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include "base/printable.h"
 #include "base/refcount.h"
 
 #include <stdlib.h>
@@ -28,8 +29,17 @@ static const char *place(char **room, const char *string) {
     return start;
 }
 
+/* Any message may quote a file, a name or a log. */
+static void make_printable(text_buffer *message) {
+    text_buffer printable = {.failed = message->failed};
+    ptxjit_text_put_shortened(&printable, span_of(ptxjit_text_view(message)));
+    ptxjit_text_free(message);
+    *message = printable;
+}
+
 void ptxjit_error_store(ptxjit_error **error, const error_detail *detail, text_buffer *message) {
     if (error) {
+        make_printable(message);
         const char *log = detail->log ? detail->log : "";
         const char *file = detail->file ? detail->file : "";
         size_t size = sizeof(ptxjit_error) + message->size + strlen(log) + strlen(file) + 3;

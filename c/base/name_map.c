@@ -35,6 +35,10 @@ static inline uint64_t hash_name(span name) {
     return mix(hash, (uint64_t)head << 32 | tail);
 }
 
+uint64_t ptxjit_name_hash(span name) {
+    return hash_name(name);
+}
+
 static inline struct name_slot *find_slot(const name_map *self, span name, uint64_t hash) {
     for (size_t at = hash;; at++) {
         struct name_slot *slot = &self->slots[at & (self->capacity - 1)];

@@ -17,6 +17,7 @@ uint32_t ptxjit_name_map_get(const name_map *self, span name);
 uint32_t *ptxjit_name_map_entry(name_map *self, span name);
 /* Changes the index of a name that is there, which needs no memory. */
 void ptxjit_name_map_replace(name_map *self, span name, uint32_t index);
+uint64_t ptxjit_name_hash(span name);
 void ptxjit_name_map_free(name_map *self);
 
 #endif

@@ -37,11 +37,11 @@ static ptxjit_status read_entry(const cache_store *store, const cache_key *key,
     return status;
 }
 
-static ptxjit_status open_store(const caching_compiler *self, cache_store *store, bool create,
-                                ptxjit_error **error) {
+static ptxjit_status open_store(const caching_compiler *self, cache_store *store,
+                                folder_creation creation, ptxjit_error **error) {
     *store = (cache_store){.folder.descriptor = -1};
     return self->trouble ? ptxjit_fail_again(error, self->trouble)
-                         : ptxjit_store_open(store, self->folder, create, error);
+                         : ptxjit_store_open(store, self->folder, creation, error);
 }
 
 /* Returns the first trouble that it met, or NULL. */
@@ -49,7 +49,7 @@ static ptxjit_error *look_up(const caching_compiler *self, const cache_key *keys
                              const char *identity, artifact *out) {
     ptxjit_error *trouble = NULL;
     cache_store store;
-    if (open_store(self, &store, false, &trouble) == PTXJIT_STATUS_OK)
+    if (open_store(self, &store, LEAVE_MISSING, &trouble) == PTXJIT_STATUS_OK)
         for (size_t i = 0; store_exists(&store) && i < count && !out->from_cache; i++)
             read_entry(&store, &keys[i], identity, out, trouble ? NULL : &trouble);
     ptxjit_store_close(&store);
@@ -73,7 +73,7 @@ static ptxjit_status make_room(caching_compiler *self, const cache_store *store,
 static void keep(caching_compiler *self, const cache_key *key, artifact *made) {
     cache_entry entry = {span_of(made->made_by), {made->cubin.data, made->cubin.size}};
     cache_store store;
-    if (open_store(self, &store, true, &made->not_kept) == PTXJIT_STATUS_OK &&
+    if (open_store(self, &store, self->creation, &made->not_kept) == PTXJIT_STATUS_OK &&
         ptxjit_store_put(&store, key, entry, &made->not_kept) == PTXJIT_STATUS_OK &&
         self->limit != KEEP_EVERYTHING) {
         mutex_lock(&self->lock);
@@ -118,7 +118,7 @@ bool ptxjit_cache_has_entry(const caching_compiler *self, const compile_job *job
     size_t count = make_keys(job, job->takes_any_suffix, keys);
     cache_store store;
     bool found = false;
-    if (open_store(self, &store, false, NULL) == PTXJIT_STATUS_OK)
+    if (open_store(self, &store, LEAVE_MISSING, NULL) == PTXJIT_STATUS_OK)
         for (size_t i = 0; store_exists(&store) && i < count && !found; i++)
             found = ptxjit_folder_has(&store.folder, keys[i].name);
     ptxjit_store_close(&store);

@@ -12,6 +12,8 @@ typedef struct caching_compiler {
     const char *folder;
     /* KEEP_EVERYTHING leaves eviction to the caller. */
     uint64_t limit;
+    /* It starts as LEAVE_MISSING, which suits one that only reads. */
+    folder_creation creation;
     /* Why the folder cannot be used, or NULL. It is borrowed. */
     ptxjit_error *trouble;
 

@@ -20,6 +20,7 @@ ptxjit_status ptxjit_disk_cache_new(const ptxjit_options *options, ptxjit_disk_c
     ptxjit_disk_cache *self = malloc(sizeof *self);
     if (!self)
         return fail_memory(error);
+    self->creation = ptxjit_store_find_creation(ptxjit_options_or_default(options));
     self->options = ptxjit_options_copy(ptxjit_options_or_default(options));
     ptxjit_status status = self->options ? settle(self->options, error) : fail_memory(error);
     if (status == PTXJIT_STATUS_OK)
@@ -46,7 +47,8 @@ uint64_t ptxjit_disk_cache_limit(const ptxjit_disk_cache *cache) {
 static ptxjit_status trim(const ptxjit_disk_cache *self, uint64_t limit, cache_usage *usage,
                           ptxjit_error **error) {
     cache_store store;
-    ptxjit_status status = ptxjit_store_open(&store, self->options->disk_cache_dir, false, error);
+    ptxjit_status status =
+        ptxjit_store_open(&store, self->options->disk_cache_dir, LEAVE_MISSING, error);
     if (status == PTXJIT_STATUS_OK)
         status = ptxjit_store_trim(&store, limit, usage, error);
     ptxjit_store_close(&store);

@@ -8,6 +8,7 @@
 struct ptxjit_disk_cache {
     /* With the folder and the limit filled in, so that the environment is read only once. */
     ptxjit_options *options;
+    folder_creation creation;
 };
 
 #endif

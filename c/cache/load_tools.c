@@ -25,15 +25,15 @@ static bool find_folder(load_tools *self, const ptxjit_options *options) {
 
 static bool is_missing(const char *folder) {
     cache_store store;
-    bool missing =
-        ptxjit_store_open(&store, folder, false, NULL) == PTXJIT_STATUS_OK && !store_exists(&store);
+    bool missing = ptxjit_store_open(&store, folder, LEAVE_MISSING, NULL) == PTXJIT_STATUS_OK &&
+                   !store_exists(&store);
     ptxjit_store_close(&store);
     return missing;
 }
 
 static bool find_cache(load_tools *self, const ptxjit_options *options) {
     if (options->without_disk_cache || ptxjit_environment_is_on("PTXJIT_CACHE_DISABLE") ||
-        ptxjit_environment_is_on("CUDA_FORCE_PTX_JIT"))
+        ptxjit_environment_forcing_jit())
         return true;
     if (!find_folder(self, options))
         return false;
@@ -45,6 +45,7 @@ static bool find_cache(load_tools *self, const ptxjit_options *options) {
         uint64_t limit = 0;
         ptxjit_store_find_limit(options, &limit, &self->bad_limit);
         self->cached_ptxas = ptxjit_caching_compiler(&self->ptxas->base, self->folder, limit);
+        self->cached_ptxas.creation = ptxjit_store_find_creation(options);
         self->cached_ptxas.trouble = self->no_folder ? self->no_folder : self->bad_limit;
         self->chain.ptxas = &self->cached_ptxas.base;
     }

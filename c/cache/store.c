@@ -11,10 +11,19 @@ enum {
     LARGEST_CUBIN = 1 << 30
 };
 
+static const char *chosen_folder(const ptxjit_options *options) {
+    return options->disk_cache_dir ? options->disk_cache_dir
+                                   : ptxjit_environment_get("PTXJIT_CACHE_DIR");
+}
+
+/* A folder that someone has named may be meant for a team. */
+folder_creation ptxjit_store_find_creation(const ptxjit_options *options) {
+    return chosen_folder(options) ? CREATE_SHARED : CREATE_PRIVATE;
+}
+
 ptxjit_status ptxjit_store_find_path(const ptxjit_options *options, text_buffer *path,
                                      ptxjit_error **error) {
-    const char *chosen = options->disk_cache_dir ? options->disk_cache_dir
-                                                 : ptxjit_environment_get("PTXJIT_CACHE_DIR");
+    const char *chosen = chosen_folder(options);
     const char *xdg = ptxjit_environment_get("XDG_CACHE_HOME");
     const char *home = ptxjit_environment_get("HOME");
     if (chosen)
@@ -50,11 +59,11 @@ ptxjit_status ptxjit_store_find_limit(const ptxjit_options *options, uint64_t *l
     return PTXJIT_STATUS_OK;
 }
 
-ptxjit_status ptxjit_store_open(cache_store *self, const char *path, bool create,
+ptxjit_status ptxjit_store_open(cache_store *self, const char *path, folder_creation creation,
                                 ptxjit_error **error) {
     *self = (cache_store){.path = path, .folder.descriptor = -1};
-    int failure = ptxjit_folder_open(&self->folder, self->path, create);
-    if (failure == ENOENT && !create)
+    int failure = ptxjit_folder_open(&self->folder, self->path, creation);
+    if (failure == ENOENT && creation == LEAVE_MISSING)
         return PTXJIT_STATUS_OK;
     if (failure)
         return ptxjit_fail_errno(error, failure, "use the cache folder", self->path);

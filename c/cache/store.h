@@ -27,12 +27,13 @@ typedef struct cache_hit {
 /* These go by the options and then the environment. */
 ptxjit_status ptxjit_store_find_path(const ptxjit_options *options, text_buffer *path,
                                      ptxjit_error **error);
+folder_creation ptxjit_store_find_creation(const ptxjit_options *options);
 ptxjit_status ptxjit_store_find_limit(const ptxjit_options *options, uint64_t *limit,
                                       ptxjit_error **error);
 
 /* A missing folder is no failure, unless it is to be created. Close `self` whatever the result.
  * It borrows `path`. */
-ptxjit_status ptxjit_store_open(cache_store *self, const char *path, bool create,
+ptxjit_status ptxjit_store_open(cache_store *self, const char *path, folder_creation creation,
                                 ptxjit_error **error);
 void ptxjit_store_close(cache_store *self);
 

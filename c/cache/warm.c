@@ -79,13 +79,15 @@ static void run_job(void *owner, uint32_t job) {
     ptxjit_error_free(failure);
 }
 
-static ptxjit_status run_jobs(warming *self, const ptxjit_options *options, ptxjit_error **error) {
+static ptxjit_status run_jobs(warming *self, const ptxjit_disk_cache *cache, ptxjit_error **error) {
+    const ptxjit_options *options = cache->options;
     if (self->plan.jobs.count == 0)
         return PTXJIT_STATUS_OK;
     TRY(ptxjit_ptxas_find(options, &self->ptxas, error));
-    TRY(ptxjit_store_open(&self->store, options->disk_cache_dir, true, error));
+    TRY(ptxjit_store_open(&self->store, options->disk_cache_dir, cache->creation, error));
     self->cached_ptxas =
         ptxjit_caching_compiler(&self->ptxas->base, options->disk_cache_dir, KEEP_EVERYTHING);
+    self->cached_ptxas.creation = cache->creation;
     ptxjit_warm_plan_order(&self->plan);
     ptxjit_pool_run(options->worker_threads, self->plan.jobs.count, run_job, self);
     cache_usage usage = {0};
@@ -128,8 +130,9 @@ static ptxjit_status check_counts(const ptxjit_warm_counts *counts, ptxjit_error
     return PTXJIT_STATUS_OK;
 }
 
-static ptxjit_status warm(const warm_request *request, ptxjit_progress progress,
-                          void *progress_data, ptxjit_warm_counts *counts, ptxjit_error **error) {
+static ptxjit_status warm(const ptxjit_disk_cache *cache, const warm_request *request,
+                          ptxjit_progress progress, void *progress_data, ptxjit_warm_counts *counts,
+                          ptxjit_error **error) {
     const ptxjit_arch *targets = request->targets;
     ptxjit_bundle *const *bundles = request->bundles;
     if (request->target_count)
@@ -146,7 +149,7 @@ static ptxjit_status warm(const warm_request *request, ptxjit_progress progress,
     if (status == PTXJIT_STATUS_OK)
         status = ptxjit_warm_plan_make(&self.plan, request, error);
     if (status == PTXJIT_STATUS_OK)
-        status = run_jobs(&self, request->options, error);
+        status = run_jobs(&self, cache, error);
     if (counts)
         *counts = self.counts;
     ptxjit_store_close(&self.store);
@@ -162,7 +165,7 @@ ptxjit_status ptxjit_disk_cache_warm(const ptxjit_disk_cache *cache, ptxjit_bund
                                      ptxjit_error **error) {
     REQUIRE(cache);
     warm_request request = {bundles, bundle_count, targets, target_count, NULL, cache->options};
-    return warm(&request, progress, progress_data, counts, error);
+    return warm(cache, &request, progress, progress_data, counts, error);
 }
 
 ptxjit_status ptxjit_disk_cache_warm_symbols(
@@ -177,5 +180,5 @@ ptxjit_status ptxjit_disk_cache_warm_symbols(
         memset(found, 0, symbol_count * sizeof *found);
     wanted_symbols wanted = {symbols, module_sizes, symbol_count, found};
     warm_request request = {bundles, bundle_count, targets, target_count, &wanted, cache->options};
-    return warm(&request, progress, progress_data, counts, error);
+    return warm(cache, &request, progress, progress_data, counts, error);
 }

@@ -1,5 +1,6 @@
 #include "cache/warm_plan.h"
 
+#include "compile/ptxas.h"
 #include "image/choice.h"
 
 #include <stdlib.h>
@@ -22,6 +23,8 @@ typedef struct sought_symbol {
 typedef struct bundle_walk {
     warm_plan *plan;
     const ptxjit_options *options;
+    /* The newest PTX version that ptxas takes, or 0 until a choice depends on it. */
+    uint32_t ptxas_limit;
     /* NULL stands for every unit. */
     sought_symbol *sought;
     size_t sought_count;
@@ -81,6 +84,23 @@ static ptxjit_status add_image(bundle_walk *self, const ptxjit_image *image, ptx
                                                                       : fail_memory(error);
 }
 
+/* As a load does with a driver of ptxas's own release. */
+static ptxjit_status avoid_newer_ptx(bundle_walk *self, image_choice *choice,
+                                     ptxjit_error **error) {
+    if (!ptxjit_choice_has_older(choice))
+        return PTXJIT_STATUS_OK;
+    if (!self->ptxas_limit) {
+        ptxjit_ptxas *ptxas = NULL;
+        TRY(ptxjit_ptxas_find(self->options, &ptxas, error));
+        self->ptxas_limit =
+            ptxjit_version_of_toolkit(ptxjit_read_version(span_of(ptxjit_ptxas_version(ptxas))));
+        ptxjit_ptxas_free(ptxas);
+    }
+    choice->rules.max_ptx_version = self->ptxas_limit;
+    ptxjit_choice_redo(choice);
+    return PTXJIT_STATUS_OK;
+}
+
 /* A library may have fatbins for other GPUs, so it is enough that one serves the target. */
 static ptxjit_status add_target(bundle_walk *self, const ptxjit_bundle *bundle, ptxjit_arch target,
                                 ptxjit_error **error) {
@@ -92,10 +112,13 @@ static ptxjit_status add_target(bundle_walk *self, const ptxjit_bundle *bundle, 
         last = options->has_fatbin || fatbin + 1 >= bundle->fatbins.count;
         image_choice choice = {0};
         status = ptxjit_choice_make(&choice, bundle, fatbin, rules, error);
+        if (status == PTXJIT_STATUS_OK)
+            status = avoid_newer_ptx(self, &choice, error);
         served |= choice.chosen != NULL;
         if (status == PTXJIT_STATUS_OK && last && !served)
             status = ptxjit_choice_check(&choice, NULL, error);
-        else if (choice.chosen && choice.chosen->kind == PTXJIT_IMAGE_KIND_PTX)
+        else if (status == PTXJIT_STATUS_OK && choice.chosen &&
+                 choice.chosen->kind == PTXJIT_IMAGE_KIND_PTX)
             status = add_image(self, choice.chosen, target, error);
         ptxjit_choice_free(&choice);
     }

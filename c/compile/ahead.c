@@ -23,6 +23,8 @@ static ptxjit_status compile(ahead_of_time *self, const ptxjit_source *source, c
     uint32_t unit = unit_of_kernel(program_units(&self->code), index);
     TRY(ptxjit_program_write_units(&self->code, ONE_UNIT(unit), &self->text, error));
     TRY(ptxjit_ptxas_open(options, &self->ptxas, error));
+    if (!ptxjit_arch_ptx_obstacle(self->code.arch, arch))
+        arch = program_compile_arch(&self->code);
     self->route = (unit_route){
         .code = &self->code, .unit = &self->text, .arch = arch, .tools.ptxas = &self->ptxas->base};
     return ptxjit_route_unit(&self->route, error);

@@ -18,6 +18,8 @@ typedef struct compile_job {
     /* Code for the same architecture with a suffix would do as well. */
     bool takes_any_suffix;
     const jit_settings *jit;
+    /* PTX that is newer than the compiler may be tried with the compiler's own .version. */
+    bool may_lower_version;
 } compile_job;
 
 /* It starts zeroed, and is to be freed whatever the compile's result. */

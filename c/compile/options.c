@@ -17,6 +17,7 @@ static const struct {
     const char *name;
     uint32_t lowest;
     uint32_t highest;
+    uint32_t release;
 } rules[JIT_OPTION_COUNT] = {
     [JIT_MAX_REGISTERS] = {"max_registers", 1, 255},
     [JIT_THREADS_PER_BLOCK] = {"threads_per_block", 1, INT32_MAX},
@@ -29,14 +30,19 @@ static const struct {
     [JIT_GENERATE_LINE_INFO] = {"generate_line_info", 0, 1},
     [JIT_CACHE_MODE] = {"cache_mode", 0, UINT32_MAX},
     [JIT_POSITION_INDEPENDENT_CODE] = {"position_independent_code", 0, 1},
-    [JIT_MIN_CTA_PER_SM] = {"min_cta_per_sm", 1, INT32_MAX},
-    [JIT_MAX_THREADS_PER_BLOCK] = {"max_threads_per_block", 1, 1024},
-    [JIT_OVERRIDE_DIRECTIVE_VALUES] = {"override_directive_values", 0, 1},
-    [JIT_SPLIT_COMPILE] = {"split_compile", 0, INT32_MAX},
+    [JIT_MIN_CTA_PER_SM] = {"min_cta_per_sm", 1, INT32_MAX, 123},
+    [JIT_MAX_THREADS_PER_BLOCK] = {"max_threads_per_block", 1, 1024, 124},
+    [JIT_OVERRIDE_DIRECTIVE_VALUES] = {"override_directive_values", 0, 1, 124},
+    [JIT_SPLIT_COMPILE] = {"split_compile", 0, INT32_MAX, 130},
+    [JIT_BINARY_LOADER_THREAD_COUNT] = {"binary_loader_thread_count", 0, INT32_MAX, 131},
 };
 
 const char *ptxjit_jit_option_name(jit_option option) {
     return rules[option].name;
+}
+
+uint32_t ptxjit_jit_option_release(jit_option option) {
+    return rules[option].release;
 }
 
 const ptxjit_options *ptxjit_options_or_default(const ptxjit_options *options) {
@@ -288,6 +294,12 @@ ptxjit_status ptxjit_options_set_max_threads_per_block(ptxjit_options *options, 
 ptxjit_status ptxjit_options_set_split_compile(ptxjit_options *options, uint32_t threads,
                                                ptxjit_error **error) {
     return set_jit_option(options, JIT_SPLIT_COMPILE, threads, error);
+}
+
+ptxjit_status ptxjit_options_set_binary_loader_thread_count(ptxjit_options *options,
+                                                            uint32_t threads,
+                                                            ptxjit_error **error) {
+    return set_jit_option(options, JIT_BINARY_LOADER_THREAD_COUNT, threads, error);
 }
 
 ptxjit_status ptxjit_options_set_generate_debug_info(ptxjit_options *options, bool enable,

@@ -27,11 +27,13 @@ typedef enum jit_option {
     JIT_MAX_THREADS_PER_BLOCK = 32,
     JIT_OVERRIDE_DIRECTIVE_VALUES = 33,
     JIT_SPLIT_COMPILE = 34,
+    JIT_BINARY_LOADER_THREAD_COUNT = 35,
     JIT_OPTION_COUNT,
 } jit_option;
 
 static inline bool option_changes_code(jit_option option) {
-    return option != JIT_LOG_VERBOSE && option != JIT_SPLIT_COMPILE;
+    return option != JIT_LOG_VERBOSE && option != JIT_SPLIT_COMPILE &&
+           option != JIT_BINARY_LOADER_THREAD_COUNT;
 }
 
 /* The options that a compiler sees. A value is 0 unless it is set. */
@@ -59,6 +61,8 @@ struct ptxjit_options {
     uint64_t disk_cache_limit;
 };
 
+/* The first CUDA release whose driver has an option, as 10 * major + minor, or 0 if all do. */
+uint32_t ptxjit_jit_option_release(jit_option option);
 const ptxjit_options *ptxjit_options_or_default(const ptxjit_options *options);
 /* For ptxjit_options_free. NULL if memory ran out. */
 ptxjit_options *ptxjit_options_copy(const ptxjit_options *options);

@@ -3,14 +3,12 @@
 #include "base/bytes.h"
 #include "compile/ptxas.h"
 #include "compile/ptxas_flags.h"
+#include "image/extract.h"
 #include "os/file.h"
 #include "os/pool.h"
 #include "os/process.h"
-#include "ptxjit/bundle.h"
 
 #include <stdlib.h>
-
-#define FATBIN_FILE "module.fatbin"
 
 typedef struct packed_cubin {
     ptxjit_arch arch;
@@ -23,7 +21,8 @@ typedef struct packer {
     const ptxjit_options *options;
     ptxjit_ptxas *ptxas;
     char *fatbinary;
-    char *folder;
+    /* The fatbin, and then each image. */
+    VECTOR(scratch_file) files;
     unit_text text;
     VECTOR(packed_cubin) cubins;
     /* Each is followed by a NUL. */
@@ -52,7 +51,8 @@ static ptxjit_status add_target(packer *self, ptxjit_arch target, ptxjit_error *
 static void compile_cubin(void *owner, uint32_t index) {
     packer *self = owner;
     packed_cubin *cubin = &self->cubins.items[index];
-    compile_job job = {self->source, &self->text, cubin->arch, .jit = &self->options->jit};
+    compile_job job = {self->source, &self->text, cubin->arch, .jit = &self->options->jit,
+                       .may_lower_version = !self->options->forbid_lowering};
     self->ptxas->base.compile(&self->ptxas->base, &job, &cubin->output, &cubin->failure);
 }
 
@@ -61,18 +61,40 @@ static void end_argument(packer *self) {
     self->argument_count++;
 }
 
+/* Adds a file, whose path ends an argument. */
+static ptxjit_status add_file(packer *self, span contents, ptxjit_error **error) {
+    if (!VECTOR_PUSH(&self->files, (scratch_file){0}))
+        return fail_memory(error);
+    scratch_file *file = &self->files.items[self->files.count - 1];
+    TRY(ptxjit_scratch_open(file, contents, error));
+    text_puts(&self->arguments, file->path);
+    end_argument(self);
+    return PTXJIT_STATUS_OK;
+}
+
 static ptxjit_status add_image(packer *self, const char *kind, ptxjit_arch arch, span contents,
                                ptxjit_error **error) {
-    const char *number = &ARCH_NAME(arch)[strlen("sm_")];
-    ptxjit_text_printf(&self->arguments, "--image3=kind=%s,sm=%s,file=%s.%s", kind, number, number,
-                       kind);
-    end_argument(self);
-    text_buffer path = {0};
-    ptxjit_text_printf(&path, "%s/%s.%s", self->folder, number, kind);
-    ptxjit_status status = path.failed
-                               ? fail_memory(error)
-                               : ptxjit_file_write(ptxjit_text_view(&path), contents, error);
-    ptxjit_text_free(&path);
+    ptxjit_text_printf(&self->arguments, "--image3=kind=%s,sm=%s,file=", kind,
+                       &ARCH_NAME(arch)[strlen("sm_")]);
+    return add_file(self, contents, error);
+}
+
+/* CUDA 12's fatbinary drops a first line with .version, and cuts a block comment at two slashes. */
+static ptxjit_status add_ptx(packer *self, ptxjit_error **error) {
+    span text = self->text.text;
+    text_buffer plain = {0};
+    text_put(&plain, '\n');
+    for (token each = {0}; each.end < text.size;) {
+        uint32_t gap_start = each.end;
+        each = ptxjit_lex(text, gap_start);
+        for (uint32_t at = gap_start; at < each.start; at++)
+            text_put(&plain, text.data[at] == '\n' ? '\n' : ' ');
+        text_append(&plain, token_text(text, each));
+    }
+    ptxjit_status status = plain.failed ? fail_memory(error)
+                                        : add_image(self, "ptx", ptxjit_header_read(text).target,
+                                                    (span){plain.data, plain.size}, error);
+    ptxjit_text_free(&plain);
     return status;
 }
 
@@ -92,7 +114,8 @@ static void store_flags(packer *self) {
 }
 
 static ptxjit_status write_inputs(packer *self, ptxjit_error **error) {
-    TRY(ptxjit_scratch_new(self->ptxas->environment.temporary_folder, &self->folder, error));
+    text_puts(&self->arguments, "--create=");
+    TRY(add_file(self, span_of(""), error));
     store_flags(self);
     for (size_t i = 0; i < self->cubins.count; i++) {
         const packed_cubin *cubin = &self->cubins.items[i];
@@ -102,13 +125,11 @@ static ptxjit_status write_inputs(packer *self, ptxjit_error **error) {
         TRY(add_image(self, "elf", cubin->arch,
                       (span){cubin->output.cubin.data, cubin->output.cubin.size}, error));
     }
-    return add_image(self, "ptx", ptxjit_header_read(self->text.text).target, self->text.text,
-                     error);
+    return add_ptx(self, error);
 }
 
-/* It runs in the scratch folder, since its flags cannot hold a path with a comma. */
 static ptxjit_status run_fatbinary(packer *self, text_buffer *printed, ptxjit_error **error) {
-    const char *fixed[] = {self->fatbinary, "--64", "--create=" FATBIN_FILE};
+    const char *fixed[] = {self->fatbinary, "--64"};
     const char **argv = calloc(COUNT_OF(fixed) + self->argument_count + 1, sizeof *argv);
     if (!argv || self->arguments.failed) {
         free(argv);
@@ -119,8 +140,9 @@ static ptxjit_status run_fatbinary(packer *self, text_buffer *printed, ptxjit_er
     for (size_t i = 0; i < self->argument_count; i++, argument += strlen(argument) + 1)
         argv[COUNT_OF(fixed) + i] = argument;
     process_result result;
-    ptxjit_status status =
-        ptxjit_process_run(argv, &self->ptxas->environment, self->folder, printed, &result, error);
+    process_request request = {argv, &self->ptxas->environment, self->files.items,
+                               self->files.count};
+    ptxjit_status status = ptxjit_process_run(&request, printed, &result, error);
     free(argv);
     if (status == PTXJIT_STATUS_OK && (result.exit_code || result.signal))
         return FAIL(error, PTXJIT_STATUS_COMPILE_FAILED, "`%s` cannot pack `%s`: %s",
@@ -129,19 +151,50 @@ static ptxjit_status run_fatbinary(packer *self, text_buffer *printed, ptxjit_er
     return status;
 }
 
-/* fatbinary ignores errors in writing. */
+static bool has_same_tokens(span a, span b) {
+    token in_a = {0}, in_b = {0};
+    do {
+        in_a = ptxjit_lex(a, in_a.end);
+        in_b = ptxjit_lex(b, in_b.end);
+        if (!span_equal(token_text(a, in_a), token_text(b, in_b)))
+            return false;
+    } while (in_a.kind != TOKEN_END);
+    return true;
+}
+
+static bool was_given(const packer *self, const ptxjit_image *image, span contents) {
+    if (image->kind == PTXJIT_IMAGE_KIND_PTX)
+        return has_same_tokens(contents, self->text.text);
+    for (size_t i = 0; i < self->cubins.count; i++) {
+        const text_buffer *cubin = &self->cubins.items[i].output.cubin;
+        if (contents.size >= cubin->size && memcmp(contents.data, cubin->data, cubin->size) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* fatbinary ignores errors in writing, and edits the PTX. */
 static ptxjit_status check_fatbin(const packer *self, ptxjit_error **error) {
     ptxjit_bundle *bundle = NULL;
     ptxjit_status status =
         ptxjit_bundle_new_borrowed(self->fatbin.data, self->fatbin.size, NULL, &bundle, NULL);
-    bool whole = ptxjit_bundle_image_count(bundle) > self->cubins.count;
+    size_t intact = 0;
+    for (size_t i = 0; status == PTXJIT_STATUS_OK && i < bundle->images.count; i++) {
+        const ptxjit_image *image = &bundle->images.items[i];
+        extracted_image packed = {0};
+        status = ptxjit_extract(image, &packed, NULL);
+        intact += status == PTXJIT_STATUS_OK &&
+                  was_given(self, image, (span){packed.contents.data, packed.contents.size});
+        ptxjit_extracted_free(&packed);
+    }
     ptxjit_bundle_free(bundle);
     if (status == PTXJIT_STATUS_OUT_OF_MEMORY)
         return fail_memory(error);
-    if (!whole)
+    if (intact <= self->cubins.count)
         return FAIL(error, PTXJIT_STATUS_IO,
-                    "fatbinary left an incomplete file in `%s`; that disk may be full",
-                    self->folder);
+                    "`%s` left an incomplete fatbin, or changed the code of `%s`; try another "
+                    "toolkit's",
+                    self->fatbinary, self->source->input.name);
     return PTXJIT_STATUS_OK;
 }
 
@@ -160,16 +213,14 @@ static ptxjit_status pack(packer *self, const ptxjit_arch *targets, size_t count
     ptxjit_pool_run(self->options->worker_threads, self->cubins.count, compile_cubin, self);
     TRY(write_inputs(self, error));
 
-    text_buffer printed = {0}, path = {0};
-    ptxjit_text_printf(&path, "%s/" FATBIN_FILE, self->folder);
-    ptxjit_status status = path.failed ? fail_memory(error) : run_fatbinary(self, &printed, error);
+    text_buffer printed = {0};
+    ptxjit_status status = run_fatbinary(self, &printed, error);
     if (status == PTXJIT_STATUS_OK)
-        status = ptxjit_file_read(ptxjit_text_view(&path), SIZE_MAX / 2, &self->fatbin, error);
+        status = ptxjit_file_read(self->files.items[0].path, &self->fatbin, error);
     if (status == PTXJIT_STATUS_OK)
         status = check_fatbin(self, error);
     text_puts(&self->log, ptxjit_text_view(&printed));
     ptxjit_text_free(&printed);
-    ptxjit_text_free(&path);
     return status;
 }
 
@@ -194,7 +245,9 @@ ptxjit_status ptxjit_source_pack(const ptxjit_source *source, const ptxjit_arch 
     free(self.cubins.items);
     ptxjit_ptxas_free(self.ptxas);
     free(self.fatbinary);
-    ptxjit_scratch_remove(self.folder);
+    for (size_t i = 0; i < self.files.count; i++)
+        ptxjit_scratch_close(&self.files.items[i]);
+    free(self.files.items);
     ptxjit_unit_text_free(&self.text);
     ptxjit_text_free(&self.arguments);
     ptxjit_text_free(&self.log);

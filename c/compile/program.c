@@ -1,7 +1,6 @@
 #include "compile/program.h"
 
 #include "compile/ptxas_flags.h"
-#include "names/kernel_search.h"
 
 #include <stdlib.h>
 
@@ -73,9 +72,7 @@ ptxjit_status ptxjit_program_from_image(program *self, const ptxjit_image *image
     TRY(ptxjit_extract(image, &self->binary, error));
     if (image->kind == PTXJIT_IMAGE_KIND_PTX)
         TRY(open_ptx(self, image, error));
-    /* A link has one set of options for all inputs, so there each keeps its own in its entry. */
-    if (!self->source || self->unmapped_flag || use == FOR_LINKING)
-        text_append(&self->entry, image->entry);
+    text_append(&self->entry, image->entry);
     return self->entry.failed ? fail_memory(error) : PTXJIT_STATUS_OK;
 }
 
@@ -88,6 +85,22 @@ void ptxjit_program_free(program *self) {
     free(self->unmapped_flag);
     ptxjit_options_free(self->options);
     *self = (program){0};
+}
+
+bool ptxjit_program_suit_driver(program *self, uint32_t release) {
+    for (jit_option option = 0; option < JIT_OPTION_COUNT; option++) {
+        if (!self->jit.is_set[option] || self->options->jit.is_set[option] ||
+            ptxjit_jit_option_release(option) <= release)
+            continue;
+        char flag[PTXAS_FLAG_SIZE];
+        if (option_changes_code(option) && !self->unmapped_flag &&
+            ptxjit_ptxas_flag_write(&self->jit, option, flag) &&
+            !(self->unmapped_flag = strdup(flag)))
+            return false;
+        self->jit.is_set[option] = false;
+        self->jit.value[option] = 0;
+    }
+    return true;
 }
 
 /* Appends nothing if only the text can tell. */
@@ -142,12 +155,7 @@ ptxjit_status ptxjit_program_find_kernel(const program *self, const char *name, 
                                          ptxjit_error **error) {
     if (self->source)
         return ptxjit_source_find_kernel(self->source, name, kernel, error);
-    const cubin_outline *cubin = &self->binary.cubin;
-    *kernel = ptxjit_name_map_get(&cubin->kernel_places, span_of(name));
-    if (*kernel != NO_INDEX)
-        return PTXJIT_STATUS_OK;
-    kernel_list list = {self->name, self->arch, cubin->kernels.items, cubin->kernels.count};
-    return ptxjit_search_kernels(&list, name, NULL, kernel, error);
+    return ptxjit_cubin_find_kernel(&self->binary.cubin, self->name, name, kernel, error);
 }
 
 static bool is_undefined(const outline *module, const module_name *declared) {

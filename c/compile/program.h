@@ -16,7 +16,7 @@ typedef struct program {
     extracted_image binary;
     char *name;
     ptxjit_arch arch;
-    /* The image's fatbin header, if the driver must get that too. */
+    /* The image's fatbin header, if it has one. */
     text_buffer entry;
     /* A stored ptxas flag that no JIT option can stand for, or NULL. */
     char *unmapped_flag;
@@ -50,6 +50,11 @@ ptxjit_status ptxjit_program_borrow(program *self, const ptxjit_source *source,
                                     ptxjit_error **error);
 void ptxjit_program_free(program *self);
 
+/*
+ * Before the partition: keeps stored flags from becoming options that the driver of a CUDA release
+ * lacks. False if memory ran out.
+ */
+bool ptxjit_program_suit_driver(program *self, uint32_t release);
 /* Decides the program's units, once. Nothing else decides whether code is cut. */
 ptxjit_status ptxjit_program_partition(program *self, ptxjit_error **error);
 /* Fills a zeroed unit_text, which is to be freed whatever the result. A cubin's has only kernels.
@@ -75,6 +80,11 @@ ptxjit_status ptxjit_program_fail_unlinked(const program *self, uint32_t cuda_re
 
 /* Refuses PTX with options that only the driver can apply. */
 ptxjit_status ptxjit_program_check_ptxas(const program *self, ptxjit_error **error);
+
+/* A link has one set of options for all inputs, so there each keeps its own in its entry. */
+static inline bool program_needs_entry(const program *self) {
+    return self->entry.size && (!self->source || self->unmapped_flag || self->for_linking);
+}
 
 static inline ptxjit_arch program_compile_arch(const program *self) {
     return ptxjit_arch_to_compile(self->arch, self->target);

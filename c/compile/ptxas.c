@@ -76,8 +76,9 @@ ptxjit_status ptxjit_fatbinary_locate(const char *ptxas, char **path, ptxjit_err
 static ptxjit_status ask_version(ptxjit_ptxas *self, ptxjit_error **error) {
     text_buffer output = {0};
     process_result result;
-    ptxjit_status status = ptxjit_process_run((const char *[]){self->path, "--version", NULL},
-                                              &self->environment, NULL, &output, &result, error);
+    process_request request = {.argv = (const char *[]){self->path, "--version", NULL},
+                               .environment = &self->environment};
+    ptxjit_status status = ptxjit_process_run(&request, &output, &result, error);
     if (status == PTXJIT_STATUS_OK) {
         const char *found = strstr(ptxjit_text_view(&output), ", V");
         size_t size = found ? strspn(found + strlen(", V"), "0123456789.") : 0;

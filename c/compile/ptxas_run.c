@@ -10,13 +10,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum {
+    INPUT,
+    OUTPUT,
+    FILE_COUNT
+};
+
 typedef struct ptxas_run {
     const ptxjit_ptxas *ptxas;
     const compile_job *job;
     artifact *out;
-    char *folder;
-    text_buffer input_path;
-    text_buffer output_path;
+    /* The newest PTX version that ptxas takes, once it has refused the unit's. */
+    uint32_t version_limit;
+    scratch_file files[FILE_COUNT];
     text_buffer printed;
 
     const char *argv[JIT_OPTION_COUNT];
@@ -37,52 +43,61 @@ static void build_command(ptxas_run *run) {
         if (ptxjit_ptxas_flag_write(run->job->jit, option, run->flags[option]))
             add_flag(run, run->flags[option]);
     add_flag(run, "--output-file");
-    add_flag(run, ptxjit_text_view(&run->output_path));
-    add_flag(run, ptxjit_text_view(&run->input_path));
+    add_flag(run, run->files[OUTPUT].path);
+    add_flag(run, run->files[INPUT].path);
 }
 
-static ptxjit_status write_input(ptxas_run *run, ptxjit_error **error) {
-    TRY(ptxjit_scratch_new(run->ptxas->environment.temporary_folder, &run->folder, error));
-    /* A relative path must not look like a flag. */
-    const char *anchor = run->folder[0] == '/' ? "" : "./";
-    ptxjit_text_printf(&run->input_path, "%s%s/unit.ptx", anchor, run->folder);
-    ptxjit_text_printf(&run->output_path, "%s%s/unit.cubin", anchor, run->folder);
-    if (run->input_path.failed || run->output_path.failed)
-        return fail_memory(error);
-    return ptxjit_file_write(ptxjit_text_view(&run->input_path), run->job->unit->text, error);
+static void advise_newer_ptxas(text_buffer *advice, const ptxas_run *run, uint32_t limit) {
+    uint32_t written = ptxjit_header_read(run->job->unit->text).version;
+    uint32_t release = ptxjit_toolkit_of_version(written);
+    ptxjit_text_printf(
+        advice, "the PTX is version %u.%u and this ptxas takes up to %u.%u, %s; use ",
+        VERSION_PARTS(written), VERSION_PARTS(limit),
+        run->version_limit ? "so .version was lowered" : "but .version was not lowered");
+    if (release)
+        ptxjit_text_printf(advice, "the ptxas of CUDA %u.%u or later", VERSION_PARTS(release));
+    else
+        text_puts(advice, "a newer ptxas");
 }
 
 /* ptxas refuses a target without saying what the PTX was written for, or what to do. */
-static const char *advise(const ptxas_run *run, char *advice, size_t size) {
+static void advise(text_buffer *advice, const ptxas_run *run) {
     ptxjit_arch written = run->job->source->outline.target;
+    uint32_t limit =
+        run->version_limit ? run->version_limit : ptxjit_version_limit_in(run->out->log);
     if (strstr(run->out->log, "'gpu-name'"))
-        (void)snprintf(advice, size,
-                       "this ptxas does not know %s; `ptxas --help` lists its targets",
-                       ARCH_NAME(run->job->arch));
-    else if (written.number > run->job->arch.number ||
-             (written.suffix == 'a' &&
-              (written.number != run->job->arch.number || run->job->arch.suffix != 'a')))
-        (void)snprintf(advice, size, "the PTX is written for %s, but the compile is for %s",
-                       ARCH_NAME(written), ARCH_NAME(run->job->arch));
-    else
-        return NULL;
-    return advice;
+        ptxjit_text_printf(advice, "this ptxas does not know %s; `ptxas --help` lists its targets",
+                           ARCH_NAME(run->job->arch));
+    else if (ptxjit_arch_ptx_obstacle(written, run->job->arch))
+        ptxjit_text_printf(advice, "the PTX is written for %s, but the compile is for %s",
+                           ARCH_NAME(written), ARCH_NAME(run->job->arch));
+    else if (limit)
+        advise_newer_ptxas(advice, run, limit);
 }
 
 /* ptxas ignores errors in writing. */
 static ptxjit_status check_cubin(const ptxas_run *run, ptxjit_error **error) {
     ptxjit_status status = ptxjit_cubin_check((span){run->out->cubin.data, run->out->cubin.size});
     if (status == PTXJIT_STATUS_INVALID_INPUT)
-        return FAIL(error, PTXJIT_STATUS_IO,
-                    "ptxas left an incomplete cubin in `%s`; that disk may be full", run->folder);
+        return FAIL(
+            error, PTXJIT_STATUS_IO,
+            "ptxas left an incomplete cubin; it may have run out of memory, or met `ulimit -f`");
     return status == PTXJIT_STATUS_OK ? status : fail_memory(error);
 }
 
-static ptxjit_status run_ptxas(ptxas_run *run, ptxjit_error **error) {
+static ptxjit_status run_on(ptxas_run *run, span text, ptxjit_error **error) {
+    TRY(ptxjit_scratch_open(&run->files[INPUT], text, error));
+    TRY(ptxjit_scratch_open(&run->files[OUTPUT], span_of(""), error));
+    build_command(run);
+    if (run->version_limit)
+        ptxjit_text_printf(&run->printed,
+                           "note: PTX %u.%u is newer than ptxas's %u.%u, so .version was lowered\n",
+                           VERSION_PARTS(ptxjit_header_read(run->job->unit->text).version),
+                           VERSION_PARTS(run->version_limit));
+    process_request request = {run->argv, &run->ptxas->environment, run->files, FILE_COUNT};
     process_result result;
-    TRY(ptxjit_process_run(run->argv, &run->ptxas->environment, NULL, &run->printed, &result,
-                           error));
-    compiled_unit compiled = {run->job->source, run->job->unit, ptxjit_text_view(&run->input_path)};
+    TRY(ptxjit_process_run(&request, &run->printed, &result, error));
+    compiled_unit compiled = {run->job->source, run->job->unit, run->files[INPUT].path};
     run->out->log = ptxjit_log_translate(&compiled, span_of(ptxjit_text_view(&run->printed)));
     if (!run->out->log)
         return fail_memory(error);
@@ -94,32 +109,48 @@ static ptxjit_status run_ptxas(ptxas_run *run, ptxjit_error **error) {
     } else if (result.exit_code) {
         (void)snprintf(cause, sizeof cause, "ptxas exited with status %d", result.exit_code);
     } else {
-        ptxjit_status status = ptxjit_file_read(ptxjit_text_view(&run->output_path), SIZE_MAX / 2,
-                                                &run->out->cubin, NULL);
+        ptxjit_status status = ptxjit_file_read(run->files[OUTPUT].path, &run->out->cubin, NULL);
         if (status == PTXJIT_STATUS_OUT_OF_MEMORY)
             return fail_memory(error);
         if (status == PTXJIT_STATUS_OK && run->out->cubin.size)
             return check_cubin(run, error);
     }
-    char advice[128];
-    return ptxjit_fail_compile(
+    text_buffer advice = {0};
+    advise(&advice, run);
+    ptxjit_status status = ptxjit_fail_compile(
         error, &compiled,
         (error_detail){.status = PTXJIT_STATUS_COMPILE_FAILED, .log = run->out->log}, cause,
-        advise(run, advice, sizeof advice));
+        advice.size ? ptxjit_text_view(&advice) : NULL);
+    ptxjit_text_free(&advice);
+    return status;
+}
+
+static ptxjit_status run_once(ptxas_run run, span text, ptxjit_error **error) {
+    ptxjit_status status = run_on(&run, text, error);
+    for (size_t i = 0; i < FILE_COUNT; i++)
+        ptxjit_scratch_close(&run.files[i]);
+    ptxjit_text_free(&run.printed);
+    return status;
 }
 
 ptxjit_status ptxjit_ptxas_run(compiler *ptxas, const compile_job *job, artifact *out,
                                ptxjit_error **error) {
     ptxas_run run = {.ptxas = (const ptxjit_ptxas *)ptxas, .job = job, .out = out};
-    ptxjit_status status = write_input(&run, error);
-    if (status == PTXJIT_STATUS_OK) {
-        build_command(&run);
-        status = run_ptxas(&run, error);
-    }
-    ptxjit_scratch_remove(run.folder);
-    ptxjit_text_free(&run.input_path);
-    ptxjit_text_free(&run.output_path);
-    ptxjit_text_free(&run.printed);
+    ptxjit_error *failure = NULL;
+    if (run_once(run, job->unit->text, &failure) == PTXJIT_STATUS_OK)
+        return PTXJIT_STATUS_OK;
+    run.version_limit = ptxjit_version_limit_in(ptxjit_error_log(failure));
+    if (!job->may_lower_version || !run.version_limit ||
+        run.version_limit >= ptxjit_header_read(job->unit->text).version)
+        return ptxjit_fail_as(error, failure);
+    ptxjit_error_free(failure);
+    artifact_free(out);
+    text_buffer lowered = {0};
+    ptxjit_header_set_version(&lowered, job->unit->text, run.version_limit);
+    ptxjit_status status = lowered.failed
+                               ? fail_memory(error)
+                               : run_once(run, (span){lowered.data, lowered.size}, error);
+    ptxjit_text_free(&lowered);
     return status;
 }
 

@@ -36,7 +36,7 @@ static void note_too_new(unit_route *self, const char *remedy) {
 static ptxjit_status hand_over_as_stored(unit_route *self, ptxjit_input_type type, span contents,
                                          ptxjit_error **error) {
     const text_buffer *entry = &self->code->entry;
-    if (!entry->size)
+    if (!program_needs_entry(self->code))
         return self->hand_to_driver(self, type, contents, error);
     text_buffer fatbin = {0};
     ptxjit_status status =
@@ -52,6 +52,8 @@ static ptxjit_status make_cubin(unit_route *self, compiler *maker, ptxjit_error 
     const program *code = self->code;
     TRY(ptxjit_program_check_ptxas(code, error));
     compile_job job = program_job(code, self->unit, self->arch);
+    /* A load lowers it for the driver instead, whose compiler may be the newer one. */
+    job.may_lower_version = !self->hand_to_driver && !code->options->forbid_lowering;
     TRY(maker->compile(maker, &job, &self->made, error));
     self->origin = self->made.from_cache ? PTXJIT_ORIGIN_DISK_CACHE : PTXJIT_ORIGIN_PTXAS;
     return PTXJIT_STATUS_OK;

@@ -45,7 +45,7 @@ struct unit_route {
 
 static inline compile_job program_job(const program *code, const unit_text *unit,
                                       ptxjit_arch arch) {
-    return (compile_job){code->source, unit, arch, !code->target.suffix, &code->jit};
+    return (compile_job){code->source, unit, arch, !code->target.suffix, &code->jit, false};
 }
 
 /* `self` is to be freed whatever the result. */

@@ -58,7 +58,14 @@
     X(CU_NOT_SUPPORTED, CUDA_ERROR_NOT_SUPPORTED, 801)                                             \
     X(CU_CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED, 2)
 
-/* X(field, exact symbol, parameters). Every driver from CUDA 12.0 on has them all. */
+/* The same for those that came with CUDA 13.4. */
+#define NEWER_DRIVER_CONSTANTS(X)                                                                  \
+    X(CU_MAX_OVERSIZED_SHARED, CU_DEVICE_ATTRIBUTE_MAX_OVERSIZED_SHARED_MEMORY_PER_BLOCK, 150)     \
+    X(CU_ALLOW_OVERSIZED, CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY, 3)                  \
+    X(CU_PREFER_OVERSIZED, CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY, 4)
+
+/* X(field, exact symbol, parameters). Every driver from CUDA 12.0 on has them all, but one
+ * that stands in for it may not. A missing one is bound to a function that fails. */
 #define DRIVER_FUNCTIONS(X)                                                                        \
     X(init, cuInit, (unsigned))                                                                    \
     X(get_version, cuDriverGetVersion, (int *))                                                    \
@@ -134,9 +141,13 @@
 #define DRIVER_CONSTANT(name, cuda_name, value) name = (value),
 enum {
     DRIVER_CONSTANTS(DRIVER_CONSTANT)
-    /* Not the driver's: what a call comes to in a forked child, where the driver is never called.
-     */
-    CU_FORKED = 1 << 30,
+    NEWER_DRIVER_CONSTANTS(DRIVER_CONSTANT)
+        /* Not the driver's: what a call comes to in a forked child, where the driver is never
+         * called.
+         */
+        CU_FORKED = 1 << 30,
+    /* Nor are these, from here up: the call is missing. Its offset in driver_api is added. */
+    CU_MISSING_CALL,
 };
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): these are parts of a declarator */

@@ -37,25 +37,36 @@ static void after_fork(void) {
     atomic_store(&forked, atomic_load(&initializations) > 0);
 }
 
-/* Returns the first required symbol that is missing, or NULL. */
-static const char *bind_symbols(driver_resolver resolve, void *resolver, driver_api *api) {
-#define SYMBOL_ROW(field, symbol, parameters) {#symbol, offsetof(driver_api, field), true},
-#define OPTIONAL_ROW(field, symbol, parameters) {#symbol, offsetof(driver_api, field), false},
-    static const struct {
-        const char *symbol;
-        size_t offset;
-        bool required;
-    } rows[] = {DRIVER_FUNCTIONS(SYMBOL_ROW) OPTIONAL_DRIVER_FUNCTIONS(OPTIONAL_ROW)};
-#undef SYMBOL_ROW
-#undef OPTIONAL_ROW
-    const char *missing = NULL;
+/* The caller passes and removes the arguments, so these can stand in for any signature. */
+#define STAND_IN(field, symbol, parameters)                                                        \
+    static cu_result missing_##field(void) {                                                       \
+        return CU_MISSING_CALL + offsetof(driver_api, field);                                      \
+    }
+DRIVER_FUNCTIONS(STAND_IN)
+
+#define SYMBOL_ROW(field, symbol, parameters)                                                      \
+    {#symbol, offsetof(driver_api, field), missing_##field},
+#define OPTIONAL_ROW(field, symbol, parameters) {#symbol, offsetof(driver_api, field), NULL},
+static const struct {
+    const char *symbol;
+    size_t offset;
+    cu_result (*stand_in)(void);
+} rows[] = {DRIVER_FUNCTIONS(SYMBOL_ROW) OPTIONAL_DRIVER_FUNCTIONS(OPTIONAL_ROW)};
+
+static void bind_symbols(driver_resolver resolve, void *resolver, driver_api *api) {
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         void *address = resolve(resolver, rows[i].symbol);
+        if (!address)
+            memcpy(&address, &rows[i].stand_in, sizeof address);
         memcpy((char *)api + rows[i].offset, &address, sizeof address);
-        if (!address && rows[i].required && !missing)
-            missing = rows[i].symbol;
     }
-    return missing;
+}
+
+const char *ptxjit_driver_missing_call(cu_result result) {
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (result == CU_MISSING_CALL + rows[i].offset)
+            return rows[i].symbol;
+    return NULL;
 }
 
 static ptxjit_status open_library(const char *file, void **library, ptxjit_error **error) {
@@ -88,24 +99,19 @@ ptxjit_status ptxjit_driver_bind(driver_resolver resolve, void *resolver, const 
     if (opened_version)
         return PTXJIT_STATUS_OK;
     driver_api api;
-    const char *missing = bind_symbols(resolve, resolver, &api);
+    bind_symbols(resolve, resolver, &api);
     const char *path = ptxjit_shared_object_path(resolve(resolver, "cuInit"));
-    if (!path || !api.get_version)
-        return FAIL(error, PTXJIT_STATUS_NO_DRIVER, "`%s` is not the NVIDIA driver: it lacks %s",
-                    file, missing ? missing : "cuInit");
     int version = 0;
     cu_result result = api.get_version(&version);
+    if (!path || ptxjit_driver_missing_call(result))
+        return FAIL(error, PTXJIT_STATUS_NO_DRIVER, "`%s` is not the NVIDIA driver: it lacks %s",
+                    file, path ? "cuDriverGetVersion" : "cuInit");
     TRY(DRIVER_STATUS(error, result, "use `%s` as the driver", path));
     if (version < OLDEST_VERSION)
         return FAIL(error, PTXJIT_STATUS_DRIVER_TOO_OLD,
                     "the driver `%s` is for CUDA %d.%d, but 12.0 or newer is needed; update it to "
                     "version 525 or later",
                     path, version / 1000, version % 1000 / 10);
-    if (missing)
-        return FAIL(
-            error, PTXJIT_STATUS_DRIVER_TOO_OLD,
-            "the driver `%s` lacks %s, which every driver for CUDA 12.0 or newer has; update it",
-            path, missing);
     return publish(&api, version) ? PTXJIT_STATUS_OK : fail_memory(error);
 }
 

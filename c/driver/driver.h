@@ -23,6 +23,8 @@ uint32_t ptxjit_driver_release(void);
 /* Whether this process was forked after the driver started. Its locks and threads are not ours. */
 bool ptxjit_driver_forked(void);
 
+/* The symbol that the driver lacks, if that is what a result says, and otherwise NULL. */
+const char *ptxjit_driver_missing_call(cu_result result);
 /* The status that a failed driver call stands for. */
 ptxjit_status ptxjit_driver_status(cu_result result);
 /* Appends what a result means, and what to do about it if that is known. */

@@ -51,7 +51,9 @@ static const known_result *find_known(cu_result result) {
 
 ptxjit_status ptxjit_driver_status(cu_result result) {
     const known_result *known = find_known(result);
-    return known ? known->status : PTXJIT_STATUS_DRIVER;
+    return known                                ? known->status
+           : ptxjit_driver_missing_call(result) ? PTXJIT_STATUS_DRIVER_TOO_OLD
+                                                : PTXJIT_STATUS_DRIVER;
 }
 
 static const char *ask(cu_result (*question)(cu_result, const char **), cu_result result) {
@@ -60,6 +62,12 @@ static const char *ask(cu_result (*question)(cu_result, const char **), cu_resul
 }
 
 void ptxjit_driver_explain(text_buffer *out, cu_result result) {
+    if (ptxjit_driver_missing_call(result)) {
+        ptxjit_text_printf(out,
+                           "the driver lacks %s, which NVIDIA's has from CUDA 12.0 on; update it",
+                           ptxjit_driver_missing_call(result));
+        return;
+    }
     const known_result *known = find_known(result);
     const char *explanation = known && known->explanation
                                   ? known->explanation
@@ -82,6 +90,6 @@ void ptxjit_driver_error(ptxjit_error **error, cu_result result, const char *for
     text_puts(&message, ": ");
     ptxjit_driver_explain(&message, result);
     error_detail detail = {.status = ptxjit_driver_status(result),
-                           .cuda_result = result == CU_FORKED ? 0 : result};
+                           .cuda_result = result >= CU_FORKED ? 0 : result};
     ptxjit_error_store(error, &detail, &message);
 }

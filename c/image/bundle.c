@@ -1,19 +1,27 @@
 /* Telling what a file is, and listing its images. */
 #include "image/bundle.h"
 
+#include "image/archive.h"
 #include "image/cubin.h"
 #include "image/fatbin.h"
 #include "image/host_file.h"
 #include "os/file.h"
 #include "os/memory.h"
+#include "syntax/foreign.h"
 
 #include <stdlib.h>
+
+enum {
+    MOST_MAPPED_AT_ONCE = 16 << 20
+};
 
 ptxjit_input_type ptxjit_input_type_of(span bytes) {
     if (span_starts_with(bytes, FATBIN_MAGIC))
         return PTXJIT_INPUT_TYPE_FATBINARY;
     if (span_starts_with(bytes, ARCHIVE_MAGIC) || span_starts_with(bytes, THIN_ARCHIVE_MAGIC))
         return PTXJIT_INPUT_TYPE_LIBRARY;
+    if (ptxjit_is_windows_file(bytes))
+        return PTXJIT_INPUT_TYPE_OBJECT;
     if (!span_starts_with(bytes, ELFMAG))
         return PTXJIT_INPUT_TYPE_PTX;
     uint16_t machine = EM_CUDA;
@@ -21,12 +29,29 @@ ptxjit_input_type ptxjit_input_type_of(span bytes) {
     return machine == EM_CUDA ? PTXJIT_INPUT_TYPE_CUBIN : PTXJIT_INPUT_TYPE_OBJECT;
 }
 
+ptxjit_input_type ptxjit_input_get_type(const void *start, size_t size) {
+    return ptxjit_input_type_of((span){start, start ? size : 0});
+}
+
+ptxjit_status ptxjit_input_check_start(const void *start, size_t size, const char *name,
+                                       size_t *limit, ptxjit_error **error) {
+    REQUIRE(start);
+    REQUIRE(limit);
+    *limit = UINT32_MAX;
+    if (ptxjit_input_get_type(start, size) != PTXJIT_INPUT_TYPE_PTX &&
+        !ptxjit_unreadable_format((span){start, size}))
+        return PTXJIT_STATUS_OK;
+    return ptxjit_input_judge_text(start, size, request_name(&(input_request){.name = name}), limit,
+                                   error);
+}
+
 ptxjit_status ptxjit_request_read(input_request *request, ptxjit_error **error) {
     request->name = request_name(request);
     if (!request->path)
         return PTXJIT_STATUS_OK;
     text_buffer contents = {0};
-    ptxjit_status status = ptxjit_file_read(request->path, UINT32_MAX, &contents, error);
+    ptxjit_status status =
+        ptxjit_file_read_judged(request->path, ptxjit_input_check_start, &contents, error);
     if (status != PTXJIT_STATUS_OK) {
         ptxjit_text_free(&contents);
         return status;
@@ -48,11 +73,10 @@ bool ptxjit_bundle_add_image(ptxjit_bundle *self, ptxjit_image image) {
     return VECTOR_PUSH(&self->images, image);
 }
 
-static ptxjit_status describe_ptx(const ptxjit_bundle *self, ptxjit_image *image,
-                                  ptxjit_error **error) {
+static ptxjit_status describe_ptx(ptxjit_image *image, const char *name, ptxjit_error **error) {
     ptx_input input = {0};
     input_request request = {
-        .name = self->name, .data = self->bytes.data, .size = self->bytes.size, .borrowed = true};
+        .name = name, .data = image->stored.data, .size = image->stored.size, .borrowed = true};
     ptxjit_status status = ptxjit_input_open(&input, &request, error);
     if (status == PTXJIT_STATUS_OK) {
         ptx_header header = ptxjit_header_read(input.file.text);
@@ -64,14 +88,28 @@ static ptxjit_status describe_ptx(const ptxjit_bundle *self, ptxjit_image *image
     return status;
 }
 
-static ptxjit_status describe_cubin(const ptxjit_bundle *self, ptxjit_image *image,
-                                    ptxjit_error **error) {
+static ptxjit_status describe_cubin(ptxjit_image *image, const char *name, ptxjit_error **error) {
     cubin_outline cubin = {0};
-    ptxjit_status status = ptxjit_cubin_read(&cubin, self->bytes, self->name, error);
+    ptxjit_status status = ptxjit_cubin_read(&cubin, image->stored, name, error);
     image->kind = PTXJIT_IMAGE_KIND_CUBIN;
     image->arch = cubin.arch;
     ptxjit_cubin_free(&cubin);
     return status;
+}
+
+ptxjit_status ptxjit_bundle_add_bare(ptxjit_bundle *self, span bytes, const char *name,
+                                     const char *member, ptxjit_error **error) {
+    ptxjit_image image = {.stored = bytes, .size = bytes.size, .name = member, .ptxas_options = ""};
+    TRY((span_starts_with(bytes, ELFMAG) ? describe_cubin : describe_ptx)(&image, name, error));
+    return ptxjit_bundle_add_fatbin(self, member) && ptxjit_bundle_add_image(self, image)
+               ? PTXJIT_STATUS_OK
+               : fail_memory(error);
+}
+
+void ptxjit_bundle_move_on(const ptxjit_bundle *self, const char *from, const char *to) {
+    if (self->is_mapped &&
+        (uintptr_t)from / MOST_MAPPED_AT_ONCE != (uintptr_t)to / MOST_MAPPED_AT_ONCE)
+        ptxjit_file_drop_pages(self->bytes);
 }
 
 static ptxjit_status list_images(ptxjit_bundle *self, bundle_use use, ptxjit_error **error) {
@@ -79,16 +117,10 @@ static ptxjit_status list_images(ptxjit_bundle *self, bundle_use use, ptxjit_err
     if (self->type == PTXJIT_INPUT_TYPE_FATBINARY)
         return ptxjit_fatbins_read(self, self->bytes, "", error);
     if (self->type == PTXJIT_INPUT_TYPE_OBJECT)
-        return ptxjit_host_file_read(self, use, error);
+        return ptxjit_host_file_read(self, self->bytes, self->name, "", use, error);
     if (self->type == PTXJIT_INPUT_TYPE_LIBRARY)
         return ptxjit_archive_read(self, use, error);
-
-    ptxjit_image image = {
-        .stored = self->bytes, .size = self->bytes.size, .name = "", .ptxas_options = ""};
-    TRY((self->type == PTXJIT_INPUT_TYPE_PTX ? describe_ptx : describe_cubin)(self, &image, error));
-    return ptxjit_bundle_add_fatbin(self, "") && ptxjit_bundle_add_image(self, image)
-               ? PTXJIT_STATUS_OK
-               : fail_memory(error);
+    return ptxjit_bundle_add_bare(self, self->bytes, self->name, "", error);
 }
 
 static bool keep_input(ptxjit_bundle *self, const input_request *request) {
@@ -103,15 +135,17 @@ static bool keep_input(ptxjit_bundle *self, const input_request *request) {
     return self->name != NULL;
 }
 
-ptxjit_status ptxjit_bundle_open(input_request request, bundle_use use, ptxjit_bundle **out,
-                                 ptxjit_error **error) {
-    TRY(ptxjit_request_read(&request, error));
+/* Takes over the request's own or mapped bytes, whatever the result. */
+static ptxjit_status open_bytes(input_request request, bool is_mapped, bundle_use use,
+                                ptxjit_bundle **out, ptxjit_error **error) {
     ptxjit_bundle *self = calloc(1, sizeof *self);
     if (!self) {
         free(request.owned);
+        ptxjit_file_unmap((span){request.data, is_mapped ? request.size : 0});
         return fail_memory(error);
     }
     atomic_init(&self->owners, 1);
+    self->is_mapped = is_mapped;
     ptxjit_status status =
         keep_input(self, &request) ? list_images(self, use, error) : fail_memory(error);
     if (status == PTXJIT_STATUS_OK)
@@ -119,6 +153,12 @@ ptxjit_status ptxjit_bundle_open(input_request request, bundle_use use, ptxjit_b
     else
         ptxjit_bundle_free(self);
     return status;
+}
+
+ptxjit_status ptxjit_bundle_open(input_request request, bundle_use use, ptxjit_bundle **out,
+                                 ptxjit_error **error) {
+    TRY(ptxjit_request_read(&request, error));
+    return open_bytes(request, false, use, out, error);
 }
 
 ptxjit_status ptxjit_bundle_new(const void *data, size_t size, const char *name,
@@ -144,12 +184,25 @@ ptxjit_status ptxjit_bundle_read_file(const char *path, ptxjit_bundle **out, ptx
     return ptxjit_bundle_open((input_request){.path = path}, FOR_LOADING, out, error);
 }
 
+ptxjit_status ptxjit_bundle_map_file(const char *path, const char *name, ptxjit_bundle **out,
+                                     ptxjit_error **error) {
+    REQUIRE_OUT(out);
+    REQUIRE(path);
+    span bytes;
+    TRY(ptxjit_file_map(path, &bytes, error));
+    input_request request = {
+        .name = name ? name : path, .data = bytes.data, .size = bytes.size, .borrowed = true};
+    return open_bytes(request, true, FOR_LOADING, out, error);
+}
+
 void ptxjit_bundle_free(ptxjit_bundle *bundle) {
     if (!bundle || !refcount_release(&bundle->owners))
         return;
     free(bundle->images.items);
     free(bundle->fatbins.items);
     free(bundle->copy);
+    if (bundle->is_mapped)
+        ptxjit_file_unmap(bundle->bytes);
     ptxjit_arena_free(&bundle->strings);
     free(bundle);
 }

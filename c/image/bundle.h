@@ -20,6 +20,10 @@ struct ptxjit_image {
     span entry;
     span stored;
     uint64_t size;
+    /* `nvcc -concat` compresses images together: the size of them all, or 0, and where this starts.
+     */
+    uint64_t group_size;
+    uint64_t group_offset;
     const char *name;
     const char *ptxas_options;
 };
@@ -39,6 +43,7 @@ struct ptxjit_bundle {
     span bytes;
     /* The bytes, unless they are borrowed. */
     char *copy;
+    bool is_mapped;
     VECTOR(ptxjit_image) images;
     VECTOR(image_range) fatbins;
     arena strings;
@@ -61,6 +66,11 @@ ptxjit_status ptxjit_bundle_open(input_request request, bundle_use use, ptxjit_b
 /* Appends a fatbin, which gets the images that are added next. */
 bool ptxjit_bundle_add_fatbin(ptxjit_bundle *self, const char *member);
 bool ptxjit_bundle_add_image(ptxjit_bundle *self, ptxjit_image image);
+/* Adds PTX or a cubin that stands by itself, as a fatbin of its own. Errors call it `name`. */
+ptxjit_status ptxjit_bundle_add_bare(ptxjit_bundle *self, span bytes, const char *name,
+                                     const char *member, ptxjit_error **error);
+/* Told as a walk through the bytes moves on, so that a mapped file takes little memory. */
+void ptxjit_bundle_move_on(const ptxjit_bundle *self, const char *from, const char *to);
 
 /* Appends what to call a fatbin in a message, such as "libm.a(sine.o)". */
 void ptxjit_fatbin_label(text_buffer *out, const ptxjit_bundle *bundle, size_t fatbin);

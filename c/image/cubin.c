@@ -110,6 +110,16 @@ static bool needs_linker(const Elf64_Sym *symbol, span name) {
            (symbol->st_other & SYMBOL_SPACE) != SYMBOL_SHARED && !ptxjit_is_builtin_name(name);
 }
 
+/* A relocatable cubin has a type of its own for them. */
+static bool is_variable(const reader *self, const Elf64_Sym *symbol, span name) {
+    const char *section = string_at(self->elf.section_names,
+                                    ptxjit_elf_section(&self->elf, symbol->st_shndx).sh_name);
+    unsigned type = ELF64_ST_TYPE(symbol->st_info);
+    return (type == STT_OBJECT || type == STT_LOPROC) && !span_starts_with(name, ".") && section &&
+           (strncmp(section, ".nv.global", strlen(".nv.global")) == 0 ||
+            strncmp(section, ".nv.constant", strlen(".nv.constant")) == 0);
+}
+
 static ptxjit_status read_symbols(reader *self, size_t index, ptxjit_error **error) {
     span table, names;
     TRY(ptxjit_elf_contents(&self->elf, index, &table, error));
@@ -129,6 +139,9 @@ static ptxjit_status read_symbols(reader *self, size_t index, ptxjit_error **err
                 return fail_memory(error);
         } else if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_other & SYMBOL_KERNEL) {
             TRY(add_kernel(self, name, symbol.st_shndx, error));
+        } else if (is_variable(self, &symbol, name) &&
+                   !VECTOR_PUSH(&self->out->variables, name.data)) {
+            return fail_memory(error);
         }
     }
     return PTXJIT_STATUS_OK;
@@ -175,7 +188,10 @@ ptxjit_status ptxjit_cubin_check(span bytes) {
 
 void ptxjit_cubin_free(cubin_outline *self) {
     free(self->kernels.items);
+    free(self->variables.items);
     free(self->undefined.items);
+    ptxjit_search_memory_free(&self->kernel_search);
+    ptxjit_search_memory_free(&self->variable_search);
     ptxjit_name_map_free(&self->kernel_places);
     ptxjit_arena_free(&self->memory);
     *self = (cubin_outline){0};

@@ -11,10 +11,9 @@ enum {
     LARGEST_DECOMPRESSED = 1 << 30
 };
 
-static ptxjit_status decompress(const ptxjit_image *image, const char *name, char *out,
+static ptxjit_status decompress(const ptxjit_image *image, const char *name, char *out, size_t size,
                                 ptxjit_error **error) {
     span stored = image->stored;
-    size_t size = (size_t)image->size;
     bool lz4 = image->compression == PTXJIT_COMPRESSION_LZ4;
     bool whole = false;
     if (lz4) {
@@ -38,19 +37,21 @@ static ptxjit_status unpack(const ptxjit_image *image, const char *name, extract
     bool plain = image->compression == PTXJIT_COMPRESSION_NONE;
     if (image->compression == PTXJIT_COMPRESSION_OTHER)
         return REFUSE_INPUT(error, name, "is scrambled, or compressed in an unknown way");
-    if (!plain && image->size > LARGEST_DECOMPRESSED)
+    uint64_t whole_size = image->group_size ? image->group_size : image->size;
+    if (!plain && whole_size > LARGEST_DECOMPRESSED)
         return FAIL(error, PTXJIT_STATUS_LIMIT_EXCEEDED,
                     "`%s` would decompress to %llu bytes, more than the limit of 1 GiB", name,
-                    (unsigned long long)image->size);
-    size_t size = (size_t)image->size;
-    char *data = ptxjit_memory_alloc_large(size + 1);
+                    (unsigned long long)whole_size);
+    size_t size = (size_t)image->size, room = (plain ? size : (size_t)whole_size) + 1;
+    char *data = ptxjit_memory_alloc_large(room);
     if (!data)
-        return fail_memory(error);
-    out->contents = (text_buffer){.data = data, .size = size, .capacity = size + 1};
-    if (plain)
-        memcpy(data, image->stored.data, size);
-    else
-        TRY(decompress(image, name, data, error));
+        return FAIL(error, PTXJIT_STATUS_OUT_OF_MEMORY,
+                    "out of host memory for the %zu bytes of `%s`", room - 1, name);
+    out->contents = (text_buffer){.data = data, .size = size, .capacity = room};
+    if (!plain)
+        TRY(decompress(image, name, data, room - 1, error));
+    if (plain || image->group_offset)
+        memmove(data, (plain ? image->stored.data : data) + image->group_offset, size);
 
     if (image->kind == PTXJIT_IMAGE_KIND_PTX)
         out->contents.size = strnlen(data, size);
@@ -63,7 +64,7 @@ ptxjit_status ptxjit_extract(const ptxjit_image *image, extracted_image *out,
                              ptxjit_error **error) {
     text_buffer name = {0};
     text_puts(&name, image->bundle->name);
-    if (image->entry.size)
+    if (image->entry.size || *image->name)
         ptxjit_text_printf(&name, "(image %zu)", ptxjit_image_index(image));
     ptxjit_status status =
         name.failed ? fail_memory(error) : unpack(image, ptxjit_text_view(&name), out, error);

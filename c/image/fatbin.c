@@ -7,6 +7,8 @@ enum {
     KIND_PTX = 1,
     KIND_CUBIN = 2,
     KIND_NVVM = 8,
+    /* Several images that `nvcc -concat` has compressed together. */
+    KIND_GROUP = 0x100,
 
     FLAG_LZ4 = 0x2000,
     FLAG_ZSTD = 0x8000,
@@ -32,10 +34,11 @@ typedef struct string_place {
 typedef struct entry_header {
     uint16_t kind;
     uint16_t version;
+    /* In a group's list, where the image starts once the group is decompressed. */
     uint32_t header_size;
     uint64_t padded_size;
     uint32_t compressed_size;
-    /* Where the string_place of the options lies, or 0. */
+    /* Where the string_place of the options lies, or 0. For a group, where its group_list does. */
     uint32_t options_offset;
     uint16_t minor;
     uint16_t major;
@@ -45,6 +48,12 @@ typedef struct entry_header {
     uint64_t key;
     uint64_t uncompressed_size;
 } entry_header;
+
+/* The headers of the group's images follow it. */
+typedef struct group_list {
+    uint32_t count;
+    uint32_t size;
+} group_list;
 
 static ptxjit_image_kind kind_in(const entry_header *entry) {
     return entry->kind == KIND_PTX     ? PTXJIT_IMAGE_KIND_PTX
@@ -76,6 +85,86 @@ static const char *keep_string(ptxjit_bundle *bundle, span text) {
     return text.size ? ptxjit_arena_string(&bundle->strings, text.data, text.size) : "";
 }
 
+static ptxjit_status refuse_ranges(const ptxjit_bundle *bundle, ptxjit_error **error) {
+    return REFUSE_INPUT(error, bundle->name,
+                        "is damaged: image %zu has a size or an offset out of range",
+                        bundle->images.count);
+}
+
+/* `image` says how it is stored. This fills in what it is. */
+static ptxjit_status add_image(ptxjit_bundle *bundle, ptxjit_image image, const entry_header *entry,
+                               const char *member, ptxjit_error **error) {
+    image.kind = kind_in(entry);
+    image.arch.number = entry->arch;
+    image.arch.suffix = entry->flags & FLAG_ACCELERATED ? 'a'
+                        : entry->flags & FLAG_FAMILY    ? 'f'
+                                                        : 0;
+    bool is_ptx = image.kind == PTXJIT_IMAGE_KIND_PTX;
+    image.ptx_version = is_ptx ? entry->major * 10U + entry->minor : 0;
+
+    string_place place = {0};
+    span name, options;
+    if ((is_ptx && entry->options_offset &&
+         !read_record(image.entry, entry->options_offset, &place, sizeof place)) ||
+        !slice(image.entry, place.offset, place.size, &options) ||
+        !slice(image.entry, entry->name.offset, entry->name.size, &name))
+        return refuse_ranges(bundle, error);
+    image.name = name.size ? keep_string(bundle, name) : member;
+    image.ptxas_options = keep_string(bundle, options);
+    return image.name && image.ptxas_options && ptxjit_bundle_add_image(bundle, image)
+               ? PTXJIT_STATUS_OK
+               : fail_memory(error);
+}
+
+static uint64_t later_end(uint64_t end, string_place place) {
+    uint64_t its_end = (uint64_t)place.offset + place.size;
+    return its_end > end ? its_end : end;
+}
+
+/* A header in a list does not say how long it is. Zeros follow its strings, and none starts with
+ * one. */
+static bool take_listed_header(span *list, entry_header *entry, span *out) {
+    string_place options = {0};
+    if (!read_record(*list, 0, entry, sizeof *entry) ||
+        (entry->options_offset &&
+         !read_record(*list, entry->options_offset, &options, sizeof options)))
+        return false;
+    uint64_t end = later_end(later_end(sizeof *entry, entry->name), options), word = 0;
+    end = later_end(end, (string_place){entry->options_offset, sizeof options});
+    end = (end + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    while (read_record(*list, end, &word, sizeof word) && !word)
+        end += sizeof word;
+    if (!slice(*list, 0, end, out))
+        return false;
+    *list = span_skip(*list, out->size);
+    return true;
+}
+
+static ptxjit_status add_group(ptxjit_bundle *bundle, const ptxjit_image *group,
+                               uint32_t list_offset, const char *member, ptxjit_error **error) {
+    group_list header;
+    span list;
+    if (!read_record(group->entry, list_offset, &header, sizeof header) ||
+        header.size < sizeof header ||
+        !slice(group->entry, (uint64_t)list_offset + sizeof header, header.size - sizeof header,
+               &list))
+        return refuse_ranges(bundle, error);
+    for (uint32_t i = 0; i < header.count; i++) {
+        ptxjit_image image = *group;
+        entry_header entry;
+        if (!take_listed_header(&list, &entry, &image.entry) || entry.header_size > group->size ||
+            entry.padded_size > group->size - entry.header_size)
+            return refuse_ranges(bundle, error);
+        image.group_size = group->size;
+        image.group_offset = entry.header_size;
+        image.size = entry.padded_size;
+        if (compression_in(&entry) != PTXJIT_COMPRESSION_NONE)
+            image.compression = PTXJIT_COMPRESSION_OTHER;
+        TRY(add_image(bundle, image, &entry, member, error));
+    }
+    return PTXJIT_STATUS_OK;
+}
+
 /* Takes one entry off the front of `entries`. */
 static ptxjit_status read_entry(ptxjit_bundle *bundle, span *entries, const char *member,
                                 ptxjit_error **error) {
@@ -87,31 +176,15 @@ static ptxjit_status read_entry(ptxjit_bundle *bundle, span *entries, const char
         return REFUSE_INPUT(error, bundle->name, "is damaged: image %zu does not fit in its fatbin",
                             bundle->images.count);
     *entries = span_skip(*entries, image.entry.size + image.stored.size);
+    ptxjit_bundle_move_on(bundle, image.entry.data, entries->data);
 
-    image.kind = kind_in(&entry);
-    image.arch.number = entry.arch;
-    image.arch.suffix = entry.flags & FLAG_ACCELERATED ? 'a' : entry.flags & FLAG_FAMILY ? 'f' : 0;
     image.compression = compression_in(&entry);
     bool compressed = image.compression != PTXJIT_COMPRESSION_NONE && entry.compressed_size;
     image.size = compressed ? entry.uncompressed_size : entry.padded_size;
-    bool is_ptx = image.kind == PTXJIT_IMAGE_KIND_PTX;
-    image.ptx_version = is_ptx ? entry.major * 10U + entry.minor : 0;
-
-    string_place place = {0};
-    span name, options;
-    if ((compressed && !slice(image.stored, 0, entry.compressed_size, &image.stored)) ||
-        (is_ptx && entry.options_offset &&
-         !read_record(image.entry, entry.options_offset, &place, sizeof place)) ||
-        !slice(image.entry, place.offset, place.size, &options) ||
-        !slice(image.entry, entry.name.offset, entry.name.size, &name))
-        return REFUSE_INPUT(error, bundle->name,
-                            "is damaged: image %zu has a size or an offset out of range",
-                            bundle->images.count);
-    image.name = name.size ? keep_string(bundle, name) : member;
-    image.ptxas_options = keep_string(bundle, options);
-    return image.name && image.ptxas_options && ptxjit_bundle_add_image(bundle, image)
-               ? PTXJIT_STATUS_OK
-               : fail_memory(error);
+    if (compressed && !slice(image.stored, 0, entry.compressed_size, &image.stored))
+        return refuse_ranges(bundle, error);
+    return entry.kind == KIND_GROUP ? add_group(bundle, &image, entry.options_offset, member, error)
+                                    : add_image(bundle, image, &entry, member, error);
 }
 
 /* Takes one fatbin off the front of `bytes`. */
@@ -165,6 +238,7 @@ bool ptxjit_fatbin_wrap(text_buffer *out, span entry, span contents) {
     /* PTX needs at least one NUL. */
     if (plain.kind != KIND_PTX)
         padding %= ALIGNMENT;
+    plain.header_size = (uint32_t)entry.size;
     plain.padded_size = contents.size + padding;
     plain.compressed_size = 0;
     plain.uncompressed_size = 0;

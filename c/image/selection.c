@@ -59,8 +59,16 @@ ptxjit_status ptxjit_choice_check(const image_choice *self, const ptxjit_error *
 ptxjit_status ptxjit_bundle_select(const ptxjit_bundle *bundle, size_t fatbin, ptxjit_arch target,
                                    const ptxjit_fallback *strategy, ptxjit_selection **out,
                                    ptxjit_error **error) {
+    return ptxjit_bundle_select_for_driver(bundle, fatbin, target, strategy, 0, out, error);
+}
+
+ptxjit_status ptxjit_bundle_select_for_driver(const ptxjit_bundle *bundle, size_t fatbin,
+                                              ptxjit_arch target, const ptxjit_fallback *strategy,
+                                              uint32_t max_ptx_version, ptxjit_selection **out,
+                                              ptxjit_error **error) {
     REQUIRE_OUT(out);
     REQUIRE(bundle);
+    TRY(ptxjit_arch_check_target(target, error));
     ptxjit_fallback checked = PTXJIT_FALLBACK_PREFER_BINARY;
     if (strategy)
         TRY(ptxjit_fallback_try_from(*strategy, &checked, error));
@@ -70,7 +78,8 @@ ptxjit_status ptxjit_bundle_select(const ptxjit_bundle *bundle, size_t fatbin, p
     self->bundle = (ptxjit_bundle *)bundle;
     refcount_retain(&self->bundle->owners);
 
-    choice_rules rules = {.target = target, .prefer = preference_of(checked)};
+    choice_rules rules = {
+        .target = target, .prefer = preference_of(checked), .max_ptx_version = max_ptx_version};
     ptxjit_status status = ptxjit_choice_make(&self->choice, bundle, fatbin, rules, error);
     if (status == PTXJIT_STATUS_OK) {
         text_buffer text = {0};

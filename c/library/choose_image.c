@@ -9,7 +9,7 @@ ptxjit_status ptxjit_check_input_type(ptxjit_input_type type, const char *name,
                                       const ptxjit_options *options, ptxjit_error **error) {
     static const char *const words[] = {[PTXJIT_INPUT_TYPE_CUBIN] = "a cubin",
                                         [PTXJIT_INPUT_TYPE_FATBINARY] = "a fatbin",
-                                        [PTXJIT_INPUT_TYPE_OBJECT] = "a host ELF file",
+                                        [PTXJIT_INPUT_TYPE_OBJECT] = "a host ELF or Windows file",
                                         [PTXJIT_INPUT_TYPE_LIBRARY] = "an archive"};
     if (options->ptx_only && type != PTXJIT_INPUT_TYPE_PTX)
         return REFUSE_INPUT(error, name, "is %s, not PTX text, and only PTX is allowed here",
@@ -20,8 +20,9 @@ ptxjit_status ptxjit_check_input_type(ptxjit_input_type type, const char *name,
 /* What the target alone does not show: a load's target may be older than its GPU. */
 static const char *veto(const ptxjit_image *image, bundle_use use, ptxjit_arch device) {
     bool cubin = image->kind == PTXJIT_IMAGE_KIND_CUBIN;
-    if (cubin && image->entry.size && ptxjit_environment_is_on("CUDA_FORCE_PTX_JIT"))
-        return "CUDA_FORCE_PTX_JIT is set";
+    /* The driver loads a cubin that is by itself all the same. */
+    if (cubin && image->entry.size && ptxjit_environment_forcing_jit())
+        return ptxjit_environment_forcing_jit();
     if (use == FOR_LINKING)
         return NULL;
     return (cubin ? ptxjit_arch_cubin_obstacle : ptxjit_arch_ptx_obstacle)(image->arch, device);

@@ -85,6 +85,8 @@ bool ptxjit_library_is_cached(const code_library *library, uint32_t number) {
 }
 
 static ptxjit_status prepare(code_library *self, ptxjit_error **error) {
+    if (!ptxjit_program_suit_driver(&self->code, ptxjit_driver_release()))
+        return fail_memory(error);
     TRY(ptxjit_program_partition(&self->code, error));
     if (self->code.source)
         TRY(ptxjit_load_tools_open(&self->tools, self->code.options, error));

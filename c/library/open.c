@@ -1,5 +1,6 @@
 /* From a user's input to a library. */
 #include "base/arch.h"
+#include "image/signatures.h"
 #include "library/library.h"
 #include "os/clock.h"
 
@@ -78,36 +79,19 @@ static ptxjit_status load_best(const load_request *self, image_choice *choice, c
     return status;
 }
 
-static ptxjit_status has_kernels(const ptxjit_bundle *bundle, image_range fatbin, bool *found,
-                                 ptxjit_error **error) {
-    /* An architecture guard may leave some images empty. */
-    for (size_t i = 0; !*found && i < fatbin.count; i++) {
-        const ptxjit_image *image = &bundle->images.items[fatbin.first + i];
-        if (image->compression == PTXJIT_COMPRESSION_OTHER)
-            continue;
-        extracted_image extracted = {0};
-        ptxjit_status status = ptxjit_extract(image, &extracted, error);
-        *found = extracted.cubin.kernels.count ||
-                 (status == PTXJIT_STATUS_OK && image->kind == PTXJIT_IMAGE_KIND_PTX &&
-                  strstr(ptxjit_text_view(&extracted.contents), ".entry"));
-        ptxjit_extracted_free(&extracted);
-        TRY(status);
-    }
-    return PTXJIT_STATUS_OK;
-}
-
 /* nvcc adds an empty fatbin to every program that it links. */
 static ptxjit_status find_only_fatbin(const ptxjit_bundle *bundle, size_t *only,
                                       ptxjit_error **error) {
     bool seen = false;
     for (size_t i = 0; bundle->fatbins.count > 1 && i < bundle->fatbins.count; i++) {
         bool found = false;
-        TRY(has_kernels(bundle, bundle->fatbins.items[i], &found, error));
+        TRY(ptxjit_fatbin_has_kernels(bundle, i, &found, error));
         if (found && seen)
-            return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
-                        "`%s` holds %zu fatbins, and at least numbers %zu and %zu have kernels; "
-                        "name one with the fatbin option",
-                        bundle->name, bundle->fatbins.count, *only, i);
+            return FAIL(
+                error, PTXJIT_STATUS_INVALID_ARGUMENT,
+                "`%s` holds %zu fatbins, and at least numbers %zu and %zu have kernels; "
+                "name one with the fatbin option, after finding it by its kernel in the bundle",
+                bundle->name, bundle->fatbins.count, *only, i);
         if (found)
             *only = i;
         seen |= found;

@@ -14,14 +14,11 @@ uint32_t ptxjit_ptx_limit_known(void) {
     return atomic_load(&known_limit);
 }
 
-/* The refusal reads "Unsupported .version 99.9; current version is '9.0'". */
 uint32_t ptxjit_ptx_limit_learn(const char *log) {
-    static const char lead[] = "current version is '";
-    const char *found = strstr(log, lead);
-    found = found ? found + strlen(lead) : NULL;
+    uint32_t limit = ptxjit_version_limit_in(log);
     /* Under compute-sanitizer the log can be empty. */
-    uint32_t limit = found ? ptxjit_read_version((span){found, strcspn(found, "'")})
-                           : ptxjit_version_of_toolkit(ptxjit_driver_release());
+    if (!limit)
+        limit = ptxjit_version_of_toolkit(ptxjit_driver_release());
     atomic_store(&known_limit, limit);
     return limit;
 }

@@ -7,6 +7,10 @@
 
 #include <stdlib.h>
 
+enum {
+    FIRST_RELEASE_TO_IGNORE_PIC = 135
+};
+
 typedef struct unit_loader {
     loaded_unit *unit;
     cu_context context;
@@ -124,6 +128,11 @@ static bool record_route(loaded_unit *self, unit_route *route) {
     self->origin = self->library ? route->origin : PTXJIT_ORIGIN_FAILED;
     self->lowered_version = route->lowered_version;
     memcpy(self->compiler, route->made.made_by, sizeof self->compiler);
+    if (self->origin == PTXJIT_ORIGIN_DRIVER &&
+        route->code->jit.is_set[JIT_POSITION_INDEPENDENT_CODE] &&
+        ptxjit_driver_release() >= FIRST_RELEASE_TO_IGNORE_PIC)
+        text_puts(&route->notes,
+                  "the driver ignores the option position_independent_code from CUDA 13.5 on\n");
     self->notes = ptxjit_text_take(&route->notes);
     if (self->library && route->made.log) {
         free(self->info_log);

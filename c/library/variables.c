@@ -5,9 +5,6 @@
 static ptxjit_status locate(const program *code, const char *name, const ptxjit_symbol *variable,
                             uint32_t *number, ptxjit_error **error) {
     const ptxjit_source *source = code->source;
-    if (!variable)
-        return FAIL(error, PTXJIT_STATUS_NOT_FOUND, "`%s` has no variable named `%s`",
-                    source->input.name, name);
     item_kind kind = source->outline.items.items[variable->item].kind;
     if (kind != ITEM_GLOBAL && kind != ITEM_CONST)
         return FAIL(error, PTXJIT_STATUS_NOT_FOUND,
@@ -33,13 +30,13 @@ static cu_result get_address(cu_library library, const char *name, const ptxjit_
     return result;
 }
 
-ptxjit_status ptxjit_library_find_variable(code_library *self, cu_context context, const char *name,
-                                           cu_address *address, size_t *size,
-                                           ptxjit_error **error) {
+static ptxjit_status find_symbol(code_library *self, cu_context context, const char *name,
+                                 cu_address *address, size_t *size, ptxjit_error **error) {
     const program *code = &self->code;
     const ptxjit_symbol *variable = NULL;
     uint32_t number = 0;
     if (code->source && outline_is_complete(&code->source->outline)) {
+        TRY(ptxjit_source_find_variable(code->source, &name, error));
         variable = ptxjit_outline_variable(&code->source->outline, span_of(name));
         TRY(locate(code, name, variable, &number, error));
     }
@@ -59,4 +56,19 @@ ptxjit_status ptxjit_library_find_variable(code_library *self, cu_context contex
         get_address(unit->library, ptxjit_text_view(&symbol), variable, address, size));
     ptxjit_text_free(&symbol);
     return DRIVER_STATUS(error, result, "get variable `%s` of `%s`", name, code->name);
+}
+
+ptxjit_status ptxjit_library_find_variable(code_library *self, cu_context context, const char *name,
+                                           cu_address *address, size_t *size,
+                                           ptxjit_error **error) {
+    const program *code = &self->code;
+    if (code->source)
+        return find_symbol(self, context, name, address, size, error);
+    /* The driver knows a cubin's symbols best. */
+    ptxjit_error *failure = NULL;
+    if (find_symbol(self, context, name, address, size, &failure) != PTXJIT_STATUS_NOT_FOUND)
+        return failure ? ptxjit_fail_as(error, failure) : PTXJIT_STATUS_OK;
+    ptxjit_error_free(failure);
+    TRY(ptxjit_cubin_find_variable(&code->binary.cubin, code->name, &name, error));
+    return find_symbol(self, context, name, address, size, error);
 }

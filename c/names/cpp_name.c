@@ -12,7 +12,9 @@ static size_t word_size(const char *text) {
 
 typedef struct speller {
     text_buffer *out;
+    text_buffer *tags;
     span last_word;
+    size_t depth;
     /* A bit for each level of brackets, the innermost lowest, whose type began with `const`. */
     uint64_t owed_const;
 } speller;
@@ -56,24 +58,50 @@ static void spell_mark(speller *self, char mark) {
         put_word(self, span_of("const"));
         self->owed_const--;
     }
-    if (mark == '<' || mark == '(')
+    if (mark == '<' || mark == '(') {
         self->owed_const <<= 1;
-    else if (mark == '>' || mark == ')')
+        self->depth++;
+    } else if (mark == '>' || mark == ')') {
         self->owed_const >>= 1;
+        self->depth--;
+    } else if (mark == ':' && self->depth == 0) {
+        self->tags->size = 0;
+    }
     text_put(self->out, mark);
     self->last_word = span_of("");
 }
 
-/* Gives one spelling to spacing, 256u, `const T`, `unsigned int` and the likes of uint32_t. */
-static void write_plainly(text_buffer *out, const char *text) {
+/* As in `[abi:v1]`, or the `::h0123456789abcdef` that ends a name. 0 if neither starts `text`. */
+static size_t tag_size(const char *text) {
+    enum {
+        HASH_DIGITS = 16
+    };
+    if (strncmp(text, "[abi:", strlen("[abi:")) == 0) {
+        size_t size = strlen("[abi:") + word_size(text + strlen("[abi:"));
+        return text[size] == ']' ? size + 1 : 0;
+    }
+    size_t size = strlen("::h") + HASH_DIGITS;
+    return strncmp(text, "::h", strlen("::h")) == 0 &&
+                   strspn(text + strlen("::h"), "0123456789abcdef") == HASH_DIGITS && !text[size]
+               ? size
+               : 0;
+}
+
+/* Gives one spelling to spacing, 256u, `const T`, `unsigned int`, `::<` and the likes of uint32_t.
+ */
+static void write_plainly(cpp_name *name, const char *text) {
     static const char anonymous[] = "(anonymous namespace)::";
-    speller spelling = {out, span_of(""), 0};
+    speller spelling = {&name->storage, &name->tags, span_of(""), 0, 0};
     while (*text) {
         size_t size = word_size(text);
-        if (strncmp(text, anonymous, strlen(anonymous)) == 0)
-            size = strlen(anonymous);
-        else if (size)
+        if (size)
             spell_word(&spelling, (span){text, size});
+        else if ((size = tag_size(text)) != 0)
+            text_append(&name->tags, (span){text, spelling.depth ? 0 : size});
+        else if (strncmp(text, anonymous, strlen(anonymous)) == 0)
+            size = strlen(anonymous);
+        else if (strncmp(text, "::<", strlen("::<")) == 0)
+            size = strlen("::");
         else if (!strchr(" \t\r\n", *text))
             spell_mark(&spelling, *text);
         text += size ? size : 1;
@@ -95,9 +123,72 @@ static span take_group(span *text, char open, char close) {
     return span_of("");
 }
 
+/* Where the qualified name at the end of `text` starts. A scope may be `Box<int>::` or `f(int)::`.
+ */
+static size_t start_of_name(span text) {
+    for (span before = text;;) {
+        while (before.size && (ptxjit_is_name_character(before.data[before.size - 1]) ||
+                               before.data[before.size - 1] == ':'))
+            before.size--;
+        size_t start = before.size;
+        if (!span_starts_with(span_skip(text, start), "::"))
+            return start;
+        take_group(&before, '(', ')');
+        take_group(&before, '<', '>');
+        if (before.size == start)
+            return start;
+    }
+}
+
+/*
+ * Leaves `&scale<float>` of a template argument `&(void scale<float>(float*))`. People write the
+ * first, and the demanglers each write more.
+ */
+static void put_address(text_buffer *out, span function) {
+    span outer = function, inner = take_group(&outer, '(', ')');
+    if (inner.size && !outer.size)
+        function = (span){inner.data + 1, inner.size - 2};
+    take_group(&function, '(', ')');
+    span name = function;
+    take_group(&name, '<', '>');
+    text_put(out, '&');
+    text_append(out, span_skip(function, start_of_name(name)));
+}
+
+/* The size of the argument that starts `text`. */
+static size_t argument_size(span text) {
+    size_t size = 0;
+    for (size_t depth = 0; size < text.size; size++) {
+        char c = text.data[size];
+        if (!depth && (c == ',' || c == '>' || c == ')'))
+            break;
+        depth += (size_t)((c == '<' || c == '(') - (c == '>' || c == ')'));
+    }
+    return size;
+}
+
+static void shorten_addresses(text_buffer *spelled) {
+    span text = span_of(ptxjit_text_view(spelled));
+    if (!strstr(text.data, "<&") && !strstr(text.data, ",&"))
+        return;
+    text_buffer out = {.failed = spelled->failed};
+    for (size_t at = 0; at < text.size; at++) {
+        if (at && text.data[at] == '&' && strchr("<,", text.data[at - 1])) {
+            size_t size = argument_size(span_skip(text, at + 1));
+            put_address(&out, (span){text.data + at + 1, size});
+            at += size;
+        } else {
+            text_put(&out, text.data[at]);
+        }
+    }
+    ptxjit_text_free(spelled);
+    *spelled = out;
+}
+
 bool ptxjit_cpp_name_read(cpp_name *self, const char *text) {
     *self = (cpp_name){0};
-    write_plainly(&self->storage, text);
+    write_plainly(self, text);
+    shorten_addresses(&self->storage);
     span rest = span_of(ptxjit_text_view(&self->storage));
     self->params = take_group(&rest, '(', ')');
     if (span_is(self->params, "(void)"))
@@ -105,9 +196,7 @@ bool ptxjit_cpp_name_read(cpp_name *self, const char *text) {
     self->arguments = take_group(&rest, '<', '>');
 
     /* What comes before the qualified name is the return type. */
-    size_t start = rest.size;
-    while (start && (ptxjit_is_name_character(rest.data[start - 1]) || rest.data[start - 1] == ':'))
-        start--;
+    size_t start = start_of_name(rest);
     if (start && strchr(" >)", rest.data[start - 1]))
         rest = span_skip(rest, start);
     if (span_starts_with(rest, "void::"))
@@ -118,15 +207,18 @@ bool ptxjit_cpp_name_read(cpp_name *self, const char *text) {
     while (self->scope.size && rest.data[self->scope.size - 1] != ':')
         self->scope.size--;
     self->base = span_skip(rest, self->scope.size);
-    return !self->storage.failed;
+    return !self->storage.failed && !self->tags.failed;
 }
 
 void ptxjit_cpp_name_free(cpp_name *self) {
     ptxjit_text_free(&self->storage);
+    ptxjit_text_free(&self->tags);
 }
 
 name_match ptxjit_cpp_name_match(const cpp_name *wanted, const cpp_name *name) {
+    span tags = {wanted->tags.data, wanted->tags.size};
     if (!span_equal(wanted->base, name->base) ||
+        (tags.size && !span_equal(tags, (span){name->tags.data, name->tags.size})) ||
         (wanted->arguments.size && !span_equal(wanted->arguments, name->arguments)) ||
         (wanted->params.size && !span_equal(wanted->params, name->params)))
         return NO_MATCH;

@@ -1,4 +1,4 @@
-/* The parts of a C++ function's name, in a form that can be compared. */
+/* The parts of a C++ or Rust name, in a form that can be compared. */
 #ifndef PTXJIT_NAMES_CPP_NAME_H
 #define PTXJIT_NAMES_CPP_NAME_H
 
@@ -12,6 +12,8 @@ typedef struct cpp_name {
     span base;      /* scale */
     span arguments; /* <float> */
     span params;    /* (float*,int) */
+    /* What tells namesakes apart: the base's ABI tags, or the hash that rustc ends a name with. */
+    text_buffer tags;
     text_buffer storage;
 } cpp_name;
 
@@ -27,7 +29,7 @@ typedef enum name_match {
     FULL_MATCH
 } name_match;
 
-/* Template arguments and parameters count only if `wanted` has them. */
+/* Tags, template arguments and parameters count only if `wanted` has them. */
 name_match ptxjit_cpp_name_match(const cpp_name *wanted, const cpp_name *name);
 
 #endif

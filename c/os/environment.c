@@ -23,8 +23,11 @@ bool ptxjit_environment_copy(environment_copy *self) {
         if (!(self->variables[i] =
                   ptxjit_arena_string(&self->memory, environ[i], strlen(environ[i]))))
             return false;
-    const char *folder = ptxjit_environment_get("TMPDIR");
-    self->temporary_folder =
-        folder ? ptxjit_arena_string(&self->memory, folder, strlen(folder)) : "/tmp";
-    return self->variables && self->temporary_folder;
+    return self->variables != NULL;
+}
+
+const char *ptxjit_environment_forcing_jit(void) {
+    return ptxjit_environment_is_on("CUDA_FORCE_PTX_JIT") ? "CUDA_FORCE_PTX_JIT is set"
+           : ptxjit_environment_is_on("CUDA_FORCE_JIT")   ? "CUDA_FORCE_JIT is set"
+                                                          : NULL;
 }

@@ -11,11 +11,12 @@
 const char *ptxjit_environment_get(const char *name);
 /* Whether it is 1. */
 bool ptxjit_environment_is_on(const char *name);
+/* Words for the variable that has the driver ignore cubins, or NULL if none does. */
+const char *ptxjit_environment_forcing_jit(void);
 
 /* What other threads need of the environment to run a program. */
 typedef struct environment_copy {
     char **variables;
-    const char *temporary_folder;
     arena memory;
 } environment_copy;
 

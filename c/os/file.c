@@ -2,7 +2,6 @@
 
 #include "os/memory.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -13,7 +12,8 @@
 #include <unistd.h>
 
 enum {
-    READ_STEP = 64 * 1024
+    READ_STEP = 64 * 1024,
+    JUDGED_START = 64 * 1024
 };
 
 ptxjit_status ptxjit_fail_errno(ptxjit_error **error, int number, const char *action,
@@ -22,38 +22,66 @@ ptxjit_status ptxjit_fail_errno(ptxjit_error **error, int number, const char *ac
     return FAIL(error, status, "cannot %s `%s`: %s", action, path, strerror(number));
 }
 
-static ptxjit_status read_all(int file, const char *path, size_t limit, text_buffer *out,
-                              ptxjit_error **error) {
-    /* The size is only a hint: pipes have none, and files grow. */
-    struct stat info;
-    size_t expected = fstat(file, &info) == 0 && S_ISREG(info.st_mode) ? (size_t)info.st_size : 0;
-    if (expected <= limit) {
-        out->data = ptxjit_memory_alloc_mapped(expected + READ_STEP + 1);
-        out->capacity = out->data ? expected + READ_STEP + 1 : 0;
-    }
-    while (out->size <= limit && expected <= limit) {
+/* Stops at the file's end, or once `out` has more than `most` bytes. */
+static ptxjit_status read_beyond(int file, const char *path, size_t most, text_buffer *out,
+                                 ptxjit_error **error) {
+    while (out->size <= most) {
         if (!ptxjit_text_reserve(out, READ_STEP))
             return fail_memory(error);
-        ssize_t got = read(file, out->data + out->size, out->capacity - out->size - 1);
+        size_t room = out->capacity - out->size - 1, wanted = most - out->size + 1;
+        ssize_t got = read(file, out->data + out->size, room < wanted ? room : wanted);
         if (got == 0)
-            return PTXJIT_STATUS_OK;
+            break;
         if (got < 0 && errno != EINTR)
             return ptxjit_fail_errno(error, errno, "read", path);
         if (got > 0)
             out->size += (size_t)got;
     }
-    return FAIL(error, PTXJIT_STATUS_LIMIT_EXCEEDED, "`%s` is larger than the limit of %zu bytes",
-                path, limit);
+    return PTXJIT_STATUS_OK;
 }
 
-ptxjit_status ptxjit_file_read(const char *path, size_t limit, text_buffer *out,
-                               ptxjit_error **error) {
+static void make_room(text_buffer *out, size_t expected) {
+    text_buffer larger = {.data = ptxjit_memory_alloc_mapped(expected + READ_STEP + 1)};
+    larger.capacity = larger.data ? expected + READ_STEP + 1 : 0;
+    text_append(&larger, (span){out->data, out->size});
+    ptxjit_text_free(out);
+    *out = larger;
+}
+
+static ptxjit_status read_all(int file, const char *path, start_judge judge, text_buffer *out,
+                              ptxjit_error **error) {
+    /* The size is only a hint: pipes have none, and files grow. */
+    struct stat info;
+    size_t expected = fstat(file, &info) == 0 && S_ISREG(info.st_mode) ? (size_t)info.st_size : 0;
+    size_t limit = SIZE_MAX / 2;
+    if (judge && (!expected || expected > JUDGED_START)) {
+        TRY(read_beyond(file, path, JUDGED_START, out, error));
+        if (out->size <= JUDGED_START)
+            return PTXJIT_STATUS_OK;
+        TRY(judge(out->data, out->size, path, &limit, error));
+    }
+    if (expected <= limit) {
+        make_room(out, expected > out->size ? expected : out->size);
+        TRY(out->failed ? fail_memory(error) : read_beyond(file, path, limit, out, error));
+    }
+    if (expected > limit || out->size > limit)
+        return FAIL(error, PTXJIT_STATUS_LIMIT_EXCEEDED,
+                    "`%s` is larger than the limit of %zu bytes", path, limit);
+    return PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_file_read_judged(const char *path, start_judge judge, text_buffer *out,
+                                      ptxjit_error **error) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return ptxjit_fail_errno(error, errno, "read", path);
-    ptxjit_status status = read_all(file, path, limit, out, error);
+    ptxjit_status status = read_all(file, path, judge, out, error);
     close(file);
     return status;
+}
+
+ptxjit_status ptxjit_file_read(const char *path, text_buffer *out, ptxjit_error **error) {
+    return ptxjit_file_read_judged(path, NULL, out, error);
 }
 
 int ptxjit_write_and_close(int file, span contents) {
@@ -66,12 +94,6 @@ int ptxjit_write_and_close(int file, span contents) {
             failure = errno;
     }
     return close(file) != 0 && !failure ? errno : failure;
-}
-
-ptxjit_status ptxjit_file_write(const char *path, span contents, ptxjit_error **error) {
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    int failure = file < 0 ? errno : ptxjit_write_and_close(file, contents);
-    return failure ? ptxjit_fail_errno(error, failure, "write", path) : PTXJIT_STATUS_OK;
 }
 
 int ptxjit_file_append(const char *path, span contents) {
@@ -112,6 +134,10 @@ void ptxjit_file_unmap(span mapped) {
         munmap((void *)mapped.data, mapped.size);
 }
 
+void ptxjit_file_drop_pages(span mapped) {
+    madvise((void *)mapped.data, mapped.size, MADV_DONTNEED);
+}
+
 char *ptxjit_file_real_path(const char *path) {
     return realpath(path, NULL);
 }
@@ -128,31 +154,4 @@ char *ptxjit_file_absolute_path(const char *path) {
 bool ptxjit_file_is_program(const char *path) {
     struct stat info;
     return stat(path, &info) == 0 && S_ISREG(info.st_mode) && access(path, X_OK) == 0;
-}
-
-ptxjit_status ptxjit_scratch_new(const char *parent, char **path, ptxjit_error **error) {
-    text_buffer name = {0};
-    ptxjit_text_printf(&name, "%s/ptxjit-XXXXXX", parent);
-    *path = ptxjit_text_take(&name);
-    if (!*path)
-        return fail_memory(error);
-    if (mkdtemp(*path))
-        return PTXJIT_STATUS_OK;
-    int failure = errno;
-    free(*path);
-    *path = NULL;
-    return ptxjit_fail_errno(error, failure, "make a temporary folder in", parent);
-}
-
-void ptxjit_scratch_remove(char *path) {
-    if (!path)
-        return;
-    DIR *folder = opendir(path);
-    if (folder) {
-        for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
-            unlinkat(dirfd(folder), entry->d_name, 0);
-        closedir(folder);
-    }
-    rmdir(path);
-    free(path);
 }

@@ -1,16 +1,22 @@
-/* Whole files, and a folder for short-lived ones. */
+/* Whole files. */
 #ifndef PTXJIT_OS_FILE_H
 #define PTXJIT_OS_FILE_H
 
 #include "base/error.h"
 
-/* Reads a file into an empty buffer. One of more than `limit` bytes is refused. */
-ptxjit_status ptxjit_file_read(const char *path, size_t limit, text_buffer *out,
-                               ptxjit_error **error);
-ptxjit_status ptxjit_file_write(const char *path, span contents, ptxjit_error **error);
+/* From the start of a large file, refuses it or says how many bytes it may have. */
+typedef ptxjit_status (*start_judge)(const void *start, size_t size, const char *name,
+                                     size_t *limit, ptxjit_error **error);
+
+/* These read into an empty buffer. The first is for files that may be of any size, or endless. */
+ptxjit_status ptxjit_file_read_judged(const char *path, start_judge judge, text_buffer *out,
+                                      ptxjit_error **error);
+ptxjit_status ptxjit_file_read(const char *path, text_buffer *out, ptxjit_error **error);
 /* Maps a regular file. Anything else, such as a pipe, is refused without being opened. */
 ptxjit_status ptxjit_file_map(const char *path, span *out, ptxjit_error **error);
 void ptxjit_file_unmap(span mapped);
+/* Frees the memory that reading a mapped file has taken. It is read again where it is needed. */
+void ptxjit_file_drop_pages(span mapped);
 /* A reader that has left raises no SIGPIPE. */
 void ptxjit_write_to_stderr(span text);
 /* These return 0 or an errno value. Appending is one write, so processes can share a file. */
@@ -21,11 +27,6 @@ char *ptxjit_file_real_path(const char *path);
 /* A path that a change of the working folder leaves alone, for free(). NULL if memory ran out. */
 char *ptxjit_file_absolute_path(const char *path);
 bool ptxjit_file_is_program(const char *path);
-
-/* Makes a private folder. Pass its path to ptxjit_scratch_remove. */
-ptxjit_status ptxjit_scratch_new(const char *parent, char **path, ptxjit_error **error);
-/* Removes the folder with the files in it, and frees `path`. */
-void ptxjit_scratch_remove(char *path);
 
 /* An I/O error that reads "cannot <action> `<path>`: <what errno means>". */
 ptxjit_status ptxjit_fail_errno(ptxjit_error **error, int number, const char *action,

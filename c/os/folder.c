@@ -18,7 +18,7 @@ enum {
 };
 
 /* Only the final open tells whether this worked, since another process may be at it too. */
-static int make_with_parents(const char *path) {
+static int make_with_parents(const char *path, mode_t mode) {
     char *partial = strdup(path);
     if (!partial)
         return ENOMEM;
@@ -27,7 +27,7 @@ static int make_with_parents(const char *path) {
         end = *end ? strchr(end + 1, '/') : NULL;
         if (end)
             *end = '\0';
-        if (mkdir(partial, 0775) != 0 && errno != EEXIST && !failure)
+        if (mkdir(partial, mode) != 0 && errno != EEXIST && !failure)
             failure = errno;
         if (end)
             *end = '/';
@@ -36,12 +36,13 @@ static int make_with_parents(const char *path) {
     return failure;
 }
 
-int ptxjit_folder_open(os_folder *self, const char *path, bool create) {
+int ptxjit_folder_open(os_folder *self, const char *path, folder_creation creation) {
     const int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
     int creation_failure = 0;
+    self->is_private = creation == CREATE_PRIVATE;
     self->descriptor = open(path, flags);
-    if (self->descriptor < 0 && errno == ENOENT && create) {
-        creation_failure = make_with_parents(path);
+    if (self->descriptor < 0 && errno == ENOENT && creation != LEAVE_MISSING) {
+        creation_failure = make_with_parents(path, self->is_private ? 0700 : 0775);
         self->descriptor = open(path, flags);
     }
     struct stat info;
@@ -112,7 +113,8 @@ static int publish_once(const os_folder *self, const char *name, span contents) 
     char draft[NAME_MAX + 1];
     (void)snprintf(draft, sizeof draft, "%s.%08x%08x", name, (unsigned)getpid(),
                    (unsigned)time_now().tv_nsec + count++);
-    int file = openat(self->descriptor, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0664);
+    int file = openat(self->descriptor, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                      self->is_private ? 0644 : 0664);
     if (file < 0)
         return errno;
     int failure = ptxjit_write_and_close(file, contents);

@@ -6,8 +6,17 @@
 
 #include <stdint.h>
 
+typedef enum folder_creation {
+    LEAVE_MISSING,
+    /* For its owner alone, as the XDG specification asks. No one else can write its files. */
+    CREATE_PRIVATE,
+    /* For the group too, if the umask allows that. */
+    CREATE_SHARED
+} folder_creation;
+
 typedef struct os_folder {
     int descriptor;
+    bool is_private;
     bool anyone_can_write;
 } os_folder;
 
@@ -18,8 +27,8 @@ typedef struct file_facts {
     bool anyone_can_write;
 } file_facts;
 
-/* `create` makes the folder and its parents if they are missing. */
-int ptxjit_folder_open(os_folder *self, const char *path, bool create);
+/* Missing parents are created as the folder is. */
+int ptxjit_folder_open(os_folder *self, const char *path, folder_creation creation);
 void ptxjit_folder_close(os_folder *self);
 
 bool ptxjit_folder_has(const os_folder *self, const char *name);

@@ -4,28 +4,79 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <spawn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Returns an errno value. */
-static int spawn(const char *const *argv, char *const *variables, const char *folder, int output,
-                 pid_t *child) {
-    posix_spawn_file_actions_t actions;
-    int failure = posix_spawn_file_actions_init(&actions);
-    if (failure)
-        return failure;
-    failure = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    if (!failure)
-        failure = posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    if (!failure)
-        failure =
-            posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    if (!failure && folder)
-        failure = posix_spawn_file_actions_addchdir_np(&actions, folder);
-    if (!failure)
-        failure = posix_spawn(child, argv[0], &actions, NULL, (char *const *)argv, variables);
-    posix_spawn_file_actions_destroy(&actions);
+/* A pipe's ends, as pipe2 gives them. */
+enum {
+    READER,
+    WRITER
+};
+
+/* A handler of the program's must not run in the child, which shares its memory. */
+static void restore_signals(void) {
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    }
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static bool pass_on(int file, int number) {
+    return dup2(file, number) == number && fcntl(number, F_SETFD, 0) == 0;
+}
+
+/* Writes an errno value to `trouble` if the program does not start. */
+static _Noreturn void become(const process_request *request, pid_t parent, int output,
+                             int trouble) {
+    if (trouble <= STDERR_FILENO)
+        trouble = fcntl(trouble, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    bool ready = prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
+                 pass_on(output, STDOUT_FILENO) && pass_on(output, STDERR_FILENO) &&
+                 pass_on(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    for (size_t i = 0; ready && i < request->file_count; i++)
+        ready = pass_on(request->files[i].descriptor, request->files[i].descriptor);
+    restore_signals();
+    if (ready)
+        execve(request->argv[0], (char *const *)request->argv, request->environment->variables);
+    int failure = errno;
+    _exit(write(trouble, &failure, sizeof failure) < 0 ? 126 : 127);
+}
+
+/* posix_spawn cannot tie the child's life to ours. Returns an errno value. */
+static int spawn(const process_request *request, int output, int trouble, pid_t *child) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pid_t parent = getpid();
+    /* NOLINTBEGIN(clang-analyzer-*fork): the child makes only system calls, as posix_spawn's does
+     */
+    pid_t made = vfork();
+    if (made == 0)
+        become(request, parent, output, trouble);
+    /* NOLINTEND(clang-analyzer-*fork) */
+    int failure = made < 0 ? errno : 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    *child = made;
+    return failure;
+}
+
+/* Returns an errno value. `*child` is to be waited for if it is above 0. */
+static int start(const process_request *request, int output, pid_t *child) {
+    int trouble[2];
+    if (pipe2(trouble, O_CLOEXEC) != 0)
+        return errno;
+    int failure = spawn(request, output, trouble[WRITER], child);
+    close(trouble[WRITER]);
+    while (read(trouble[READER], &failure, sizeof failure) < 0 && errno == EINTR) {
+    }
+    close(trouble[READER]);
     return failure;
 }
 
@@ -41,25 +92,24 @@ static void drain(int file, text_buffer *output) {
     }
 }
 
-ptxjit_status ptxjit_process_run(const char *const *argv, const environment_copy *environment,
-                                 const char *folder, text_buffer *output, process_result *result,
-                                 ptxjit_error **error) {
+ptxjit_status ptxjit_process_run(const process_request *request, text_buffer *output,
+                                 process_result *result, ptxjit_error **error) {
     *result = (process_result){0};
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return ptxjit_fail_errno(error, errno, "run", argv[0]);
+    int printed[2];
+    if (pipe2(printed, O_CLOEXEC) != 0)
+        return ptxjit_fail_errno(error, errno, "run", request->argv[0]);
     pid_t child = 0;
-    int failure = spawn(argv, environment->variables, folder, ends[1], &child);
-    close(ends[1]);
+    int failure = start(request, printed[WRITER], &child);
+    close(printed[WRITER]);
     if (!failure)
-        drain(ends[0], output);
-    close(ends[0]);
-    if (failure)
-        return ptxjit_fail_errno(error, failure, "run", argv[0]);
+        drain(printed[READER], output);
+    close(printed[READER]);
 
     int state = 0;
-    while (waitpid(child, &state, 0) < 0 && errno == EINTR) {
+    while (child > 0 && waitpid(child, &state, 0) < 0 && errno == EINTR) {
     }
+    if (failure)
+        return ptxjit_fail_errno(error, failure, "run", request->argv[0]);
     result->exit_code = WIFEXITED(state) ? WEXITSTATUS(state) : 0;
     result->signal = WIFSIGNALED(state) ? WTERMSIG(state) : 0;
     return output->failed ? fail_memory(error) : PTXJIT_STATUS_OK;

@@ -12,10 +12,15 @@ enum {
 };
 
 bool ptxjit_thread_start(os_thread *thread, void *(*run)(void *), void *argument) {
+    return ptxjit_thread_start_with_stack(thread, STACK_SIZE, run, argument);
+}
+
+bool ptxjit_thread_start_with_stack(os_thread *thread, size_t stack_size, void *(*run)(void *),
+                                    void *argument) {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
         return false;
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_attr_setstacksize(&attributes, stack_size);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);

@@ -32,6 +32,8 @@ static inline void condition_wake_all(os_condition *condition) {
 
 /* Starts a thread that takes none of the program's signals. */
 bool ptxjit_thread_start(os_thread *thread, void *(*run)(void *), void *argument);
+bool ptxjit_thread_start_with_stack(os_thread *thread, size_t stack_size, void *(*run)(void *),
+                                    void *argument);
 void ptxjit_thread_join(os_thread thread);
 /* The cores that this process may run on. */
 uint32_t ptxjit_thread_core_count(void);

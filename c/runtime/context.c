@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+enum {
+    FIRST_RELEASE_WITH_OVERSIZED_SHARED = 134
+};
+
 cu_result ptxjit_device_number(const ptxjit_context *self, unsigned attribute, uint32_t *out) {
     int value = 0;
     cu_result result = ptxjit_cuda.device_attribute(&value, attribute, self->device);
@@ -37,6 +41,9 @@ static cu_result describe_device(ptxjit_context *self) {
         ptxjit_cuda.device_name(self->device_name, sizeof self->device_name - 1, self->device);
     for (size_t i = 0; result == CU_OK && i < COUNT_OF(numbers); i++)
         result = ptxjit_device_number(self, numbers[i].attribute, numbers[i].place);
+    if (result == CU_OK && ptxjit_driver_release() >= FIRST_RELEASE_WITH_OVERSIZED_SHARED)
+        result =
+            ptxjit_device_number(self, CU_MAX_OVERSIZED_SHARED, &limits->oversized_shared_bytes);
     self->arch.number = major * 10 + minor;
     return result;
 }

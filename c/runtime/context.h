@@ -12,6 +12,8 @@ typedef struct device_limits {
     uint32_t grid[3];
     /* Static and dynamic together, for a kernel that opts in. */
     uint32_t shared_bytes;
+    /* The same with most of the L1 cache given up too, or 0 if the GPU cannot do that. */
+    uint32_t oversized_shared_bytes;
     uint32_t multiprocessors;
     uint32_t has_cooperative;
     uint32_t has_clusters;

@@ -5,6 +5,11 @@
 #include "ptxjit/launch.h"
 #include "runtime/module.h"
 
+typedef struct cluster_rule {
+    uint32_t must_be_set;
+    uint32_t required[3];
+} cluster_rule;
+
 /* The module owns it. A user's handle is a count on the module. */
 struct ptxjit_kernel {
     ptxjit_module *module;
@@ -16,8 +21,7 @@ struct ptxjit_kernel {
     /* As the driver tells them. */
     uint32_t max_threads;
     uint32_t static_shared_bytes;
-    uint32_t needs_cluster;
-    uint32_t required_cluster[3];
+    cluster_rule cluster;
     /* Held only to change the limit, so that no thread lowers what another has just raised. */
     os_mutex limit_lock;
     _Atomic uint32_t dynamic_shared_limit;
@@ -26,6 +30,7 @@ struct ptxjit_kernel {
 
 /* With the context current. */
 cu_result ptxjit_kernel_read_limits(ptxjit_kernel *self);
+cu_result ptxjit_kernel_read_cluster(const ptxjit_kernel *self, cluster_rule *out);
 /* Raises the limit on dynamic shared memory to at least `bytes`, or says why it cannot be. */
 ptxjit_status ptxjit_kernel_allow_shared(const ptxjit_kernel *self, size_t bytes,
                                          ptxjit_error **error);

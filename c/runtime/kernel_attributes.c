@@ -9,6 +9,18 @@ static cu_result read_number(const ptxjit_kernel *self, ptxjit_kernel_attribute 
     return result;
 }
 
+cu_result ptxjit_kernel_read_cluster(const ptxjit_kernel *self, cluster_rule *out) {
+    *out = (cluster_rule){0};
+    if (!self->module->context->limits.has_clusters)
+        return CU_OK;
+    cu_result result =
+        read_number(self, PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET, &out->must_be_set);
+    for (uint32_t axis = 0; result == CU_OK && axis < 3; axis++)
+        result = read_number(self, PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH + axis,
+                             &out->required[axis]);
+    return result;
+}
+
 cu_result ptxjit_kernel_read_limits(ptxjit_kernel *self) {
     uint32_t dynamic_shared_limit = 0;
     const struct {
@@ -18,18 +30,12 @@ cu_result ptxjit_kernel_read_limits(ptxjit_kernel *self) {
         {PTXJIT_KERNEL_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &self->max_threads},
         {PTXJIT_KERNEL_ATTRIBUTE_SHARED_SIZE_BYTES, &self->static_shared_bytes},
         {PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, &dynamic_shared_limit},
-        {PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET, &self->needs_cluster},
-        {PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, &self->required_cluster[0]},
-        {PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT, &self->required_cluster[1]},
-        {PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH, &self->required_cluster[2]},
     };
-    bool has_clusters = self->module->context->limits.has_clusters;
     cu_result result = CU_OK;
     for (size_t i = 0; result == CU_OK && i < COUNT_OF(numbers); i++)
-        if (has_clusters || numbers[i].attribute < PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET)
-            result = read_number(self, numbers[i].attribute, numbers[i].place);
+        result = read_number(self, numbers[i].attribute, numbers[i].place);
     self->dynamic_shared_limit = dynamic_shared_limit;
-    return result;
+    return result == CU_OK ? ptxjit_kernel_read_cluster(self, &self->cluster) : result;
 }
 
 /* The limit is read again first, since a program may have raised it through the raw handle. */
@@ -48,19 +54,34 @@ static cu_result change_shared_limit(ptxjit_kernel *self, uint32_t bytes, bool o
     return result;
 }
 
+/* Only a mode reaches that much, and the limit then counts for nothing. */
+static cu_result allow_oversized(const ptxjit_kernel *self) {
+    uint32_t mode = 0;
+    cu_result result = read_number(self, PTXJIT_KERNEL_ATTRIBUTE_SHARED_MEMORY_MODE, &mode);
+    if (result != CU_OK || mode == CU_ALLOW_OVERSIZED || mode == CU_PREFER_OVERSIZED)
+        return result;
+    return ptxjit_cuda.function_set(self->function, PTXJIT_KERNEL_ATTRIBUTE_SHARED_MEMORY_MODE,
+                                    CU_ALLOW_OVERSIZED);
+}
+
 ptxjit_status ptxjit_kernel_allow_shared(const ptxjit_kernel *self, size_t bytes,
                                          ptxjit_error **error) {
     const ptxjit_context *context = self->module->context;
     if (bytes <= self->dynamic_shared_limit)
         return PTXJIT_STATUS_OK;
-    uint32_t most = context->limits.shared_bytes;
+    uint32_t usual = context->limits.shared_bytes,
+             oversized = context->limits.oversized_shared_bytes;
+    uint32_t most = oversized > usual ? oversized : usual;
     if (bytes > most || bytes + self->static_shared_bytes > most)
         return REFUSE_LAUNCH(error, self,
                              "a block would have %zu bytes of dynamic and %u of static shared "
                              "memory, but %s allows at most %u in all",
                              bytes, self->static_shared_bytes, context->device_name, most);
     cu_result result = CU_OK;
-    IN_CONTEXT(context, result, change_shared_limit((ptxjit_kernel *)self, (uint32_t)bytes, true));
+    IN_CONTEXT(context, result,
+               bytes + self->static_shared_bytes > usual
+                   ? allow_oversized(self)
+                   : change_shared_limit((ptxjit_kernel *)self, (uint32_t)bytes, true));
     return DRIVER_STATUS(error, result, "give kernel `%s` %zu bytes of dynamic shared memory",
                          self->name, bytes);
 }
@@ -91,6 +112,7 @@ static ptxjit_status check_setting(const ptxjit_kernel *kernel, ptxjit_kernel_at
         {PTXJIT_KERNEL_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, -1, 100},
         {PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 0, 1},
         {PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE, 0, 2},
+        {PTXJIT_KERNEL_ATTRIBUTE_SHARED_MEMORY_MODE, 0, CU_PREFER_OVERSIZED},
     };
     const char *name = ptxjit_kernel_attribute_name(attribute);
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {

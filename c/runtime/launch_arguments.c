@@ -2,12 +2,10 @@
 #include "names/demangle.h"
 #include "runtime/kernel.h"
 
-#include <stdlib.h>
-
 static void name_kernel(text_buffer *out, const ptxjit_kernel *kernel) {
-    char *cpp_name = ptxjit_demangle(kernel->name);
-    ptxjit_text_printf(out, "kernel `%s`", cpp_name ? cpp_name : kernel->name);
-    free(cpp_name);
+    text_puts(out, "kernel `");
+    ptxjit_demangle_briefly(out, kernel->name);
+    text_put(out, '`');
 }
 
 /* Points at a parameter's name, or for NULL at the kernel's, if there is PTX to show. */
@@ -15,7 +13,7 @@ static ptxjit_status refuse_at(const ptxjit_kernel *kernel, const ptxjit_symbol 
                                text_buffer *message, ptxjit_error **error) {
     const program *code = &kernel->module->library->code;
     error_detail detail = {.status = PTXJIT_STATUS_INVALID_LAUNCH, .file = code->name};
-    if (code->source && program_knows_kernels(code)) {
+    if (code->source && kernel->signature && kernel->signature->name_offset) {
         size_t start = param ? param->name_offset : kernel->signature->name_offset;
         ptxjit_point_at(message, &detail, &code->source->input.file, start,
                         start + strlen(param ? param->name : kernel->name));
@@ -25,6 +23,8 @@ static ptxjit_status refuse_at(const ptxjit_kernel *kernel, const ptxjit_symbol 
 
 void ptxjit_launch_error(ptxjit_error **error, const ptxjit_kernel *kernel, const char *format,
                          ...) {
+    if (!error)
+        return;
     text_buffer message = {0};
     name_kernel(&message, kernel);
     text_puts(&message, ": ");

@@ -53,18 +53,18 @@ static ptxjit_status check_block(const ptxjit_kernel *kernel, const uint32_t *bl
                                                   : PTXJIT_STATUS_OK;
 }
 
-static ptxjit_status check_given_cluster(const ptxjit_kernel *kernel, const uint32_t *cluster,
-                                         ptxjit_error **error) {
+static ptxjit_status check_given_cluster(const ptxjit_kernel *kernel, const cluster_rule *rule,
+                                         const uint32_t *cluster, ptxjit_error **error) {
     const ptxjit_context *context = kernel->module->context;
     TRY(check_axes(kernel, "cluster", cluster, context->limits.grid, error));
     if (!context->limits.has_clusters)
         return REFUSE_LAUNCH(error, kernel, "%s cannot launch clusters, which came with sm_90",
                              context->device_name);
-    if (kernel->required_cluster[0] && !same_sizes(cluster, kernel->required_cluster))
+    if (rule->required[0] && !same_sizes(cluster, rule->required))
         return REFUSE_LAUNCH(
             error, kernel,
             "the cluster is %ux%ux%u, but its `.reqnctapercluster` requires %ux%ux%u",
-            SIZES(cluster), SIZES(kernel->required_cluster));
+            SIZES(cluster), SIZES(rule->required));
     uint32_t most = kernel->bounds.max_cluster_size;
     if (most && volume_of(cluster) > most)
         return REFUSE_LAUNCH(
@@ -74,15 +74,15 @@ static ptxjit_status check_given_cluster(const ptxjit_kernel *kernel, const uint
     return PTXJIT_STATUS_OK;
 }
 
-static ptxjit_status check_cluster(const ptxjit_kernel *kernel, const ptxjit_launch_config *config,
-                                   ptxjit_error **error) {
+static ptxjit_status check_cluster(const ptxjit_kernel *kernel, const cluster_rule *rule,
+                                   const ptxjit_launch_config *config, ptxjit_error **error) {
     const uint32_t *cluster = config->cluster;
     bool given = cluster[0] || cluster[1] || cluster[2];
     if (given)
-        TRY(check_given_cluster(kernel, cluster, error));
-    else if (kernel->required_cluster[0])
-        cluster = kernel->required_cluster;
-    else if (kernel->needs_cluster)
+        TRY(check_given_cluster(kernel, rule, cluster, error));
+    else if (rule->required[0])
+        cluster = rule->required;
+    else if (rule->must_be_set)
         return REFUSE_LAUNCH(error, kernel,
                              "its `.explicitcluster` requires a cluster size, but none was given");
     /* Without an outline, it is not known whether the grid counts blocks. */
@@ -106,5 +106,11 @@ ptxjit_status ptxjit_check_geometry(const ptxjit_kernel *kernel, const ptxjit_la
     if (config->cooperative && !context->limits.has_cooperative)
         return REFUSE_LAUNCH(error, kernel, "%s cannot make cooperative launches",
                              context->device_name);
-    return check_cluster(kernel, config, error);
+    if (check_cluster(kernel, &kernel->cluster, config, NULL) == PTXJIT_STATUS_OK)
+        return PTXJIT_STATUS_OK;
+    /* The program may have set a size through the raw handle since. */
+    cluster_rule now;
+    cu_result result = CU_OK;
+    IN_CONTEXT(context, result, ptxjit_kernel_read_cluster(kernel, &now));
+    return check_cluster(kernel, result == CU_OK ? &now : &kernel->cluster, config, error);
 }

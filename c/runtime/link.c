@@ -35,10 +35,12 @@ static bool is_about_symbols(const char *log) {
 static void explain_symbol(text_buffer *out, span line) {
     const char *quote = memchr(line.data, '\'', line.size);
     char *symbol = quote ? strndup(quote + 1, strcspn(quote + 1, "'\n")) : NULL;
-    char *cpp_name = symbol ? ptxjit_demangle(symbol) : NULL;
-    if (cpp_name)
-        ptxjit_text_printf(out, " (that is `%s`)", cpp_name);
-    free(cpp_name);
+    text_buffer name = {0};
+    if (symbol)
+        ptxjit_demangle_briefly(&name, symbol);
+    if (symbol && name.size && strcmp(ptxjit_text_view(&name), symbol) != 0)
+        ptxjit_text_printf(out, " (that is `%s`)", ptxjit_text_view(&name));
+    ptxjit_text_free(&name);
     free(symbol);
 }
 

@@ -1,6 +1,7 @@
 #include "shim/events.h"
 
 #include "base/arch.h"
+#include "base/printable.h"
 #include "os/file.h"
 #include "shim/json.h"
 
@@ -65,12 +66,12 @@ static void add_reason(event *self, const char *key, const char *reason) {
 static void print(text_buffer *words) {
     while (words->size && words->data[words->size - 1] == '\n')
         words->size--;
-    for (char *at = words->data; words->size && at < words->data + words->size; at++)
-        if (((unsigned char)*at < ' ' && *at != '\n' && *at != '\t') || *at == '\x7f')
-            *at = '?';
     text_put(words, '\n');
-    if (!words->failed)
-        ptxjit_write_to_stderr((span){words->data, words->size});
+    text_buffer printable = {.failed = words->failed};
+    ptxjit_text_put_shortened(&printable, span_of(ptxjit_text_view(words)));
+    if (!printable.failed)
+        ptxjit_write_to_stderr((span){printable.data, printable.size});
+    ptxjit_text_free(&printable);
     ptxjit_text_free(words);
 }
 

@@ -51,6 +51,8 @@ ptxjit_status ptxjit_source_read_file(const char *path, ptxjit_source **out, ptx
 void ptxjit_source_free(ptxjit_source *source) {
     if (!source)
         return;
+    ptxjit_search_memory_free(&source->kernel_search);
+    ptxjit_search_memory_free(&source->variable_search);
     ptxjit_partition_free(&source->units);
     ptxjit_outline_free(&source->outline);
     ptxjit_input_free(&source->input);
@@ -96,6 +98,10 @@ const ptxjit_symbol *ptxjit_source_variable(const ptxjit_source *source, size_t 
 
 const char *ptxjit_signature_name(const ptxjit_signature *signature) {
     return signature ? signature->name : "";
+}
+
+bool ptxjit_signature_knows_params(const ptxjit_signature *signature) {
+    return signature && !signature->params_unknown;
 }
 
 size_t ptxjit_signature_param_count(const ptxjit_signature *signature) {

@@ -1,27 +1,9 @@
 /* A source's units. */
 #include "base/bytes.h"
-#include "names/kernel_search.h"
 #include "slice/joins.h"
 #include "slice/source.h"
 
 #include <stdlib.h>
-
-ptxjit_status ptxjit_source_find_kernel(const ptxjit_source *self, const char *name,
-                                        uint32_t *kernel, ptxjit_error **error) {
-    TRY(ptxjit_source_check_outline(self, error));
-    const outline *module = &self->outline;
-    const module_name *found = ptxjit_outline_find(module, span_of(name));
-    *kernel = found ? found->kernel : NO_INDEX;
-    if (*kernel != NO_INDEX)
-        return PTXJIT_STATUS_OK;
-    const char *instead = !found              ? NULL
-                          : !found->is_code   ? "a variable"
-                          : found->is_defined ? "a device function"
-                                              : "only declared";
-    kernel_list list = {self->input.name, module->target, module->kernels.items,
-                        module->kernels.count};
-    return ptxjit_search_kernels(&list, name, instead, kernel, error);
-}
 
 ptxjit_status ptxjit_source_partition(const ptxjit_source *self, const partition **out,
                                       ptxjit_error **error) {

@@ -177,7 +177,8 @@ static void read_loc(reader *self, const node *loc) {
 }
 
 static void read_directive(reader *self, const node *directive) {
-    static const char *const harmless[] = {".pragma", ".branchtargets", ".callprototype", NULL};
+    static const char *const harmless[] = {".pragma", ".branchtargets", ".callprototype",
+                                           ".loc_intermediate", NULL};
     span word = text_of(self->module->text, step_into(directive));
     if (span_is(word, ".loc"))
         read_loc(self, directive);

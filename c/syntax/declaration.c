@@ -65,8 +65,11 @@ static void read_modifier(qualifiers *out, span word) {
     } else if (word.size > 2 && word.data[1] == 'v' && is_digit(word.data[2])) {
         word = span_skip(word, 2);
         out->vector = take_number(&word);
+        out->has_unknown_word |= word.size > 0;
     } else if (!out->type.size) {
         out->type = word;
+    } else {
+        out->has_unknown_word = true;
     }
 }
 

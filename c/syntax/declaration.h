@@ -17,6 +17,8 @@ typedef struct qualifiers {
     bool managed;
     /* Marked with .ptr. */
     bool pointer;
+    /* A word after the type that may change its meaning. */
+    bool has_unknown_word;
 } qualifiers;
 
 /* The parts of a NODE_INSTRUCTION. Operands run from `operands` to `end`, and may be none. */

@@ -31,6 +31,16 @@ ptx_header ptxjit_header_read(span text) {
     return header;
 }
 
+/* The refusal reads "Unsupported .version 99.9; current version is '9.0'". */
+uint32_t ptxjit_version_limit_in(const char *log) {
+    static const char lead[] = "current version is '";
+    const char *found = strstr(log, lead);
+    if (!found)
+        return 0;
+    found += strlen(lead);
+    return ptxjit_read_version((span){found, strcspn(found, "'")});
+}
+
 void ptxjit_header_set_version(text_buffer *out, span text, uint32_t version) {
     span old = ptxjit_header_read(text).version_text;
     if (old.size) {

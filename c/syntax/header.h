@@ -18,6 +18,8 @@ typedef struct ptx_header {
 ptx_header ptxjit_header_read(span text);
 /* Reads "8.7" as 87. */
 uint32_t ptxjit_read_version(span number);
+/* The newest version that a compiler takes, if its log refuses one as too new, and otherwise 0. */
+uint32_t ptxjit_version_limit_in(const char *log);
 /* Appends the text with another .version. Every line keeps its number. */
 void ptxjit_header_set_version(text_buffer *out, span text, uint32_t version);
 

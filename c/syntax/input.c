@@ -2,26 +2,16 @@
 
 #include "os/file.h"
 #include "os/memory.h"
+#include "syntax/foreign.h"
 #include "syntax/parser.h"
 
 #include <stdlib.h>
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define BINARY_DATA "is binary data, but not a cubin, a fatbin, a host file or an archive"
+
 static bool contains(span text, const char *word) {
     return memmem(text.data, text.size, word, strlen(word)) != NULL;
-}
-
-static const char *foreign_format(span text) {
-    if (span_starts_with(text, "\177ELF"))
-        return "is an ELF file such as a cubin, not PTX text";
-    if (span_starts_with(text, "\x50\xED\x55\xBA"))
-        return "is a fatbin, not PTX text";
-    if (span_starts_with(text, "!<arch>\n") || span_starts_with(text, "!<thin>\n"))
-        return "is an archive, not PTX text";
-    bool wide = text.size >= 4 && !text.data[0] != !text.data[1] &&
-                !text.data[0] == !text.data[2] && !text.data[1] == !text.data[3];
-    if (wide || span_starts_with(text, "\xFF\xFE") || span_starts_with(text, "\xFE\xFF"))
-        return "is UTF-16 text; save it as ASCII or UTF-8";
-    return NULL;
 }
 
 /* Why text that does not start with `.version` cannot be PTX, or NULL if a compiler might disagree.
@@ -49,10 +39,10 @@ static ptxjit_status refuse(const named_text *file, const char *why, ptxjit_erro
 
 static ptxjit_status accept(named_text *file, ptxjit_error **error) {
     span *text = &file->text;
-    const char *why = foreign_format(*text);
+    const char *why = ptxjit_foreign_format(*text);
     if (why)
         return refuse(file, why, error);
-    file->skipped = span_starts_with(*text, "\xEF\xBB\xBF") ? 3 : 0;
+    file->skipped = span_starts_with(*text, BYTE_ORDER_MARK) ? 3 : 0;
     *text = span_skip(*text, file->skipped);
     while (text->size && text->data[text->size - 1] == '\0')
         text->size--;
@@ -61,8 +51,7 @@ static ptxjit_status accept(named_text *file, ptxjit_error **error) {
 
     const char *nul = memchr(text->data, '\0', text->size);
     if (nul && !contains(*text, ".version"))
-        return refuse(file, "is binary data, but not a cubin, a fatbin, an ELF file or an archive",
-                      error);
+        return refuse(file, BINARY_DATA, error);
     if (nul) {
         text_buffer message = {0};
         error_detail detail = {.status = PTXJIT_STATUS_INVALID_INPUT};
@@ -88,9 +77,35 @@ static ptxjit_status accept(named_text *file, ptxjit_error **error) {
     return PTXJIT_STATUS_OK;
 }
 
+static span without_mark(span text) {
+    return span_skip(text, span_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+}
+
+bool ptxjit_input_starts_like_ptx(span text) {
+    text = without_mark((span){text.data, text.size < MAX_PTX_SIZE ? text.size : MAX_PTX_SIZE});
+    return span_is(token_text(text, ptxjit_lex(text, 0)), ".version");
+}
+
+ptxjit_status ptxjit_input_judge_text(const void *start, size_t size, const char *name,
+                                      size_t *limit, ptxjit_error **error) {
+    *limit = MAX_PTX_SIZE;
+    span text = without_mark((span){start, size < MAX_PTX_SIZE ? size : MAX_PTX_SIZE});
+    const char *why = ptxjit_foreign_format(text);
+    token first = ptxjit_lex(text, 0);
+    /* A comment or a line marker may go on past the start. */
+    bool is_undecided = first.end == text.size || first.kind == TOKEN_OPEN_COMMENT ||
+                        (text.data[first.start] == '#' &&
+                         !memchr(text.data + first.start, '\n', text.size - first.start));
+    if (!why && !contains(text, ".version") && memchr(text.data, '\0', text.size))
+        why = BINARY_DATA;
+    if (!why && !is_undecided && !ptxjit_input_starts_like_ptx(text))
+        why = missing_version(text, first);
+    return why ? refuse(&(named_text){.name = name}, why, error) : PTXJIT_STATUS_OK;
+}
+
 static ptxjit_status read_file(ptx_input *self, const char *path, ptxjit_error **error) {
     text_buffer contents = {0};
-    ptxjit_status status = ptxjit_file_read(path, MAX_PTX_SIZE, &contents, error);
+    ptxjit_status status = ptxjit_file_read_judged(path, ptxjit_input_judge_text, &contents, error);
     size_t size = contents.size;
     self->copy = ptxjit_text_take(&contents);
     self->file.text = (span){self->copy, size};

@@ -38,6 +38,11 @@ typedef struct ptx_input {
 ptxjit_status ptxjit_input_open(ptx_input *self, const input_request *request,
                                 ptxjit_error **error);
 void ptxjit_input_free(ptx_input *self);
+/* Whether its first word is `.version`. */
+bool ptxjit_input_starts_like_ptx(span text);
+/* A start_judge for PTX. */
+ptxjit_status ptxjit_input_judge_text(const void *start, size_t size, const char *name,
+                                      size_t *limit, ptxjit_error **error);
 
 /* Whether ptxjit_input_clean might change the text. */
 bool ptxjit_input_needs_cleaning(span text);

@@ -2,10 +2,11 @@
 
 #include "base/arch.h"
 #include "syntax/declaration.h"
-#include "syntax/launch_rules.h"
 #include "syntax/outline_builder.h"
 
 #include <stdlib.h>
+
+#define UNKNOWN_REACH "is a directive whose reach is unknown"
 
 /* Every function here that returns a bool returns false when memory runs out. */
 
@@ -18,10 +19,6 @@ static void check_reserved(outline *self, span name) {
     static const char *const prefixes[] = {"__cuda_", "__nv_reserved", "__UFT", "__UDT", NULL};
     if (span_starts_with_one_of(name, prefixes) && !span_starts_with(name, "__cuda_local_var_"))
         keep_whole(self, name, "has a name that ptxas uses for itself, in any kernel");
-}
-
-static uint32_t last_item(const outline *self) {
-    return (uint32_t)self->items.count - 1;
 }
 
 /* Declares a name in the newest item. */
@@ -43,32 +40,6 @@ static module_name *bind(outline *self, name_map *map, span name) {
         first->next = index;
     }
     return &self->names.items[*entry];
-}
-
-static const char *copy_without_dot(outline *self, span word) {
-    if (span_is(word, ".param"))
-        return "param";
-    return word.size ? ptxjit_arena_string(&self->strings, word.data + 1, word.size - 1) : "";
-}
-
-static bool describe_symbol(outline *self, ptxjit_symbol *out, const qualifiers *of,
-                            const node *declarator) {
-    span name = text_of(self->text, step_into(declarator));
-    const node *range = find_child(declarator, NODE_RANGE);
-    uint64_t range_size = range ? ptxjit_literal_value(self->text, step_into(range)) : 0;
-    *out = (ptxjit_symbol){
-        .name = ptxjit_arena_string(&self->strings, name.data, name.size),
-        .space = copy_without_dot(self, of->space),
-        .type = copy_without_dot(self, of->type),
-        .size = ptxjit_declarator_size(self->text, of, declarator),
-        .alignment = of->alignment ? of->alignment : ptxjit_element_size(of),
-        .range = range_size < UINT32_MAX ? (uint32_t)range_size : UINT32_MAX,
-        .name_offset = start_of(declarator),
-        .item = last_item(self),
-        .managed = of->managed,
-        .refused_kinds = ptxjit_refused_kinds(of, declarator),
-    };
-    return out->name && out->space && out->type;
 }
 
 /* The host can write any variable whose name it knows, so only a compiler's own names count. */
@@ -108,7 +79,7 @@ static bool add_variables(outline *self, const node *statement) {
         module_name *bound =
             bind(self, find_child(declarator, NODE_RANGE) ? &self->range_stems : &self->plain_names,
                  name);
-        if (!bound || !describe_symbol(self, &symbol, &of, declarator) ||
+        if (!bound || !ptxjit_outline_describe(self, &symbol, &of, declarator) ||
             !VECTOR_PUSH(&self->variables, symbol))
             return false;
         if (bound->variable == NO_INDEX || !span_is(of.linkage, ".extern"))
@@ -117,30 +88,6 @@ static bool add_variables(outline *self, const node *statement) {
         added->looks_private = added->binding_count == 1 && looks_private(name, &of, declarator);
     }
     return true;
-}
-
-static bool add_signature(outline *self, const node *function, const node *name) {
-    ptxjit_signature kernel = {.name_offset = start_of(name),
-                               .item = last_item(self),
-                               .bounds = ptxjit_read_launch_bounds(self->text, function)};
-    kernel.name = ptxjit_arena_string(&self->strings, text_of(self->text, name).data,
-                                      text_of(self->text, name).size);
-    const node *parameters = find_child(function, NODE_PARAMETERS);
-    if (parameters) {
-        size_t count = 0;
-        FOR_EACH_CHILD (parameter, parameters)
-            count++;
-        kernel.params = ptxjit_arena_alloc(&self->strings, count, sizeof *kernel.params);
-        if (!kernel.params)
-            return false;
-        FOR_EACH_CHILD (parameter, parameters) {
-            qualifiers of = ptxjit_read_qualifiers(self->text, parameter);
-            if (!describe_symbol(self, &kernel.params[kernel.param_count++], &of,
-                                 find_child(parameter, NODE_DECLARATOR)))
-                return false;
-        }
-    }
-    return kernel.name && VECTOR_PUSH(&self->kernels, kernel);
 }
 
 /* Adds a prototype, function, kernel or alias. */
@@ -165,10 +112,22 @@ static bool add_code(outline *self, const node *statement, item_kind kind) {
     if (kind != ITEM_KERNEL)
         return true;
     bound->kernel = (uint32_t)self->kernels.count;
-    return add_signature(self, statement, name);
+    return ptxjit_outline_add_signature(self, statement, name);
+}
+
+/* What a name means in one of a function's directives is not known. */
+static void check_directives(outline *self, const node *function) {
+    FOR_EACH_CHILD (directive, function) {
+        if (kind_of(directive) != NODE_DIRECTIVE)
+            continue;
+        FOR_EACH_WITHIN (operand, directive)
+            if (kind_of(operand) == NODE_NAME)
+                keep_whole(self, text_of(self->text, step_into(directive)), UNKNOWN_REACH);
+    }
 }
 
 static bool add_function(outline *self, const node *statement) {
+    check_directives(self, statement);
     if (!find_child(statement, NODE_SKIPPED))
         return add_code(self, statement, ITEM_PROTOTYPE);
     bool kernel = span_is(ptxjit_read_qualifiers(self->text, statement).space, ".entry");
@@ -195,7 +154,7 @@ static bool add_directive(outline *self, const node *statement) {
                            "in .target ties all functions to one set of debug tables");
         }
     } else {
-        keep_whole(self, word, "is a directive whose reach is unknown");
+        keep_whole(self, word, UNKNOWN_REACH);
     }
     return add_item(self, statement, ITEM_HEADER);
 }

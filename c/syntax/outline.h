@@ -82,7 +82,7 @@ struct ptxjit_signature {
     const char *name;
     ptxjit_symbol *params;
     size_t param_count;
-    /* A cubin may describe them in a way that cannot be read. */
+    /* They are declared in a way that cannot be read for certain, so none are listed. */
     bool params_unknown;
     launch_bounds bounds;
     uint32_t name_offset;

@@ -108,7 +108,30 @@ static void parse_parameters(parser *self, node_kind kind) {
     close_branch(self, mark);
 }
 
-/* `.maxntid 256, 1, 1`, `.noreturn`, and whatever later versions add in that form. */
+static bool takes_only_integers(span word) {
+    static const char *const words[] = {".maxntid",
+                                        ".reqntid",
+                                        ".minnctapersm",
+                                        ".maxnctapersm",
+                                        ".maxnreg",
+                                        ".noreturn",
+                                        ".explicitcluster",
+                                        ".reqnctapercluster",
+                                        ".maxclusterrank",
+                                        ".blocksareclusters",
+                                        NULL};
+    return span_is_one_of(word, words);
+}
+
+/* As in `.language "cuda c++", 3`. It may end in a semicolon before the body, as a .pragma does. */
+static void parse_any_operands(parser *self) {
+    while (!at(self, TOKEN_DOTTED) && !at(self, '{') && !at(self, ';') && !at(self, TOKEN_END))
+        directive_operand(self, ptxjit_parse_data_operand);
+    if (at(self, ';') && !self->nesting && peek_token(self).kind == '{')
+        advance(self);
+}
+
+/* `.maxntid 256, 1, 1`, `.noreturn`, and whatever later versions add. */
 static void parse_function_directives(parser *self) {
     while (at(self, TOKEN_DOTTED)) {
         if (at_word(self, ".pragma")) {
@@ -118,8 +141,11 @@ static void parse_function_directives(parser *self) {
         if (ptxjit_starts_statement(current_text(self)))
             return;
         size_t mark = open_branch(self, NODE_DIRECTIVE);
+        bool is_known = takes_only_integers(current_text(self));
         leaf(self, NODE_MODIFIER);
-        if (at_integer(self))
+        if (!is_known && !at(self, ','))
+            parse_any_operands(self);
+        else if (at_integer(self))
             directive_operands(self, parse_integer);
         close_branch(self, mark);
     }

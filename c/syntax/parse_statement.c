@@ -5,7 +5,7 @@ static void parse_string(parser *self) {
     expect_leaf(self, TOKEN_STRING, NODE_STRING, "a string");
 }
 
-static void parse_data_operand(parser *self) {
+void ptxjit_parse_data_operand(parser *self) {
     self->in_data = true;
     ptxjit_parse_operand(self);
     self->in_data = false;
@@ -29,14 +29,19 @@ static void parse_file(parser *self) {
         directive_operand(self, parse_integer);
 }
 
-/* `.loc 1 2 3, function_name label+4, inlined_at 1 2 3` */
-static void parse_loc(parser *self) {
+/* A file, a line and a column. */
+static void parse_position(parser *self) {
     for (int i = 0; i < 3; i++)
         parse_integer(self);
+}
+
+/* `.loc 1 2 3, function_name label+4, inlined_at 1 2 3` */
+static void parse_loc(parser *self) {
+    parse_position(self);
     while (at(self, ',')) {
         directive_operand(self, parse_name);
         if (!at(self, TOKEN_INTEGER))
-            parse_data_operand(self);
+            ptxjit_parse_data_operand(self);
         while (at(self, TOKEN_INTEGER))
             parse_integer(self);
     }
@@ -73,13 +78,9 @@ static void parse_metadata(parser *self) {
         expected(self, "`{`");
 }
 
-/* Any other directive, known or not, takes operands up to a semicolon. */
-static void parse_any_operands(parser *self) {
-    if (at(self, ','))
-        expected(self, "an operand");
-    while (!at(self, ';') && !at(self, TOKEN_END))
-        directive_operand(self, parse_data_operand);
-    expect(self, ';', "`;`");
+static void parse_call_targets(parser *self) {
+    directive_operands(self, ptxjit_parse_data_operand);
+    expect(self, ';', "`,` or `;`");
 }
 
 typedef void (*operand_parser)(parser *);
@@ -97,6 +98,9 @@ static operand_parser find_directive(span word) {
         {".file", parse_file},
         {".alias", parse_alias},
         {".branchtargets", parse_branch_targets},
+        {".calltargets", parse_call_targets},
+        {".loc_intermediate", parse_position},
+        {".nv_intermediate_source_section", ptxjit_parse_source_section},
         {".metadata", parse_metadata},
         {".metadata_section", ptxjit_parse_block},
     };
@@ -142,7 +146,7 @@ void ptxjit_parse_block(parser *self) {
 }
 
 static void parse_data(parser *self) {
-    directive_operands(self, parse_data_operand);
+    directive_operands(self, ptxjit_parse_data_operand);
 }
 
 static void parse_section_line(parser *self) {
@@ -214,6 +218,6 @@ void ptxjit_parse_statement(parser *self) {
         parse_section(self);
     } else {
         operand_parser known = find_directive(current_text(self));
-        parse_directive(self, known ? known : parse_any_operands);
+        parse_directive(self, known ? known : ptxjit_parse_unknown_operands);
     }
 }

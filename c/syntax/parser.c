@@ -31,16 +31,20 @@ void ptxjit_parser_wrap(parser *self, size_t mark, node_kind kind) {
     self->tree.count += 2;
 }
 
+void ptxjit_parser_take_until(parser *self, size_t end, node_kind kind) {
+    size_t mark = open_branch(self, kind);
+    self->current.end = (uint32_t)end;
+    advance(self);
+    close_branch(self, mark);
+}
+
 void ptxjit_parser_skip_braces(parser *self) {
     size_t end = ptxjit_skip_braces(self->text, self->current.start, ptxjit_skip_best_method());
     if (!end) {
         expected(self, "a `}` to close this brace");
         return;
     }
-    size_t mark = open_branch(self, NODE_SKIPPED);
-    self->current.end = (uint32_t)end;
-    advance(self);
-    close_branch(self, mark);
+    ptxjit_parser_take_until(self, end, NODE_SKIPPED);
 }
 
 void ptxjit_parser_keep_markers(parser *self) {

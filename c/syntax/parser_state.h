@@ -25,6 +25,9 @@ void ptxjit_parser_wrap(parser *self, size_t mark, node_kind kind);
 /* Makes the braces that come next one NODE_SKIPPED. */
 void ptxjit_parser_skip_braces(parser *self);
 
+/* Makes one childless node of the text from the current token to `end`. */
+void ptxjit_parser_take_until(parser *self, size_t end, node_kind kind);
+
 /* Makes nodes of the line markers that lie before the current token. */
 void ptxjit_parser_keep_markers(parser *self);
 
@@ -34,6 +37,10 @@ bool ptxjit_starts_declaration(span word);
 void ptxjit_parse_declaration(parser *self);
 void ptxjit_parse_declarator(parser *self);
 bool ptxjit_starts_statement(span word);
+void ptxjit_parse_data_operand(parser *self);
+/* What follows a directive whose grammar is not known, and .nv_intermediate_source_section. */
+void ptxjit_parse_unknown_operands(parser *self);
+void ptxjit_parse_source_section(parser *self);
 void ptxjit_parse_pragma(parser *self);
 void ptxjit_parse_operand(parser *self);
 /* Operands between brackets, parentheses or braces. */

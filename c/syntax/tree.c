@@ -3,7 +3,7 @@
 #include "os/memory.h"
 #include "syntax/declaration.h"
 #include "syntax/evaluate.h"
-#include "syntax/input.h"
+#include "syntax/parsed_tree.h"
 #include "syntax/parser.h"
 #include "syntax/printer.h"
 
@@ -17,13 +17,6 @@ enum {
     USUAL_RATIO = 3,
     GENEROUS_RATIO = 5,
     LARGE_TEXT = 1024 * 1024
-};
-
-struct ptxjit_tree {
-    ptx_input input;
-    /* With its byte-order mark, so that a node's offsets are the user's. */
-    span text;
-    node_list nodes;
 };
 
 static void trim(node_list *nodes) {
@@ -92,15 +85,10 @@ void ptxjit_tree_free(ptxjit_tree *tree) {
     free(tree);
 }
 
-static bool owns(const ptxjit_tree *tree, const node *candidate) {
-    return tree &&
-           (uintptr_t)candidate - (uintptr_t)tree->nodes.items < tree->nodes.count * sizeof(node);
-}
-
 #define REQUIRE_NODE(argument)                                                                     \
     do {                                                                                           \
         REQUIRE(argument);                                                                         \
-        if (!owns(tree, argument))                                                                 \
+        if (!tree_owns(tree, argument))                                                            \
             return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,                                     \
                         "%s: `%s` is a node of another tree", __func__, #argument);                \
     } while (0)
@@ -118,7 +106,7 @@ ptxjit_text ptxjit_tree_input(const ptxjit_tree *tree) {
 }
 
 ptxjit_text ptxjit_tree_text(const ptxjit_tree *tree, const ptxjit_node *of) {
-    return public_text(owns(tree, of) ? text_of(tree->text, of) : span_of(""));
+    return public_text(tree_owns(tree, of) ? text_of(tree->text, of) : span_of(""));
 }
 
 size_t ptxjit_tree_memory_size(const ptxjit_tree *tree) {
@@ -160,8 +148,8 @@ const ptxjit_node *ptxjit_node_find_child(const ptxjit_node *parent, ptxjit_node
     return parent ? find_child(parent, (node_kind)kind) : NULL;
 }
 
-static ptxjit_status fail_at(const ptxjit_tree *tree, const node *culprit, const char *why,
-                             ptxjit_error **error) {
+ptxjit_status ptxjit_fail_at_node(const ptxjit_tree *tree, const node *culprit, const char *why,
+                                  ptxjit_error **error) {
     if (!error)
         return PTXJIT_STATUS_INVALID_ARGUMENT;
     const named_text *file = &tree->input.file;
@@ -183,7 +171,7 @@ ptxjit_status ptxjit_tree_evaluate(const ptxjit_tree *tree, const ptxjit_node *o
     constant value;
     not_constant failure;
     if (!ptxjit_evaluate(tree->text, operand, &value, &failure))
-        return fail_at(tree, failure.culprit, failure.why, error);
+        return ptxjit_fail_at_node(tree, failure.culprit, failure.why, error);
     *type = value.type;
     *bits = value.bits;
     return PTXJIT_STATUS_OK;
@@ -195,8 +183,10 @@ static ptxjit_status read_count(const ptxjit_tree *tree, const node *operand, ui
     TRY(ptxjit_tree_evaluate(tree, operand, &type, count, error));
     if (type != PTXJIT_CONSTANT_TYPE_UNSIGNED &&
         (type != PTXJIT_CONSTANT_TYPE_SIGNED || *count > INT64_MAX))
-        return fail_at(tree, operand, "this must be an integer that is not negative", error);
-    return *count > highest ? fail_at(tree, operand, "this is too large", error) : PTXJIT_STATUS_OK;
+        return ptxjit_fail_at_node(tree, operand, "this must be an integer that is not negative",
+                                   error);
+    return *count > highest ? ptxjit_fail_at_node(tree, operand, "this is too large", error)
+                            : PTXJIT_STATUS_OK;
 }
 
 static ptxjit_status read_declarator(const ptxjit_tree *tree, const node *declarator,

@@ -45,6 +45,7 @@ typedef enum node_kind {
     NODE_INDEX = PTXJIT_NODE_KIND_INDEX,
     NODE_MEMBER = PTXJIT_NODE_KIND_MEMBER,
     NODE_FIELD = PTXJIT_NODE_KIND_FIELD,
+    NODE_VERBATIM = PTXJIT_NODE_KIND_VERBATIM,
     NODE_SKIPPED = 127, /* braces that the outline did not look into */
 } node_kind;
 

@@ -17,9 +17,19 @@ typedef struct ptxjit_arch {
 /** Enough room for any architecture's name and its NUL. */
 #define PTXJIT_ARCH_NAME_SIZE 16
 
-/** Reads "sm_90", "compute_90" or "90", each with an optional suffix. */
+/**
+ * Reads "sm_90", "sm90", "compute_90", "90" or "9.0", in either case and with an optional suffix.
+ * PyTorch's "+PTX" and CMake's "-real" and "-virtual" may follow, and change nothing.
+ */
 PTXJIT_API ptxjit_status ptxjit_arch_parse(const char *text, ptxjit_arch *out,
                                            ptxjit_error **error);
+/**
+ * Reads targets with commas, semicolons or spaces between, such as "8.6;9.0+PTX", leaving out
+ * repeats. "native" stands for this machine's GPUs, and starts the driver. A suffix must be 'a' or
+ * 'f'. It fails if there is no target, or more than `capacity`.
+ */
+PTXJIT_API ptxjit_status ptxjit_arch_parse_list(const char *text, ptxjit_arch *out, size_t capacity,
+                                                size_t *count, ptxjit_error **error);
 /** Writes a name like "sm_90a" to `name`, which holds PTXJIT_ARCH_NAME_SIZE bytes, and returns it.
  */
 PTXJIT_API const char *ptxjit_arch_name(ptxjit_arch arch, char *name);

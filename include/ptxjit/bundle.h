@@ -52,12 +52,21 @@ PTXJIT_API ptxjit_status ptxjit_compression_from_name(const char *name, ptxjit_c
 PTXJIT_API const ptxjit_compression *ptxjit_compression_values(size_t *count);
 
 /**
- * The images in one file: PTX, a cubin, fatbins, a host object, executable or shared library, or an
- * archive of objects. Immutable.
+ * The images in one file: PTX, a cubin, fatbins, an object, executable or shared library for Linux
+ * or Windows, or an archive of any of these. Immutable.
  */
 typedef struct ptxjit_bundle ptxjit_bundle;
 /** One PTX module or cubin. It belongs to its bundle. */
 typedef struct ptxjit_image ptxjit_image;
+
+/** What a file is, by its first 64 bytes. Anything unknown counts as PTX. */
+PTXJIT_API ptxjit_input_type ptxjit_input_get_type(const void *start, size_t size);
+/**
+ * For reading a stream that may be endless. From its first 64 KiB, this either refuses it for what
+ * it is, or gives the most bytes that it may have. Errors call it `name`, which may be NULL.
+ */
+PTXJIT_API ptxjit_status ptxjit_input_check_start(const void *start, size_t size, const char *name,
+                                                  size_t *limit, ptxjit_error **error);
 
 /**
  * Copies a file's contents and lists its images, decompressing none. Errors call it `name`, which
@@ -71,10 +80,16 @@ PTXJIT_API ptxjit_status ptxjit_bundle_new_borrowed(const void *data, size_t siz
 /** Like ptxjit_bundle_new, for a file of less than 4 GiB. */
 PTXJIT_API ptxjit_status ptxjit_bundle_read_file(const char *path, ptxjit_bundle **out,
                                                  ptxjit_error **error);
+/**
+ * The same for a regular file of any size, which is mapped and so takes little memory. It must not
+ * change or shrink while the bundle lives. Errors call it `name`, or if that is NULL, by its path.
+ */
+PTXJIT_API ptxjit_status ptxjit_bundle_map_file(const char *path, const char *name,
+                                                ptxjit_bundle **out, ptxjit_error **error);
 /** Frees a bundle. */
 PTXJIT_API void ptxjit_bundle_free(ptxjit_bundle *bundle);
 
-/** What the file is. Any host ELF file is an Object, and an archive is a Library. */
+/** What the file is. Any host file is an Object, and an archive is a Library. */
 PTXJIT_API ptxjit_input_type ptxjit_bundle_type(const ptxjit_bundle *bundle);
 /**
  * How many fatbins it holds. Each is a module of its own, whose images are alternatives. PTX or a
@@ -98,7 +113,7 @@ PTXJIT_API ptxjit_arch ptxjit_image_arch(const ptxjit_image *image);
 PTXJIT_API uint32_t ptxjit_image_ptx_version(const ptxjit_image *image);
 /** How it is stored. */
 PTXJIT_API ptxjit_compression ptxjit_image_compression(const ptxjit_image *image);
-/** The bytes it takes in the file. */
+/** The bytes it takes in the file, with any images that `nvcc -concat` compressed it with. */
 PTXJIT_API uint64_t ptxjit_image_stored_size(const ptxjit_image *image);
 /** The bytes it claims to take once decompressed, padding included. */
 PTXJIT_API uint64_t ptxjit_image_size(const ptxjit_image *image);
@@ -112,6 +127,34 @@ PTXJIT_API const char *ptxjit_image_ptxas_options(const ptxjit_image *image);
  */
 PTXJIT_API ptxjit_status ptxjit_image_extract(const ptxjit_image *image, ptxjit_bytes **out,
                                               ptxjit_error **error);
+
+/** The kernels of one image. It needs neither the image nor its bundle. Immutable. */
+typedef struct ptxjit_signatures ptxjit_signatures;
+
+/** Extracts PTX or a cubin and lists its kernels. It fails for PTX that cannot be outlined. */
+PTXJIT_API ptxjit_status ptxjit_image_list_kernels(const ptxjit_image *image,
+                                                   ptxjit_signatures **out, ptxjit_error **error);
+/** How many kernels there are. */
+PTXJIT_API size_t ptxjit_signatures_count(const ptxjit_signatures *signatures);
+/** A kernel, or NULL past the end. */
+PTXJIT_API const ptxjit_signature *ptxjit_signatures_get(const ptxjit_signatures *signatures,
+                                                         size_t index);
+/** Frees the list. */
+PTXJIT_API void ptxjit_signatures_free(ptxjit_signatures *signatures);
+
+/**
+ * Finds a kernel, by symbol or C++ name, among the images that `target` would load from each
+ * fatbin. The image's fatbin is the one to give ptxjit_options_set_fatbin. Fails with
+ * AMBIGUOUS_NAME if several fatbins have the kernel, and with NO_IMAGE if only one that the target
+ * cannot load has it.
+ */
+PTXJIT_API ptxjit_status ptxjit_bundle_find_kernel(const ptxjit_bundle *bundle, const char *kernel,
+                                                   ptxjit_arch target, const ptxjit_image **out,
+                                                   ptxjit_error **error);
+/** The same among each fatbin's best PTX for `target`, or if that is NULL, for the newest GPU. */
+PTXJIT_API ptxjit_status ptxjit_bundle_find_ptx(const ptxjit_bundle *bundle, const char *kernel,
+                                                const ptxjit_arch *target, const ptxjit_image **out,
+                                                ptxjit_error **error);
 
 PTXJIT_END_DECLS
 

@@ -11,6 +11,12 @@ PTXJIT_BEGIN_DECLS
  * driver opens libcuda.so.1, or the file that PTXJIT_DRIVER names. This one works without a GPU.
  */
 PTXJIT_API ptxjit_status ptxjit_driver_version(uint32_t *version, ptxjit_error **error);
+/**
+ * The highest PTX .version of the driver's CUDA release, as 10 * major + minor, or 0 if this
+ * library does not know that release. It needs no GPU; ptxjit_context_max_ptx_version asks the
+ * driver itself.
+ */
+PTXJIT_API ptxjit_status ptxjit_driver_ptx_version(uint32_t *version, ptxjit_error **error);
 /** How many GPUs the driver sees. If it sees none, the call fails and says why. */
 PTXJIT_API ptxjit_status ptxjit_driver_device_count(uint32_t *count, ptxjit_error **error);
 

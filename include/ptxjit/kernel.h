@@ -64,6 +64,10 @@ enum {
     PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED = 14,
     /** 0 for the default, 1 to spread a cluster out, 2 to balance the load. Can be set. */
     PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = 15,
+    /** Whether its node in a graph can be updated on the GPU. From CUDA 13.3 on. */
+    PTXJIT_KERNEL_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED = 16,
+    /** A CUsharedMemoryMode, which a launch sets if it needs to. From CUDA 13.4 on. Can be set. */
+    PTXJIT_KERNEL_ATTRIBUTE_SHARED_MEMORY_MODE = 17,
 };
 
 /** Checks that `number` is a ptxjit_kernel_attribute. */

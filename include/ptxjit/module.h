@@ -55,7 +55,8 @@ PTXJIT_API ptxjit_status ptxjit_module_prefetch(ptxjit_module *module, const cha
 
 /**
  * The memory of a .global or .const variable, managed ones included, compiling its unit if need be.
- * Freeing the buffer leaves the variable as it is.
+ * It is found by its symbol, or by its C++ name as a kernel is. Freeing the buffer leaves the
+ * variable as it is.
  */
 PTXJIT_API ptxjit_status ptxjit_module_get_variable(ptxjit_module *module, const char *name,
                                                     ptxjit_buffer **out, ptxjit_error **error);

@@ -142,6 +142,13 @@ PTXJIT_API ptxjit_status ptxjit_options_set_override_directive_values(ptxjit_opt
 /** CU_JIT_SPLIT_COMPILE: the threads that one compile may use. 0 is one per core. */
 PTXJIT_API ptxjit_status ptxjit_options_set_split_compile(ptxjit_options *options, uint32_t threads,
                                                           ptxjit_error **error);
+/**
+ * CU_JIT_BINARY_LOADER_THREAD_COUNT: the threads that the driver may compile and link with, from
+ * CUDA 13.1 on. 0 is one per core. It means nothing to ptxas.
+ */
+PTXJIT_API ptxjit_status ptxjit_options_set_binary_loader_thread_count(ptxjit_options *options,
+                                                                       uint32_t threads,
+                                                                       ptxjit_error **error);
 
 PTXJIT_END_DECLS
 

@@ -17,6 +17,13 @@ typedef struct ptxjit_selection ptxjit_selection;
 PTXJIT_API ptxjit_status ptxjit_bundle_select(const ptxjit_bundle *bundle, size_t fatbin,
                                               ptxjit_arch target, const ptxjit_fallback *strategy,
                                               ptxjit_selection **out, ptxjit_error **error);
+/**
+ * The same for a driver that compiles PTX up to a version, given as 10 * major + minor or 0 for
+ * any. Newer PTX is then the last resort, as in a load.
+ */
+PTXJIT_API ptxjit_status ptxjit_bundle_select_for_driver(
+    const ptxjit_bundle *bundle, size_t fatbin, ptxjit_arch target, const ptxjit_fallback *strategy,
+    uint32_t max_ptx_version, ptxjit_selection **out, ptxjit_error **error);
 /** Frees a selection. */
 PTXJIT_API void ptxjit_selection_free(ptxjit_selection *selection);
 

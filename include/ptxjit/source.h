@@ -63,11 +63,13 @@ PTXJIT_API const ptxjit_symbol *ptxjit_source_variable(const ptxjit_source *sour
 /** The kernel's symbol. */
 PTXJIT_API const char *ptxjit_signature_name(const ptxjit_signature *signature);
 /**
- * Its C++ name, such as "void scale<float>(float*, int)". That is the symbol itself if it is not
- * mangled, or if libstdc++, which is opened for this, is missing.
+ * Its C++ or Rust name, such as "void scale<float>(float*, int)". That is the symbol itself if it
+ * is not mangled.
  */
 PTXJIT_API ptxjit_status ptxjit_signature_cpp_name(const ptxjit_signature *signature,
                                                    ptxjit_bytes **out, ptxjit_error **error);
+/** False if its parameters are declared in a way that cannot be read, and so none are listed. */
+PTXJIT_API bool ptxjit_signature_knows_params(const ptxjit_signature *signature);
 /** How many parameters it takes. */
 PTXJIT_API size_t ptxjit_signature_param_count(const ptxjit_signature *signature);
 /** A parameter, or NULL past the end. */
@@ -76,6 +78,9 @@ PTXJIT_API const ptxjit_symbol *ptxjit_signature_param(const ptxjit_signature *s
 
 /** The name. For a range like v<2> it is the stem, "v". */
 PTXJIT_API const char *ptxjit_symbol_name(const ptxjit_symbol *symbol);
+/** Its C++ or Rust name, such as "cfg::gain", or the name itself if that is not mangled. */
+PTXJIT_API ptxjit_status ptxjit_symbol_cpp_name(const ptxjit_symbol *symbol, ptxjit_bytes **out,
+                                                ptxjit_error **error);
 /** The state space without its dot, such as "global" or "param". */
 PTXJIT_API const char *ptxjit_symbol_space(const ptxjit_symbol *symbol);
 /** The element type without its dot, such as "u64". */

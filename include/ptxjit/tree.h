@@ -90,6 +90,9 @@ enum {
     PTXJIT_NODE_KIND_MEMBER = 55,
     /** `filter_mode = linear` in a texture's initializer: NAME, operand. */
     PTXJIT_NODE_KIND_FIELD = 56,
+    /** Braces whose contents are not PTX, or not known to be, as a directive's last operand. It has
+     * no children, and is printed as it stands. */
+    PTXJIT_NODE_KIND_VERBATIM = 57,
 };
 
 /** Checks that `number` is a ptxjit_node_kind. */

@@ -2,7 +2,6 @@
 
 use std::env;
 use std::io::{self, Write};
-use std::path::PathBuf;
 
 use indicatif::HumanBytes;
 use ptxjit::{
@@ -10,6 +9,7 @@ use ptxjit::{
 };
 use serde_json::{Value, json};
 
+use crate::driver_settings::{self, DriverCache, Warning};
 use crate::failure::Outcome;
 use crate::flags::CacheDir;
 use crate::{cache, output};
@@ -44,6 +44,7 @@ struct Findings {
     cache: Option<Cache>,
     driver_cache: DriverCache,
     problems: Vec<Problem>,
+    warnings: Vec<Warning>,
 }
 
 struct Problem {
@@ -68,6 +69,7 @@ impl Findings {
             cache: None,
             driver_cache: DriverCache::from_environment(),
             problems: Vec::new(),
+            warnings: driver_settings::warnings(),
         };
         findings.driver = findings.keep(driver::version());
         if findings.driver.is_some() {
@@ -148,6 +150,7 @@ impl Findings {
                 "max_bytes": self.driver_cache.max_bytes,
             },
             "problems": problems.collect::<Value>(),
+            "warnings": self.warnings.iter().map(Warning::to_json).collect::<Value>(),
         })
     }
 
@@ -187,6 +190,12 @@ impl Findings {
         for Problem { error, advice } in &self.problems {
             writeln!(out, "\nproblem: {}", error.message().trim_end())?;
             writeln!(out, "to do: {advice}")?;
+        }
+        for Warning {
+            message, advice, ..
+        } in &self.warnings
+        {
+            writeln!(out, "\nwarning: {message}\nto do: {advice}")?;
         }
         Ok(())
     }
@@ -260,45 +269,5 @@ impl Cache {
             "; off, until PTXJIT_CACHE_DISABLE is unset"
         };
         format!("{}, {contents}{state}", self.folder.dir().display())
-    }
-}
-
-/// The driver's own cache of compiled code, which environment variables control.
-struct DriverCache {
-    enabled: bool,
-    path: Option<PathBuf>,
-    max_bytes: Option<u64>,
-}
-
-impl DriverCache {
-    fn from_environment() -> Self {
-        let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
-        let default_path =
-            || variable("HOME").map(|home| PathBuf::from(home).join(".nv/ComputeCache"));
-        Self {
-            enabled: variable("CUDA_CACHE_DISABLE").is_none_or(|value| value != "1"),
-            path: variable("CUDA_CACHE_PATH")
-                .map(PathBuf::from)
-                .or_else(default_path),
-            max_bytes: variable("CUDA_CACHE_MAXSIZE")
-                .and_then(|value| value.to_str()?.parse().ok()),
-        }
-    }
-
-    fn describe(&self) -> String {
-        let limit = self
-            .max_bytes
-            .map_or("the driver's default size".into(), |bytes| {
-                format!("{bytes} bytes")
-            });
-        match &self.path {
-            _ if !self.enabled => {
-                "off; unset CUDA_CACHE_DISABLE to compile each kernel only once".into()
-            }
-            Some(path) => format!("{}, up to {limit}", path.display()),
-            None => {
-                "no folder; set CUDA_CACHE_PATH or HOME to compile each kernel only once".into()
-            }
-        }
     }
 }

@@ -62,7 +62,7 @@ impl Extract {
         }
         drop(progress);
 
-        output::print(|out| out.write_all(&listing))?;
+        output::print_data(&listing)?;
         if damaged > 0 {
             return Err(Failure::Work(format!(
                 "{damaged} of {count} images could not be extracted"

@@ -6,6 +6,8 @@ use ptxjit::jit::{JitCacheMode, JitFallback, JitTarget};
 use ptxjit::{Arch, JitOptions, LoadMode};
 
 use crate::failure::{Failure, Outcome};
+use crate::output;
+use crate::targets::Targets;
 
 /// Options that both the driver and ptxas take.
 #[derive(clap::Args)]
@@ -49,15 +51,12 @@ pub struct CompilerFlags {
 /// Options for having ptxas compile for several targets.
 #[derive(clap::Args)]
 pub struct BuildFlags {
-    /// An architecture, written sm_90, compute_90 or 90; may repeat, or be a list such as 80,90
-    #[arg(
-        short,
-        long = "target",
-        value_name = "TARGET",
-        required = true,
-        value_delimiter = ','
-    )]
-    pub targets: Vec<Arch>,
+    /// An architecture such as sm_90, 9.0 or native; may repeat, or be a list such as 80,90
+    #[arg(short, long = "target", value_name = "TARGET", required = true)]
+    pub targets: Vec<Targets>,
+    /// Never try PTX that is newer than ptxas with a lower .version
+    #[arg(long)]
+    no_version_lowering: bool,
     /// The ptxas to run, instead of searching for one
     #[arg(long, value_name = "PATH")]
     ptxas: Option<PathBuf>,
@@ -65,7 +64,7 @@ pub struct BuildFlags {
     #[arg(short, long, value_name = "N")]
     jobs: Option<u32>,
     #[command(flatten)]
-    compiler: CompilerFlags,
+    pub compiler: CompilerFlags,
 }
 
 /// The options of a load that decide which units it asks for.
@@ -97,8 +96,8 @@ pub struct TargetFlags {
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub device: u32,
     /// Choose images and compile for this target instead of the GPU's own, such as sm_90a
-    #[arg(short, long, value_parser = parse_target)]
-    target: Option<JitTarget>,
+    #[arg(short, long)]
+    target: Option<Targets>,
     /// What to take when a fatbin has no cubin for exactly the target
     #[arg(long, value_name = "STRATEGY")]
     fallback: Option<Fallback>,
@@ -111,8 +110,11 @@ pub struct TargetFlags {
     /// Never try PTX that is newer than the driver with a lower .version
     #[arg(long)]
     no_version_lowering: bool,
+    /// Threads for the driver to compile and link with, from CUDA 13.1 on; 0 is one per core
+    #[arg(long, value_name = "N")]
+    binary_loader_threads: Option<u32>,
     #[command(flatten)]
-    compiler: CompilerFlags,
+    pub compiler: CompilerFlags,
 }
 
 /// Options for loading onto a GPU.
@@ -125,9 +127,9 @@ pub struct LoadFlags {
     /// The most units to compile at once; 0 is one per core
     #[arg(short, long, value_name = "N")]
     jobs: Option<u32>,
-    /// Which fatbin to load, from 0, if the file has several with kernels
+    /// Which fatbin to load, from 0; by default the one that holds the kernels
     #[arg(long, value_name = "N")]
-    fatbin: Option<usize>,
+    pub fatbin: Option<usize>,
     /// Limit registers so that a block of this size can launch
     #[arg(long, value_name = "N")]
     threads_per_block: Option<u32>,
@@ -187,10 +189,6 @@ enum CacheMode {
     Ca,
 }
 
-fn parse_target(text: &str) -> ptxjit::Result<JitTarget> {
-    text.parse::<Arch>()?.try_into()
-}
-
 /// Sets an option only if its flag was given, since even a default value can conflict.
 fn set<T>(options: &mut JitOptions, flag: Option<T>, with: fn(JitOptions, T) -> JitOptions) {
     if let Some(value) = flag {
@@ -199,6 +197,15 @@ fn set<T>(options: &mut JitOptions, flag: Option<T>, with: fn(JitOptions, T) -> 
 }
 
 impl CompilerFlags {
+    /// Only a log that was asked for comes whole.
+    pub fn show_log(&self, log: &str) {
+        if self.verbose {
+            output::note(log);
+        } else {
+            output::note(&output::shortened(log));
+        }
+    }
+
     /// Adds these flags to `options`, and checks the result.
     pub fn apply(&self, mut options: JitOptions) -> Outcome<JitOptions> {
         let cache_mode = self.cache_mode.map(|mode| match mode {
@@ -236,17 +243,13 @@ impl CompilerFlags {
 
 impl BuildFlags {
     /// Adds these flags to `options`, and checks the result.
-    pub fn apply(&self, mut options: JitOptions) -> Outcome<JitOptions> {
+    pub fn apply(&self, options: JitOptions) -> Outcome<JitOptions> {
+        let mut options = options.with_allow_version_lowering(!self.no_version_lowering);
         let o = &mut options;
         set(o, self.ptxas.clone(), JitOptions::with_ptxas_path);
         set(o, self.jobs, JitOptions::with_worker_threads);
         self.compiler.apply(options)
     }
-}
-
-pub fn arch_names(targets: &[Arch]) -> String {
-    let names: Vec<_> = targets.iter().map(Arch::to_string).collect();
-    names.join(", ")
 }
 
 impl WarmFlags {
@@ -268,6 +271,10 @@ impl CacheDir {
 }
 
 impl TargetFlags {
+    pub fn arch(&self) -> Outcome<Option<Arch>> {
+        self.target.as_ref().map(Targets::one).transpose()
+    }
+
     /// Adds these flags to `options`, and checks the result.
     pub fn apply(&self, options: JitOptions) -> Outcome<JitOptions> {
         let mut options = options
@@ -275,7 +282,14 @@ impl TargetFlags {
             .with_allow_version_lowering(!self.no_version_lowering);
         let (o, fallback) = (&mut options, self.fallback.map(Into::into));
         set(o, self.ptxas.clone(), JitOptions::with_ptxas_path);
-        set(o, self.target, JitOptions::with_target);
+        let target = self.arch()?.map(JitTarget::try_from).transpose();
+        let target = target.map_err(|error| Failure::Usage(error.to_string()))?;
+        set(o, target, JitOptions::with_target);
+        set(
+            o,
+            self.binary_loader_threads,
+            JitOptions::with_binary_loader_thread_count,
+        );
         set(o, fallback, JitOptions::with_fallback_strategy);
         self.compiler.apply(options)
     }

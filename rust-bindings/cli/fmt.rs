@@ -13,6 +13,6 @@ pub struct Fmt {
 impl Fmt {
     pub fn execute(self) -> Outcome {
         let text = self.input.with_tree(|tree| tree.print())?;
-        output::print(|out| out.write_all(&text))
+        output::print_data(&text)
     }
 }

@@ -6,11 +6,13 @@ use ptxjit::jit::JitInputType;
 use ptxjit::{Bundle, Image};
 use serde_json::{Value, json};
 
+use crate::output::one_line;
+
 pub fn kind_name(image: Image<'_>) -> String {
     image.kind().name().to_lowercase()
 }
 
-fn target_name(image: Image<'_>) -> String {
+pub fn target_name(image: Image<'_>) -> String {
     image.arch().map_or("-".into(), |arch| arch.to_string())
 }
 
@@ -18,7 +20,7 @@ fn compression_name(image: Image<'_>) -> String {
     image.compression().name().to_lowercase()
 }
 
-fn type_name(bundle: &Bundle) -> &'static str {
+pub fn type_name(bundle: &Bundle) -> &'static str {
     match bundle.input_type() {
         JitInputType::Ptx => "ptx",
         JitInputType::Cubin => "cubin",
@@ -50,14 +52,6 @@ pub fn image_json(image: Image<'_>) -> Value {
     })
 }
 
-pub fn bundle_json(bundle: &Bundle) -> Value {
-    json!({
-        "type": type_name(bundle),
-        "fatbin_count": bundle.fatbin_count(),
-        "images": bundle.images().map(image_json).collect::<Value>(),
-    })
-}
-
 const HEADINGS: [&str; 10] = [
     "image",
     "fatbin",
@@ -72,8 +66,6 @@ const HEADINGS: [&str; 10] = [
 ];
 
 fn row(image: Image<'_>) -> [String; HEADINGS.len()] {
-    // These come from the file, and must not be able to command the terminal.
-    let printable = |text: &str| text.trim().replace(char::is_control, "?");
     [
         image.index().to_string(),
         image.fatbin().to_string(),
@@ -85,12 +77,12 @@ fn row(image: Image<'_>) -> [String; HEADINGS.len()] {
         image.size().to_string(),
         image.stored_size().to_string(),
         compression_name(image),
-        printable(&image.name()),
-        printable(&image.ptxas_options()),
+        one_line(&image.name()),
+        one_line(&image.ptxas_options()),
     ]
 }
 
-pub fn write_bundle(out: &mut dyn Write, bundle: &Bundle) -> io::Result<()> {
+pub fn write_table(out: &mut dyn Write, bundle: &Bundle) -> io::Result<()> {
     writeln!(out, "type: {}", type_name(bundle))?;
     writeln!(out, "fatbins: {}", bundle.fatbin_count())?;
     writeln!(out, "images: {}", bundle.images().len())?;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use ptxjit::jit::JitInputType;
@@ -11,10 +11,12 @@ use ptxjit::ptx::Tree;
 use ptxjit::{Bundle, Context, Error, JitOptions, Module, Source, Status};
 
 use crate::failure::{Failure, Outcome};
-use crate::output;
+use crate::flags::LoadFlags;
+use crate::{kernels, output, used_units};
 
 const STDIN_NAME: &str = "<stdin>";
-const LARGEST_INPUT: u64 = 1 << 32;
+/// As much as `Bundle::check_start` judges by.
+const START_SIZE: usize = 64 << 10;
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -87,18 +89,32 @@ impl Input {
         Ok(bundle)
     }
 
-    pub fn load(&self, gpu: &Context, options: JitOptions) -> Outcome<Module> {
+    /// Loads the input, or of a library, the fatbin that holds `kernels`.
+    pub fn load(
+        &self,
+        gpu: &Context,
+        flags: &LoadFlags,
+        mut options: JitOptions,
+        kernels: &[String],
+    ) -> Outcome<Module> {
+        let is_binary = |start: &[u8]| Bundle::type_of_start(start) != JitInputType::Ptx;
         // Read first, so that no spinner turns while someone types.
-        let stdin = self.stdin()?;
+        let bytes = self.bytes_if(is_binary)?;
         let _progress = output::progress("loading");
-        // SAFETY: giving this file to the driver is the user's order.
-        unsafe {
-            match stdin {
-                Some(bytes) => gpu.load_binary(&bytes, &options.with_name(STDIN_NAME)),
-                None => gpu.load_binary_file(&self.file, &options),
+        let Some(bytes) = bytes else {
+            return Ok(gpu.load_file(&self.file, &options)?);
+        };
+        if is_binary(&bytes) && flags.fatbin.is_none() {
+            let target = flags.target.arch()?.unwrap_or(gpu.arch());
+            if let Some(fatbin) =
+                kernels::fatbin_of(&self.read_bundle(Some(&bytes))?, kernels, target)?
+            {
+                options = options.with_fatbin(fatbin);
             }
         }
-        .map_err(load_failure)
+        // SAFETY: giving this file to the driver is the user's order.
+        unsafe { gpu.load_binary(&bytes, &options.with_name(self.name())) }
+            .map_err(kernels::with_flag_for_fatbin)
     }
 
     pub fn refuse_as_output(&self, output: &Path) -> Outcome {
@@ -115,11 +131,8 @@ impl Input {
         if !self.is_stdin() {
             return Ok(None);
         }
-        let mut bytes = Vec::new();
-        io::stdin()
-            .read_to_end(&mut bytes)
-            .map_err(|error| Failure::Work(format!("cannot read standard input: {error}")))?;
-        Ok(Some(bytes))
+        let start = self.read_start(io::stdin())?;
+        self.read_rest(io::stdin(), start).map(Some)
     }
 
     /// All of the input, if `wanted` says so of its start, or if it cannot be read a second time.
@@ -129,23 +142,58 @@ impl Input {
         let Some(Ok(file)) = file else {
             return self.stdin();
         };
-        let read = |limit, bytes: &mut Vec<u8>| {
-            let outcome = (&file).take(limit).read_to_end(bytes);
-            outcome
-                .map_err(|error| Failure::Work(format!("cannot read `{}`: {error}", self.name())))
-        };
-        let mut bytes = Vec::new();
-        read(256, &mut bytes)?;
-        if !wanted(&bytes) && self.file.is_file() {
+        let start = self.read_start(&file)?;
+        if !wanted(&start) && self.file.is_file() {
             return Ok(None);
         }
-        if read(LARGEST_INPUT, &mut bytes)? as u64 == LARGEST_INPUT {
-            return Err(Failure::Work(format!(
-                "`{}` is larger than the limit of 4 GiB",
-                self.name()
-            )));
+        self.read_rest(&file, start).map(Some)
+    }
+
+    fn read_start(&self, from: impl Read) -> Outcome<Vec<u8>> {
+        let mut start = Vec::new();
+        let read = from.take(START_SIZE as u64).read_to_end(&mut start);
+        read.map_err(|error| self.unreadable(&error))?;
+        Ok(start)
+    }
+
+    /// A stream may be endless, so its start decides whether to go on, and how far.
+    fn read_rest(&self, from: impl Read, mut bytes: Vec<u8>) -> Outcome<Vec<u8>> {
+        if bytes.len() < START_SIZE {
+            return Ok(bytes);
         }
-        Ok(Some(bytes))
+        let limit = if used_units::is_report(&bytes) {
+            used_units::LARGEST_REPORT
+        } else {
+            Bundle::check_start(&bytes, &self.name())?
+        };
+        let too_large = || {
+            Failure::Work(format!(
+                "`{}` is larger than the limit of {limit} bytes",
+                self.name()
+            ))
+        };
+        let metadata = self.file.metadata().ok().filter(|_| !self.is_stdin());
+        if metadata.is_some_and(|file| file.len() > limit as u64) {
+            return Err(too_large());
+        }
+        let mut rest = from.take((limit - bytes.len()) as u64 + 1);
+        // A vector that doubled at the limit would take twice as much.
+        loop {
+            let step = (bytes.len() / 4).min(rest.limit() as usize);
+            bytes
+                .try_reserve_exact(step)
+                .map_err(|_| self.unreadable(&ErrorKind::OutOfMemory.into()))?;
+            match (&mut rest).take(step as u64).read_to_end(&mut bytes) {
+                Ok(_) if bytes.len() > limit => return Err(too_large()),
+                Ok(count) if count < step => return Ok(bytes),
+                Ok(_) => {}
+                Err(error) => return Err(self.unreadable(&error)),
+            }
+        }
+    }
+
+    fn unreadable(&self, error: &io::Error) -> Failure {
+        Failure::Work(format!("cannot read `{}`: {error}", self.name()))
     }
 
     fn read_bundle(&self, stdin: Option<&[u8]>) -> ptxjit::Result<Bundle> {
@@ -171,14 +219,4 @@ impl Input {
              `ptxjit extract FILE -o DIR` writes out any that the file holds"
         ))
     }
-}
-
-/// The library speaks of an option, which here is a flag.
-fn load_failure(error: Error) -> Failure {
-    if error.status() == Status::InvalidArgument && error.message().contains("the fatbin option") {
-        return Failure::Work(format!(
-            "{error}\nhelp: pass `--fatbin N`; `ptxjit inspect FILE` lists the fatbins"
-        ));
-    }
-    error.into()
 }

@@ -3,13 +3,14 @@
 use std::io::{self, Write};
 
 use ptxjit::jit::JitInputType;
-use ptxjit::{Join, Signature, Source, Symbol};
+use ptxjit::{Join, Signature, Source};
 use serde_json::{Value, json};
 
 use crate::failure::Outcome;
 use crate::input::Input;
+use crate::signature::{self, type_text};
 use crate::why::{Why, joins_json};
-use crate::{images, output};
+use crate::{contents, output};
 
 #[derive(clap::Args)]
 pub struct Inspect {
@@ -18,6 +19,9 @@ pub struct Inspect {
     /// Say what makes this kernel, by symbol or C++ name, share its unit
     #[arg(long, value_name = "KERNEL")]
     why: Option<String>,
+    /// List a file's images without their kernels, which decompresses nothing
+    #[arg(long, conflicts_with = "why")]
+    images_only: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -34,8 +38,10 @@ impl Inspect {
             Some(ptx) if bundle.input_type() == JitInputType::Ptx => {
                 self.list_ptx(&Source::from_bytes(&ptx.extract()?, &self.input.name())?)
             }
-            _ if self.json => output::print_json(&images::bundle_json(&bundle)),
-            _ => output::print(|out| images::write_bundle(out, &bundle)),
+            _ if self.json => {
+                output::print(|out| contents::write_json(out, &bundle, !self.images_only))
+            }
+            _ => output::print(|out| contents::write(out, &bundle, !self.images_only)),
         }
     }
 
@@ -80,7 +86,7 @@ impl<'a> Entry<'a> {
     fn new(source: &Source, signature: Signature<'a>) -> ptxjit::Result<Self> {
         Ok(Self {
             signature,
-            cpp_name: Some(signature.cpp_name()?).filter(|name| name != signature.name()),
+            cpp_name: signature::cpp_name(signature)?,
             unit: source.unit_of(signature.name())?,
         })
     }
@@ -104,12 +110,9 @@ impl<'a> Listing<'a> {
 
     fn to_json(&self) -> Value {
         let kernels = self.kernels.iter().map(|kernel| {
-            json!({
-                "name": kernel.signature.name(),
-                "cpp_name": kernel.cpp_name,
-                "params": kernel.signature.params().map(symbol_json).collect::<Value>(),
-                "unit": kernel.unit,
-            })
+            let mut entry = signature::to_json(kernel.signature, kernel.cpp_name.as_deref());
+            entry["unit"] = kernel.unit.into();
+            entry
         });
         json!({
             "type": "ptx",
@@ -120,7 +123,7 @@ impl<'a> Listing<'a> {
             "units": self.joins.iter().map(|joins| json!({"joins": joins_json(joins)})).collect::<Value>(),
             "whole_reason": self.whole_reason,
             "kernels": kernels.collect::<Value>(),
-            "variables": self.source.variables().map(symbol_json).collect::<Value>(),
+            "variables": self.source.variables().map(signature::variable_json).collect::<Value>(),
         })
     }
 
@@ -140,9 +143,12 @@ impl<'a> Listing<'a> {
         writeln!(out, "kernels: {}", self.kernels.len())?;
         let width = self.unit_count.saturating_sub(1).to_string().len();
         for kernel in &self.kernels {
-            let (unit, name) = (kernel.unit, kernel.signature.name());
-            let params: Vec<_> = kernel.signature.params().map(type_text).collect();
-            writeln!(out, "  unit {unit:>width$}  {name}({})", params.join(", "))?;
+            writeln!(
+                out,
+                "  unit {:>width$}  {}",
+                kernel.unit,
+                signature::to_text(kernel.signature)
+            )?;
             if let Some(cpp_name) = &kernel.cpp_name {
                 writeln!(out, "       {:width$}  = {cpp_name}", "")?;
             }
@@ -156,30 +162,10 @@ impl<'a> Listing<'a> {
                 .unwrap_or_default();
             let (space, name) = (variable.space(), variable.name());
             writeln!(out, "  .{space} {name}{range}: {}", type_text(variable))?;
+            if let Some(cpp_name) = signature::variable_cpp_name(variable) {
+                writeln!(out, "    = {cpp_name}")?;
+            }
         }
         Ok(())
-    }
-}
-
-fn symbol_json(symbol: Symbol<'_>) -> Value {
-    json!({
-        "name": symbol.name(),
-        "space": symbol.space(),
-        "type": symbol.element_type(),
-        "size": symbol.size(),
-        "alignment": symbol.alignment(),
-        "range": symbol.range(),
-    })
-}
-
-/// The type, with the size wherever the type's name does not give it.
-fn type_text(symbol: Symbol<'_>) -> String {
-    let element = symbol.element_type();
-    let bits = element
-        .trim_start_matches(char::is_alphabetic)
-        .parse::<u64>();
-    match symbol.size() {
-        Some(size) if bits.map(|bits| bits / 8) != Ok(size) => format!(".{element} [{size} bytes]"),
-        _ => format!(".{element}"),
     }
 }

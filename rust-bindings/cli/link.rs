@@ -41,7 +41,7 @@ impl Link {
         let linked = unsafe { linker.link() }?;
         drop(progress);
 
-        output::note(&linked.info_log());
+        self.flags.compiler.show_log(&linked.info_log());
         output::save(&self.output, linked.cubin())?;
         if self.output == Path::new("-") {
             return Ok(());

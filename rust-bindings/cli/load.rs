@@ -34,7 +34,7 @@ impl Load {
         };
         let options = self.flags.options(mode)?;
         let gpu = Context::new(self.flags.target.device)?;
-        let module = self.input.load(&gpu, options)?;
+        let module = self.input.load(&gpu, &self.flags, options, &self.kernels)?;
         get_kernels(&module, &self.kernels)?;
 
         let report = module.report()?;
@@ -54,7 +54,8 @@ pub fn get_kernels(module: &Module, names: &[String]) -> Outcome<Vec<Kernel>> {
     let mut kernels = Vec::new();
     for (index, name) in names.iter().enumerate() {
         progress.set_message(format!(
-            "compiling {name} ({} of {})",
+            "compiling {} ({} of {})",
+            output::one_line(name),
             index + 1,
             names.len()
         ));

@@ -1,9 +1,13 @@
 //! The `ptxjit` command line.
 
 mod argument;
+mod audit;
+mod binaries;
 mod cache;
 mod compile;
+mod contents;
 mod doctor;
+mod driver_settings;
 mod exec;
 mod extract;
 mod failure;
@@ -12,6 +16,7 @@ mod fmt;
 mod images;
 mod input;
 mod inspect;
+mod kernels;
 mod link;
 mod load;
 mod output;
@@ -19,7 +24,10 @@ mod pack;
 mod run;
 mod select;
 mod shim;
+mod signals;
+mod signature;
 mod slice;
+mod targets;
 mod used_units;
 mod warm;
 mod why;
@@ -36,7 +44,9 @@ enum Command {
     Exec(exec::Exec),
     /// Write out libptxjit-shim.so, which does that for any program that has it in LD_PRELOAD
     Shim(shim::Shim),
-    /// List the kernels and variables of PTX, or the images in any other file
+    /// Say of each binary in files, folders and wheels whether it runs, is compiled or cannot run
+    Audit(audit::Audit),
+    /// List the kernels and variables of PTX, or the images and kernels of any other file
     Inspect(inspect::Inspect),
     /// Show which image loads on a target, and why not the others
     Select(select::Select),
@@ -67,6 +77,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Exec(command) => command.execute(),
         Command::Shim(command) => command.execute(),
+        Command::Audit(command) => command.execute(),
         Command::Inspect(command) => command.execute(),
         Command::Select(command) => command.execute(),
         Command::Extract(command) => command.execute(),

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use ptxjit::JitOptions;
 
 use crate::failure::Outcome;
-use crate::flags::{BuildFlags, arch_names};
+use crate::flags::BuildFlags;
 use crate::input::Input;
-use crate::output;
+use crate::{output, targets};
 
 #[derive(clap::Args)]
 pub struct Pack {
@@ -23,15 +23,15 @@ pub struct Pack {
 impl Pack {
     pub fn execute(self) -> Outcome {
         let options = self.flags.apply(JitOptions::new())?;
+        let targets = targets::all(&self.flags.targets)?;
         self.input.refuse_as_output(&self.output)?;
         let source = self.input.source()?;
 
-        let progress =
-            output::progress(format!("compiling for {}", arch_names(&self.flags.targets)));
-        let packed = source.pack(&self.flags.targets, &options)?;
+        let progress = output::progress(format!("compiling for {}", targets::names(&targets)));
+        let packed = source.pack(&targets, &options)?;
         drop(progress);
 
-        output::note(&packed.log);
+        self.flags.compiler.show_log(&packed.log);
         output::save(&self.output, &packed.fatbin)
     }
 }

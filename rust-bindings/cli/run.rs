@@ -60,7 +60,7 @@ impl Run {
     pub fn execute(self) -> Outcome {
         let options = self.flags.options(LoadMode::Lazy)?;
         let gpu = Context::new(self.flags.target.device)?;
-        let module = self.input.load(&gpu, options)?;
+        let module = self.input.load(&gpu, &self.flags, options, &self.kernels)?;
         let kernels = load::get_kernels(&module, &self.kernels)?;
         let slots = self
             .args

@@ -1,22 +1,28 @@
 //! `ptxjit select`
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use ptxjit::{Arch, Image, Selection};
+use ptxjit::{Image, Selection};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Outcome};
 use crate::flags::Fallback;
 use crate::input::Input;
+use crate::targets::Targets;
 use crate::{images, output};
+
+/// More fatbins than this are summed up.
+const MOST_IN_FULL: usize = 4;
 
 #[derive(clap::Args)]
 pub struct Select {
     #[command(flatten)]
     input: Input,
-    /// The GPU's architecture, written sm_90, compute_90 or 90
+    /// The GPU's architecture, such as sm_90, 9.0 or native
     #[arg(short, long)]
-    target: Arch,
+    target: Targets,
     /// What to take when a fatbin has no cubin for exactly the target
     #[arg(long, value_name = "STRATEGY")]
     fallback: Option<Fallback>,
@@ -36,9 +42,11 @@ struct Choice {
 
 impl Select {
     pub fn execute(self) -> Outcome {
+        let (target, limit) = (self.target.one()?, self.target.max_ptx_version()?);
         let bundle = self.input.bundle()?;
         let choose = |fatbin| -> Outcome<Choice> {
-            let selection = bundle.select(fatbin, self.target, self.fallback.map(Into::into))?;
+            let selection =
+                bundle.select_for_driver(fatbin, target, self.fallback.map(Into::into), limit)?;
             Ok(Choice { fatbin, selection })
         };
         let choices = match self.fatbin {
@@ -56,9 +64,11 @@ impl Select {
 
         if self.json {
             let mut report = lead.to_json();
-            report["target"] = self.target.to_string().into();
+            report["target"] = target.to_string().into();
             report["fatbins"] = choices.iter().map(Choice::to_json).collect();
             output::print_json(&report)?;
+        } else if verdict.is_ok() && choices.len() > MOST_IN_FULL {
+            output::print(|out| write_summary(out, &choices))?;
         } else if verdict.is_ok() {
             let numbered = bundle.fatbin_count() > 1;
             output::print(|out| {
@@ -70,12 +80,45 @@ impl Select {
         verdict.map_err(|error| match choices.len() {
             1 => error.into(),
             count => Failure::Work(format!(
-                "{error}\nnote: that is the first of {count} fatbins, and none has an image for {}; \
-                 --fatbin N shows another",
-                self.target
+                "{error}\nnote: that is the first of {count} fatbins, and none has an image for {target}; \
+                 --fatbin N shows another"
             )),
         })
     }
+}
+
+/// A line for each kind and target of image that was chosen, the commonest first.
+fn write_summary(out: &mut dyn Write, choices: &[Choice]) -> io::Result<()> {
+    const MOST_NUMBERS: usize = 5;
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for choice in choices {
+        let chosen = choice.selection.chosen();
+        let what = chosen.map_or("nothing".into(), |image| {
+            format!(
+                "{} for {}",
+                images::kind_name(image),
+                images::target_name(image)
+            )
+        });
+        groups
+            .entry(what)
+            .or_default()
+            .push(choice.fatbin.to_string());
+    }
+    let mut groups: Vec<_> = groups.into_iter().collect();
+    groups.sort_by_key(|(_, fatbins)| Reverse(fatbins.len()));
+    writeln!(out, "chosen in {} fatbins:", choices.len())?;
+    for (what, mut fatbins) in groups {
+        let count = output::counted(fatbins.len(), "fatbin");
+        if fatbins.len() > MOST_NUMBERS {
+            fatbins.splice(MOST_NUMBERS.., ["…".into()]);
+        }
+        writeln!(out, "  {what}: {count} ({})", fatbins.join(", "))?;
+    }
+    writeln!(
+        out,
+        "`--fatbin N` gives the reasons for one, and `ptxjit audit` what it all comes to."
+    )
 }
 
 impl Choice {

@@ -87,17 +87,16 @@ pub fn kept_copy() -> Outcome<PathBuf> {
 }
 
 fn is_open_to_all(folder: &Path) -> bool {
-    let mut existing = folder
-        .ancestors()
-        .filter_map(|each| fs::metadata(each).ok());
-    existing.all(|facts| facts.mode() & 0o001 != 0)
+    let is_open = |each| fs::metadata(each).is_ok_and(|facts| facts.mode() & 0o001 != 0);
+    folder.ancestors().all(is_open)
 }
 
 fn keep_in(folder: &Path, user: u32, shim: &[u8]) -> io::Result<PathBuf> {
     check_preloadable(folder)?;
+    // The XDG specification wants a missing cache folder private. Our own is opened up below.
     DirBuilder::new()
         .recursive(true)
-        .mode(0o755)
+        .mode(0o700)
         .create(folder)?;
     let facts = fs::symlink_metadata(folder)?;
     if !facts.is_dir() || facts.uid() != user || facts.mode() & 0o022 != 0 {

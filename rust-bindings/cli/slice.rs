@@ -2,6 +2,7 @@
 
 use crate::failure::Outcome;
 use crate::input::Input;
+use crate::kernels::PtxChoice;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -11,16 +12,18 @@ pub struct Slice {
     /// The kernel whose unit to print, by symbol or C++ name
     #[arg(short, long, value_name = "NAME")]
     kernel: String,
+    #[command(flatten)]
+    choice: PtxChoice,
 }
 
 impl Slice {
     pub fn execute(self) -> Outcome {
-        let source = self.input.source()?;
+        let source = self.choice.source(&self.input, &self.kernel)?;
         source.check_outline()?;
         let text = source.unit_text(source.unit_of(&self.kernel)?)?;
         if let Some(reason) = source.whole_reason()? {
             output::note(&format!("note: the unit is the whole module: {reason}"));
         }
-        output::print(|out| out.write_all(text.as_bytes()))
+        output::print_data(text.as_bytes())
     }
 }

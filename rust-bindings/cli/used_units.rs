@@ -10,6 +10,7 @@ use crate::failure::{Failure, Outcome};
 use crate::output;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+pub const LARGEST_REPORT: usize = u32::MAX as usize;
 
 /// What units were compiled with, and where they lie.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -149,7 +150,10 @@ impl Load {
                 "override_directive_values" => options.with_override_directive_values(value != 0),
                 "cache_mode" => options.with_cache_mode(value.try_into().map_err(|_| unknown())?),
                 // None of these changes the code of PTX that was chosen.
-                "log_verbose" | "split_compile" | "fallback_strategy" => options,
+                "log_verbose"
+                | "split_compile"
+                | "binary_loader_thread_count"
+                | "fallback_strategy" => options,
                 _ => return Err(unknown()),
             };
         }

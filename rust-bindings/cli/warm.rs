@@ -10,10 +10,10 @@ use serde_json::json;
 
 use crate::cache::{Folder, entries};
 use crate::failure::{Failure, Outcome};
-use crate::flags::{BuildFlags, WarmFlags, arch_names};
+use crate::flags::{BuildFlags, WarmFlags};
 use crate::input::Input;
-use crate::output;
 use crate::used_units::{self, Load, Place, Unit, UsedUnits};
+use crate::{output, targets};
 
 #[derive(clap::Args)]
 #[command(mut_arg("targets", |targets| targets.required(false)))]
@@ -54,7 +54,7 @@ impl Totals {
 
 /// A callback that moves a progress bar, which goes when the callback does.
 fn progress(targets: &[Arch]) -> impl FnMut(usize, usize) -> ControlFlow<()> + Send + use<> {
-    let bar = output::progress(format!("compiling for {}", arch_names(targets)));
+    let bar = output::progress(format!("compiling for {}", targets::names(targets)));
     move |done, total| {
         output::advance(&bar, done, total);
         ControlFlow::Continue(())
@@ -76,7 +76,7 @@ impl Warm {
             }
         }
 
-        let (mut totals, targets) = (Totals::default(), &self.flags.targets);
+        let (mut totals, targets) = (Totals::default(), &targets::all(&self.flags.targets)?);
         if used.is_none() && targets.is_empty() {
             return Err(Failure::Usage(
                 "--target is needed, unless one of the files is a report".into(),
@@ -96,7 +96,7 @@ impl Warm {
             }
         }
         if totals.failure.is_none() || totals.counts != WarmCounts::default() {
-            self.warn(&cache, &totals, used.as_ref());
+            Self::warn(&cache, &totals, used.as_ref(), targets);
             self.print(&cache, &totals)?;
         }
         totals.failure.map_or(Ok(()), Err)
@@ -111,11 +111,10 @@ impl Warm {
         totals: &mut Totals,
     ) -> Outcome {
         let cache = self.folder.open(load.apply(options)?)?;
-        let own_target = [load.target.parse()?];
-        let targets = if self.flags.targets.is_empty() {
-            &own_target
+        let targets = &if self.flags.targets.is_empty() {
+            vec![load.target.parse()?]
         } else {
-            &self.flags.targets[..]
+            targets::all(&self.flags.targets)?
         };
         let Place::File(path) = &load.place else {
             let texts = units
@@ -146,7 +145,7 @@ impl Warm {
         Ok(())
     }
 
-    fn warn(&self, cache: &DiskCache, totals: &Totals, used: Option<&UsedUnits>) {
+    fn warn(cache: &DiskCache, totals: &Totals, used: Option<&UsedUnits>, targets: &[Arch]) {
         let counts = totals.counts;
         if let Some(first) = totals.not_found.first() {
             output::note(&format!(
@@ -164,7 +163,7 @@ impl Warm {
             output::note(&format!(
                 "warning: there is nothing to compile: on {}, loads of this input take a cubin \
                  or find no kernel\nhelp: `ptxjit select FILE --target T` shows the choice",
-                Some(arch_names(&self.flags.targets))
+                Some(targets::names(targets))
                     .filter(|names| !names.is_empty())
                     .unwrap_or("the report's target".into())
             ));
@@ -205,7 +204,14 @@ impl Warm {
             writeln!(
                 out,
                 "{dir}: {compiled} compiled, {already_cached} already cached, {failed} failed"
-            )
+            )?;
+            if compiled + already_cached > 0 {
+                writeln!(
+                    out,
+                    "These entries serve only programs that use ptxjit or run under `ptxjit exec`."
+                )?;
+            }
+            Ok(())
         })
     }
 }

@@ -125,6 +125,11 @@ options! {
     /// The threads that one compile may use. 0 is one per core.
     #[doc(alias = "CU_JIT_SPLIT_COMPILE")]
     with_split_compile(split_compile: u32) => ptxjit_options_set_split_compile;
+    /// The threads that the driver may compile and link with, from CUDA 13.1 on. 0 is one per core.
+    /// It means nothing to ptxas.
+    #[doc(alias = "CU_JIT_BINARY_LOADER_THREAD_COUNT")]
+    with_binary_loader_thread_count(binary_loader_thread_count: u32)
+        => ptxjit_options_set_binary_loader_thread_count;
 }
 
 impl JitOptions {

@@ -48,6 +48,8 @@ c_enum_with_twin! {
         Compute100 / CU_TARGET_COMPUTE_100 = PTXJIT_TARGET_COMPUTE_100,
         /// Compute capability 10.3.
         Compute103 / CU_TARGET_COMPUTE_103 = PTXJIT_TARGET_COMPUTE_103,
+        /// Compute capability 10.7.
+        Compute107 / CU_TARGET_COMPUTE_107 = PTXJIT_TARGET_COMPUTE_107,
         /// Compute capability 11.0.
         Compute110 / CU_TARGET_COMPUTE_110 = PTXJIT_TARGET_COMPUTE_110,
         /// Compute capability 12.0.
@@ -60,6 +62,8 @@ c_enum_with_twin! {
         Compute100a / CU_TARGET_COMPUTE_100A = PTXJIT_TARGET_COMPUTE_100A,
         /// Compute capability 10.3, with the features of that chip alone.
         Compute103a / CU_TARGET_COMPUTE_103A = PTXJIT_TARGET_COMPUTE_103A,
+        /// Compute capability 10.7, with the features of that chip alone.
+        Compute107a / CU_TARGET_COMPUTE_107A = PTXJIT_TARGET_COMPUTE_107A,
         /// Compute capability 11.0, with the features of that chip alone.
         Compute110a / CU_TARGET_COMPUTE_110A = PTXJIT_TARGET_COMPUTE_110A,
         /// Compute capability 12.0, with the features of that chip alone.
@@ -70,6 +74,8 @@ c_enum_with_twin! {
         Compute100f / CU_TARGET_COMPUTE_100F = PTXJIT_TARGET_COMPUTE_100F,
         /// Compute capability 10.3, with the features of its family.
         Compute103f / CU_TARGET_COMPUTE_103F = PTXJIT_TARGET_COMPUTE_103F,
+        /// Compute capability 10.7, with the features of its family.
+        Compute107f / CU_TARGET_COMPUTE_107F = PTXJIT_TARGET_COMPUTE_107F,
         /// Compute capability 11.0, with the features of its family.
         Compute110f / CU_TARGET_COMPUTE_110F = PTXJIT_TARGET_COMPUTE_110F,
         /// Compute capability 12.0, with the features of its family.

@@ -70,9 +70,10 @@ impl<'t> Instruction<'t> {
         iter::from_fn(move || rest.next_of_kind(NodeKind::Modifier).map(Node::word))
     }
 
-    /// Whether one of the modifiers is exactly this, such as `".global"`.
+    /// Whether one of the modifiers is this, with or without its dot: `".global"` or `"global"`.
     pub fn has_modifier(&self, modifier: &str) -> bool {
-        self.modifiers().any(|word| word == modifier)
+        self.modifiers()
+            .any(|word| word == modifier || word.strip_prefix('.') == Some(modifier))
     }
 
     /// The operands, with destinations first.

@@ -80,6 +80,9 @@ c_enum! {
         Member = PTXJIT_NODE_KIND_MEMBER,
         /// `filter_mode = linear` in a texture's initializer: `Name`, operand.
         Field = PTXJIT_NODE_KIND_FIELD,
+        /// Braces whose contents are not PTX, or not known to be, as a directive's last operand. It
+        /// has no children, and is printed as it stands.
+        Verbatim = PTXJIT_NODE_KIND_VERBATIM,
     }
     values: ptxjit_node_kind_values,
     name: ptxjit_node_kind_name,

@@ -17,9 +17,10 @@
 //! ```
 //!
 //! Every piece of a [`Tree`] is a [`Node`]. [`Function`], [`Instruction`] and [`Variable`] are
-//! typed views of the commonest ones.
+//! typed views of the commonest ones, and [`Edits`] changes the text by its nodes.
 
 mod constant;
+mod edits;
 mod function;
 mod instruction;
 mod kind;
@@ -28,6 +29,7 @@ mod tree;
 mod variable;
 
 pub use constant::Constant;
+pub use edits::Edits;
 pub use function::Function;
 pub use instruction::{Guard, Instruction};
 pub use kind::NodeKind;

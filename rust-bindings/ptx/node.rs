@@ -130,9 +130,9 @@ impl<'t> Node<'t> {
         let (tree, raw) = (self.tree.raw.as_ptr(), self.raw.as_ptr());
         // SAFETY: the node belongs to the tree, and the bytes are ours to free.
         unsafe {
-            ffi::handle(|out, error| sys::ptxjit_tree_print(tree, raw, out, error))
-                .map(|bytes| ffi::take_bytes(bytes.as_ptr()))
-        }
+            ffi::Bytes::from_call(|out, error| sys::ptxjit_tree_print(tree, raw, out, error))
+        }?
+        .into_vec()
     }
 }
 

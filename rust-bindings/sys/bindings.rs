@@ -57,17 +57,20 @@ pub const PTXJIT_TARGET_COMPUTE_89: _bindgen_ty_2 = 89;
 pub const PTXJIT_TARGET_COMPUTE_90: _bindgen_ty_2 = 90;
 pub const PTXJIT_TARGET_COMPUTE_100: _bindgen_ty_2 = 100;
 pub const PTXJIT_TARGET_COMPUTE_103: _bindgen_ty_2 = 103;
+pub const PTXJIT_TARGET_COMPUTE_107: _bindgen_ty_2 = 107;
 pub const PTXJIT_TARGET_COMPUTE_110: _bindgen_ty_2 = 110;
 pub const PTXJIT_TARGET_COMPUTE_120: _bindgen_ty_2 = 120;
 pub const PTXJIT_TARGET_COMPUTE_121: _bindgen_ty_2 = 121;
 pub const PTXJIT_TARGET_COMPUTE_90A: _bindgen_ty_2 = 65626;
 pub const PTXJIT_TARGET_COMPUTE_100A: _bindgen_ty_2 = 65636;
 pub const PTXJIT_TARGET_COMPUTE_103A: _bindgen_ty_2 = 65639;
+pub const PTXJIT_TARGET_COMPUTE_107A: _bindgen_ty_2 = 65643;
 pub const PTXJIT_TARGET_COMPUTE_110A: _bindgen_ty_2 = 65646;
 pub const PTXJIT_TARGET_COMPUTE_120A: _bindgen_ty_2 = 65656;
 pub const PTXJIT_TARGET_COMPUTE_121A: _bindgen_ty_2 = 65657;
 pub const PTXJIT_TARGET_COMPUTE_100F: _bindgen_ty_2 = 131172;
 pub const PTXJIT_TARGET_COMPUTE_103F: _bindgen_ty_2 = 131175;
+pub const PTXJIT_TARGET_COMPUTE_107F: _bindgen_ty_2 = 131179;
 pub const PTXJIT_TARGET_COMPUTE_110F: _bindgen_ty_2 = 131182;
 pub const PTXJIT_TARGET_COMPUTE_120F: _bindgen_ty_2 = 131192;
 pub const PTXJIT_TARGET_COMPUTE_121F: _bindgen_ty_2 = 131193;
@@ -223,6 +226,29 @@ pub struct ptxjit_image {
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
+pub struct ptxjit_signatures {
+    _unused: [u8; 0],
+}
+pub type ptxjit_verdict = u32;
+pub const PTXJIT_VERDICT_RUNS: _bindgen_ty_13 = 0;
+pub const PTXJIT_VERDICT_COMPILES: _bindgen_ty_13 = 1;
+pub const PTXJIT_VERDICT_CANNOT_RUN: _bindgen_ty_13 = 2;
+pub type _bindgen_ty_13 = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_audit {
+    pub struct_size: usize,
+    pub ready_modules: usize,
+    pub compiled_modules: usize,
+    pub compiled_kernels: usize,
+    pub compiled_bytes: u64,
+    pub too_new_modules: usize,
+    pub unusable_modules: usize,
+    pub verdict: ptxjit_verdict,
+    pub reserved: u32,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
 pub struct ptxjit_ptxas {
     _unused: [u8; 0],
 }
@@ -247,124 +273,43 @@ pub type ptxjit_progress = ::core::option::Option<
         total: usize,
     ) -> bool,
 >;
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct ptxjit_stream {
-    _unused: [u8; 0],
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct ptxjit_event {
-    _unused: [u8; 0],
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct ptxjit_module {
-    _unused: [u8; 0],
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct ptxjit_kernel {
-    _unused: [u8; 0],
-}
-pub type ptxjit_kernel_attribute = u32;
-pub const PTXJIT_KERNEL_ATTRIBUTE_MAX_THREADS_PER_BLOCK: _bindgen_ty_13 = 0;
-pub const PTXJIT_KERNEL_ATTRIBUTE_SHARED_SIZE_BYTES: _bindgen_ty_13 = 1;
-pub const PTXJIT_KERNEL_ATTRIBUTE_CONST_SIZE_BYTES: _bindgen_ty_13 = 2;
-pub const PTXJIT_KERNEL_ATTRIBUTE_LOCAL_SIZE_BYTES: _bindgen_ty_13 = 3;
-pub const PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS: _bindgen_ty_13 = 4;
-pub const PTXJIT_KERNEL_ATTRIBUTE_PTX_VERSION: _bindgen_ty_13 = 5;
-pub const PTXJIT_KERNEL_ATTRIBUTE_BINARY_VERSION: _bindgen_ty_13 = 6;
-pub const PTXJIT_KERNEL_ATTRIBUTE_CACHE_MODE_CA: _bindgen_ty_13 = 7;
-pub const PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: _bindgen_ty_13 = 8;
-pub const PTXJIT_KERNEL_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: _bindgen_ty_13 = 9;
-pub const PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: _bindgen_ty_13 = 10;
-pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH: _bindgen_ty_13 = 11;
-pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT: _bindgen_ty_13 = 12;
-pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH: _bindgen_ty_13 = 13;
-pub const PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: _bindgen_ty_13 = 14;
-pub const PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: _bindgen_ty_13 = 15;
-pub type _bindgen_ty_13 = ::core::ffi::c_uint;
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct ptxjit_launch_config {
-    pub struct_size: usize,
-    pub grid: [u32; 3usize],
-    pub block: [u32; 3usize],
-    pub shared_bytes: usize,
-    pub stream: *const ptxjit_stream,
-    pub cluster: [u32; 3usize],
-    pub cooperative: bool,
-    pub reserved: [u8; 3usize],
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct ptxjit_linker {
-    _unused: [u8; 0],
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct ptxjit_linked {
-    _unused: [u8; 0],
-}
-pub type ptxjit_origin = u32;
-pub const PTXJIT_ORIGIN_FAILED: _bindgen_ty_14 = 0;
-pub const PTXJIT_ORIGIN_DRIVER: _bindgen_ty_14 = 1;
-pub const PTXJIT_ORIGIN_PTXAS: _bindgen_ty_14 = 2;
-pub const PTXJIT_ORIGIN_CUBIN: _bindgen_ty_14 = 3;
-pub const PTXJIT_ORIGIN_DISK_CACHE: _bindgen_ty_14 = 4;
-pub type _bindgen_ty_14 = ::core::ffi::c_uint;
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct ptxjit_report {
-    _unused: [u8; 0],
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct ptxjit_unit_report {
-    _unused: [u8; 0],
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct ptxjit_selection {
-    _unused: [u8; 0],
-}
 pub type ptxjit_node_kind = u32;
-pub const PTXJIT_NODE_KIND_NAME: _bindgen_ty_15 = 0;
-pub const PTXJIT_NODE_KIND_INTEGER: _bindgen_ty_15 = 1;
-pub const PTXJIT_NODE_KIND_FLOAT: _bindgen_ty_15 = 2;
-pub const PTXJIT_NODE_KIND_STRING: _bindgen_ty_15 = 3;
-pub const PTXJIT_NODE_KIND_MODIFIER: _bindgen_ty_15 = 4;
-pub const PTXJIT_NODE_KIND_OPERATOR: _bindgen_ty_15 = 5;
-pub const PTXJIT_NODE_KIND_OPCODE: _bindgen_ty_15 = 6;
-pub const PTXJIT_NODE_KIND_LABEL: _bindgen_ty_15 = 7;
-pub const PTXJIT_NODE_KIND_LINE_MARKER: _bindgen_ty_15 = 8;
-pub const PTXJIT_NODE_KIND_MODULE: _bindgen_ty_15 = 32;
-pub const PTXJIT_NODE_KIND_DIRECTIVE: _bindgen_ty_15 = 33;
-pub const PTXJIT_NODE_KIND_SECTION: _bindgen_ty_15 = 34;
-pub const PTXJIT_NODE_KIND_FUNCTION: _bindgen_ty_15 = 35;
-pub const PTXJIT_NODE_KIND_RETURNS: _bindgen_ty_15 = 36;
-pub const PTXJIT_NODE_KIND_PARAMETERS: _bindgen_ty_15 = 37;
-pub const PTXJIT_NODE_KIND_BLOCK: _bindgen_ty_15 = 38;
-pub const PTXJIT_NODE_KIND_VARIABLE: _bindgen_ty_15 = 39;
-pub const PTXJIT_NODE_KIND_DECLARATOR: _bindgen_ty_15 = 40;
-pub const PTXJIT_NODE_KIND_RANGE: _bindgen_ty_15 = 41;
-pub const PTXJIT_NODE_KIND_DIMENSION: _bindgen_ty_15 = 42;
-pub const PTXJIT_NODE_KIND_INITIALIZER: _bindgen_ty_15 = 43;
-pub const PTXJIT_NODE_KIND_INSTRUCTION: _bindgen_ty_15 = 44;
-pub const PTXJIT_NODE_KIND_GUARD: _bindgen_ty_15 = 45;
-pub const PTXJIT_NODE_KIND_ADDRESS: _bindgen_ty_15 = 46;
-pub const PTXJIT_NODE_KIND_VECTOR: _bindgen_ty_15 = 47;
-pub const PTXJIT_NODE_KIND_LIST: _bindgen_ty_15 = 48;
-pub const PTXJIT_NODE_KIND_UNARY: _bindgen_ty_15 = 49;
-pub const PTXJIT_NODE_KIND_BINARY: _bindgen_ty_15 = 50;
-pub const PTXJIT_NODE_KIND_CONDITIONAL: _bindgen_ty_15 = 51;
-pub const PTXJIT_NODE_KIND_CAST: _bindgen_ty_15 = 52;
-pub const PTXJIT_NODE_KIND_CALL: _bindgen_ty_15 = 53;
-pub const PTXJIT_NODE_KIND_INDEX: _bindgen_ty_15 = 54;
-pub const PTXJIT_NODE_KIND_MEMBER: _bindgen_ty_15 = 55;
-pub const PTXJIT_NODE_KIND_FIELD: _bindgen_ty_15 = 56;
-pub type _bindgen_ty_15 = ::core::ffi::c_uint;
+pub const PTXJIT_NODE_KIND_NAME: _bindgen_ty_14 = 0;
+pub const PTXJIT_NODE_KIND_INTEGER: _bindgen_ty_14 = 1;
+pub const PTXJIT_NODE_KIND_FLOAT: _bindgen_ty_14 = 2;
+pub const PTXJIT_NODE_KIND_STRING: _bindgen_ty_14 = 3;
+pub const PTXJIT_NODE_KIND_MODIFIER: _bindgen_ty_14 = 4;
+pub const PTXJIT_NODE_KIND_OPERATOR: _bindgen_ty_14 = 5;
+pub const PTXJIT_NODE_KIND_OPCODE: _bindgen_ty_14 = 6;
+pub const PTXJIT_NODE_KIND_LABEL: _bindgen_ty_14 = 7;
+pub const PTXJIT_NODE_KIND_LINE_MARKER: _bindgen_ty_14 = 8;
+pub const PTXJIT_NODE_KIND_MODULE: _bindgen_ty_14 = 32;
+pub const PTXJIT_NODE_KIND_DIRECTIVE: _bindgen_ty_14 = 33;
+pub const PTXJIT_NODE_KIND_SECTION: _bindgen_ty_14 = 34;
+pub const PTXJIT_NODE_KIND_FUNCTION: _bindgen_ty_14 = 35;
+pub const PTXJIT_NODE_KIND_RETURNS: _bindgen_ty_14 = 36;
+pub const PTXJIT_NODE_KIND_PARAMETERS: _bindgen_ty_14 = 37;
+pub const PTXJIT_NODE_KIND_BLOCK: _bindgen_ty_14 = 38;
+pub const PTXJIT_NODE_KIND_VARIABLE: _bindgen_ty_14 = 39;
+pub const PTXJIT_NODE_KIND_DECLARATOR: _bindgen_ty_14 = 40;
+pub const PTXJIT_NODE_KIND_RANGE: _bindgen_ty_14 = 41;
+pub const PTXJIT_NODE_KIND_DIMENSION: _bindgen_ty_14 = 42;
+pub const PTXJIT_NODE_KIND_INITIALIZER: _bindgen_ty_14 = 43;
+pub const PTXJIT_NODE_KIND_INSTRUCTION: _bindgen_ty_14 = 44;
+pub const PTXJIT_NODE_KIND_GUARD: _bindgen_ty_14 = 45;
+pub const PTXJIT_NODE_KIND_ADDRESS: _bindgen_ty_14 = 46;
+pub const PTXJIT_NODE_KIND_VECTOR: _bindgen_ty_14 = 47;
+pub const PTXJIT_NODE_KIND_LIST: _bindgen_ty_14 = 48;
+pub const PTXJIT_NODE_KIND_UNARY: _bindgen_ty_14 = 49;
+pub const PTXJIT_NODE_KIND_BINARY: _bindgen_ty_14 = 50;
+pub const PTXJIT_NODE_KIND_CONDITIONAL: _bindgen_ty_14 = 51;
+pub const PTXJIT_NODE_KIND_CAST: _bindgen_ty_14 = 52;
+pub const PTXJIT_NODE_KIND_CALL: _bindgen_ty_14 = 53;
+pub const PTXJIT_NODE_KIND_INDEX: _bindgen_ty_14 = 54;
+pub const PTXJIT_NODE_KIND_MEMBER: _bindgen_ty_14 = 55;
+pub const PTXJIT_NODE_KIND_FIELD: _bindgen_ty_14 = 56;
+pub const PTXJIT_NODE_KIND_VERBATIM: _bindgen_ty_14 = 57;
+pub type _bindgen_ty_14 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_tree {
@@ -401,11 +346,100 @@ pub struct ptxjit_variable_decl {
     pub reserved: [u8; 2usize],
 }
 pub type ptxjit_constant_type = u32;
-pub const PTXJIT_CONSTANT_TYPE_SIGNED: _bindgen_ty_16 = 0;
-pub const PTXJIT_CONSTANT_TYPE_UNSIGNED: _bindgen_ty_16 = 1;
-pub const PTXJIT_CONSTANT_TYPE_SINGLE: _bindgen_ty_16 = 2;
-pub const PTXJIT_CONSTANT_TYPE_DOUBLE: _bindgen_ty_16 = 3;
+pub const PTXJIT_CONSTANT_TYPE_SIGNED: _bindgen_ty_15 = 0;
+pub const PTXJIT_CONSTANT_TYPE_UNSIGNED: _bindgen_ty_15 = 1;
+pub const PTXJIT_CONSTANT_TYPE_SINGLE: _bindgen_ty_15 = 2;
+pub const PTXJIT_CONSTANT_TYPE_DOUBLE: _bindgen_ty_15 = 3;
+pub type _bindgen_ty_15 = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_edits {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_stream {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_event {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_module {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_kernel {
+    _unused: [u8; 0],
+}
+pub type ptxjit_kernel_attribute = u32;
+pub const PTXJIT_KERNEL_ATTRIBUTE_MAX_THREADS_PER_BLOCK: _bindgen_ty_16 = 0;
+pub const PTXJIT_KERNEL_ATTRIBUTE_SHARED_SIZE_BYTES: _bindgen_ty_16 = 1;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CONST_SIZE_BYTES: _bindgen_ty_16 = 2;
+pub const PTXJIT_KERNEL_ATTRIBUTE_LOCAL_SIZE_BYTES: _bindgen_ty_16 = 3;
+pub const PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS: _bindgen_ty_16 = 4;
+pub const PTXJIT_KERNEL_ATTRIBUTE_PTX_VERSION: _bindgen_ty_16 = 5;
+pub const PTXJIT_KERNEL_ATTRIBUTE_BINARY_VERSION: _bindgen_ty_16 = 6;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CACHE_MODE_CA: _bindgen_ty_16 = 7;
+pub const PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: _bindgen_ty_16 = 8;
+pub const PTXJIT_KERNEL_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: _bindgen_ty_16 = 9;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: _bindgen_ty_16 = 10;
+pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH: _bindgen_ty_16 = 11;
+pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT: _bindgen_ty_16 = 12;
+pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH: _bindgen_ty_16 = 13;
+pub const PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: _bindgen_ty_16 = 14;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: _bindgen_ty_16 = 15;
+pub const PTXJIT_KERNEL_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED: _bindgen_ty_16 = 16;
+pub const PTXJIT_KERNEL_ATTRIBUTE_SHARED_MEMORY_MODE: _bindgen_ty_16 = 17;
 pub type _bindgen_ty_16 = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_launch_config {
+    pub struct_size: usize,
+    pub grid: [u32; 3usize],
+    pub block: [u32; 3usize],
+    pub shared_bytes: usize,
+    pub stream: *const ptxjit_stream,
+    pub cluster: [u32; 3usize],
+    pub cooperative: bool,
+    pub reserved: [u8; 3usize],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_linker {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_linked {
+    _unused: [u8; 0],
+}
+pub type ptxjit_origin = u32;
+pub const PTXJIT_ORIGIN_FAILED: _bindgen_ty_17 = 0;
+pub const PTXJIT_ORIGIN_DRIVER: _bindgen_ty_17 = 1;
+pub const PTXJIT_ORIGIN_PTXAS: _bindgen_ty_17 = 2;
+pub const PTXJIT_ORIGIN_CUBIN: _bindgen_ty_17 = 3;
+pub const PTXJIT_ORIGIN_DISK_CACHE: _bindgen_ty_17 = 4;
+pub type _bindgen_ty_17 = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_report {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_unit_report {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_selection {
+    _unused: [u8; 0],
+}
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_unit_image {
@@ -515,6 +549,13 @@ unsafe extern "C" {
         out: *mut ptxjit_arch,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
+    pub fn ptxjit_arch_parse_list(
+        text: *const ::core::ffi::c_char,
+        out: *mut ptxjit_arch,
+        capacity: usize,
+        count: *mut usize,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
     pub fn ptxjit_arch_name(
         arch: ptxjit_arch,
         name: *mut ::core::ffi::c_char,
@@ -530,6 +571,10 @@ unsafe extern "C" {
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
     pub fn ptxjit_driver_version(
+        version: *mut u32,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_driver_ptx_version(
         version: *mut u32,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
@@ -862,6 +907,11 @@ unsafe extern "C" {
         threads: u32,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
+    pub fn ptxjit_options_set_binary_loader_thread_count(
+        options: *mut ptxjit_options,
+        threads: u32,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
     pub fn ptxjit_bytes_data(bytes: *const ptxjit_bytes) -> *const ::core::ffi::c_char;
     pub fn ptxjit_bytes_size(bytes: *const ptxjit_bytes) -> usize;
     pub fn ptxjit_bytes_free(bytes: *mut ptxjit_bytes);
@@ -910,6 +960,7 @@ unsafe extern "C" {
         out: *mut *mut ptxjit_bytes,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
+    pub fn ptxjit_signature_knows_params(signature: *const ptxjit_signature) -> bool;
     pub fn ptxjit_signature_param_count(signature: *const ptxjit_signature) -> usize;
     pub fn ptxjit_signature_param(
         signature: *const ptxjit_signature,
@@ -918,6 +969,11 @@ unsafe extern "C" {
     pub fn ptxjit_symbol_name(
         symbol: *const ptxjit_symbol,
     ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_symbol_cpp_name(
+        symbol: *const ptxjit_symbol,
+        out: *mut *mut ptxjit_bytes,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
     pub fn ptxjit_symbol_space(
         symbol: *const ptxjit_symbol,
     ) -> *const ::core::ffi::c_char;
@@ -994,6 +1050,17 @@ unsafe extern "C" {
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
     pub fn ptxjit_compression_values(count: *mut usize) -> *const ptxjit_compression;
+    pub fn ptxjit_input_get_type(
+        start: *const ::core::ffi::c_void,
+        size: usize,
+    ) -> ptxjit_input_type;
+    pub fn ptxjit_input_check_start(
+        start: *const ::core::ffi::c_void,
+        size: usize,
+        name: *const ::core::ffi::c_char,
+        limit: *mut usize,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
     pub fn ptxjit_bundle_new(
         data: *const ::core::ffi::c_void,
         size: usize,
@@ -1010,6 +1077,12 @@ unsafe extern "C" {
     ) -> ptxjit_status;
     pub fn ptxjit_bundle_read_file(
         path: *const ::core::ffi::c_char,
+        out: *mut *mut ptxjit_bundle,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_bundle_map_file(
+        path: *const ::core::ffi::c_char,
+        name: *const ::core::ffi::c_char,
         out: *mut *mut ptxjit_bundle,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
@@ -1036,6 +1109,51 @@ unsafe extern "C" {
     pub fn ptxjit_image_extract(
         image: *const ptxjit_image,
         out: *mut *mut ptxjit_bytes,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_image_list_kernels(
+        image: *const ptxjit_image,
+        out: *mut *mut ptxjit_signatures,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_signatures_count(signatures: *const ptxjit_signatures) -> usize;
+    pub fn ptxjit_signatures_get(
+        signatures: *const ptxjit_signatures,
+        index: usize,
+    ) -> *const ptxjit_signature;
+    pub fn ptxjit_signatures_free(signatures: *mut ptxjit_signatures);
+    pub fn ptxjit_bundle_find_kernel(
+        bundle: *const ptxjit_bundle,
+        kernel: *const ::core::ffi::c_char,
+        target: ptxjit_arch,
+        out: *mut *const ptxjit_image,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_bundle_find_ptx(
+        bundle: *const ptxjit_bundle,
+        kernel: *const ::core::ffi::c_char,
+        target: *const ptxjit_arch,
+        out: *mut *const ptxjit_image,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_verdict_try_from(
+        number: u32,
+        out: *mut ptxjit_verdict,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_verdict_name(value: ptxjit_verdict) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_verdict_from_name(
+        name: *const ::core::ffi::c_char,
+        out: *mut ptxjit_verdict,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_verdict_values(count: *mut usize) -> *const ptxjit_verdict;
+    pub fn ptxjit_bundle_audit(
+        bundle: *const ptxjit_bundle,
+        target: ptxjit_arch,
+        max_ptx_version: u32,
+        out: *mut ptxjit_audit,
+        remedy: *mut *mut ptxjit_bytes,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
     pub fn ptxjit_ptxas_find(
@@ -1111,6 +1229,124 @@ unsafe extern "C" {
         progress_data: *mut ::core::ffi::c_void,
         found: *mut bool,
         counts: *mut ptxjit_warm_counts,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_node_kind_try_from(
+        number: u32,
+        out: *mut ptxjit_node_kind,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_node_kind_name(value: ptxjit_node_kind) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_node_kind_from_name(
+        name: *const ::core::ffi::c_char,
+        out: *mut ptxjit_node_kind,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_node_kind_values(count: *mut usize) -> *const ptxjit_node_kind;
+    pub fn ptxjit_tree_parse(
+        text: *const ::core::ffi::c_void,
+        size: usize,
+        name: *const ::core::ffi::c_char,
+        out: *mut *mut ptxjit_tree,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_tree_parse_borrowed(
+        text: *const ::core::ffi::c_void,
+        size: usize,
+        name: *const ::core::ffi::c_char,
+        out: *mut *mut ptxjit_tree,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_tree_parse_file(
+        path: *const ::core::ffi::c_char,
+        out: *mut *mut ptxjit_tree,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_tree_free(tree: *mut ptxjit_tree);
+    pub fn ptxjit_tree_root(tree: *const ptxjit_tree) -> *const ptxjit_node;
+    pub fn ptxjit_tree_input(tree: *const ptxjit_tree) -> ptxjit_text;
+    pub fn ptxjit_tree_text(
+        tree: *const ptxjit_tree,
+        node: *const ptxjit_node,
+    ) -> ptxjit_text;
+    pub fn ptxjit_tree_memory_size(tree: *const ptxjit_tree) -> usize;
+    pub fn ptxjit_tree_print(
+        tree: *const ptxjit_tree,
+        node: *const ptxjit_node,
+        out: *mut *mut ptxjit_bytes,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_node_get_kind(node: *const ptxjit_node) -> ptxjit_node_kind;
+    pub fn ptxjit_node_start(node: *const ptxjit_node) -> usize;
+    pub fn ptxjit_node_end(node: *const ptxjit_node) -> usize;
+    pub fn ptxjit_node_next_child(
+        parent: *const ptxjit_node,
+        previous: *const ptxjit_node,
+    ) -> *const ptxjit_node;
+    pub fn ptxjit_node_find_child(
+        parent: *const ptxjit_node,
+        kind: ptxjit_node_kind,
+    ) -> *const ptxjit_node;
+    pub fn ptxjit_tree_variable_decl(
+        tree: *const ptxjit_tree,
+        variable: *const ptxjit_node,
+        declarator: *const ptxjit_node,
+        out: *mut ptxjit_variable_decl,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_constant_type_try_from(
+        number: u32,
+        out: *mut ptxjit_constant_type,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_constant_type_name(
+        value: ptxjit_constant_type,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_constant_type_from_name(
+        name: *const ::core::ffi::c_char,
+        out: *mut ptxjit_constant_type,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_constant_type_values(count: *mut usize) -> *const ptxjit_constant_type;
+    pub fn ptxjit_tree_evaluate(
+        tree: *const ptxjit_tree,
+        operand: *const ptxjit_node,
+        type_: *mut ptxjit_constant_type,
+        bits: *mut u64,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_edits_new(
+        tree: *const ptxjit_tree,
+        out: *mut *mut ptxjit_edits,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_edits_free(edits: *mut ptxjit_edits);
+    pub fn ptxjit_edits_replace(
+        edits: *mut ptxjit_edits,
+        node: *const ptxjit_node,
+        text: *const ::core::ffi::c_char,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_edits_insert_before(
+        edits: *mut ptxjit_edits,
+        node: *const ptxjit_node,
+        text: *const ::core::ffi::c_char,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_edits_insert_after(
+        edits: *mut ptxjit_edits,
+        node: *const ptxjit_node,
+        text: *const ::core::ffi::c_char,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_edits_remove(
+        edits: *mut ptxjit_edits,
+        node: *const ptxjit_node,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_edits_apply(
+        edits: *const ptxjit_edits,
+        out: *mut *mut ptxjit_bytes,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
     pub fn ptxjit_stream_new(
@@ -1388,6 +1624,15 @@ unsafe extern "C" {
         out: *mut *mut ptxjit_selection,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
+    pub fn ptxjit_bundle_select_for_driver(
+        bundle: *const ptxjit_bundle,
+        fatbin: usize,
+        target: ptxjit_arch,
+        strategy: *const ptxjit_fallback,
+        max_ptx_version: u32,
+        out: *mut *mut ptxjit_selection,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
     pub fn ptxjit_selection_free(selection: *mut ptxjit_selection);
     pub fn ptxjit_selection_chosen(
         selection: *const ptxjit_selection,
@@ -1412,88 +1657,11 @@ unsafe extern "C" {
         selection: *const ptxjit_selection,
         index: usize,
     ) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_node_kind_try_from(
-        number: u32,
-        out: *mut ptxjit_node_kind,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_node_kind_name(value: ptxjit_node_kind) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_node_kind_from_name(
-        name: *const ::core::ffi::c_char,
-        out: *mut ptxjit_node_kind,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_node_kind_values(count: *mut usize) -> *const ptxjit_node_kind;
-    pub fn ptxjit_tree_parse(
+    pub fn ptxjit_terminal_escape(
         text: *const ::core::ffi::c_void,
         size: usize,
-        name: *const ::core::ffi::c_char,
-        out: *mut *mut ptxjit_tree,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_tree_parse_borrowed(
-        text: *const ::core::ffi::c_void,
-        size: usize,
-        name: *const ::core::ffi::c_char,
-        out: *mut *mut ptxjit_tree,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_tree_parse_file(
-        path: *const ::core::ffi::c_char,
-        out: *mut *mut ptxjit_tree,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_tree_free(tree: *mut ptxjit_tree);
-    pub fn ptxjit_tree_root(tree: *const ptxjit_tree) -> *const ptxjit_node;
-    pub fn ptxjit_tree_input(tree: *const ptxjit_tree) -> ptxjit_text;
-    pub fn ptxjit_tree_text(
-        tree: *const ptxjit_tree,
-        node: *const ptxjit_node,
-    ) -> ptxjit_text;
-    pub fn ptxjit_tree_memory_size(tree: *const ptxjit_tree) -> usize;
-    pub fn ptxjit_tree_print(
-        tree: *const ptxjit_tree,
-        node: *const ptxjit_node,
+        shorten: bool,
         out: *mut *mut ptxjit_bytes,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_node_get_kind(node: *const ptxjit_node) -> ptxjit_node_kind;
-    pub fn ptxjit_node_start(node: *const ptxjit_node) -> usize;
-    pub fn ptxjit_node_end(node: *const ptxjit_node) -> usize;
-    pub fn ptxjit_node_next_child(
-        parent: *const ptxjit_node,
-        previous: *const ptxjit_node,
-    ) -> *const ptxjit_node;
-    pub fn ptxjit_node_find_child(
-        parent: *const ptxjit_node,
-        kind: ptxjit_node_kind,
-    ) -> *const ptxjit_node;
-    pub fn ptxjit_tree_variable_decl(
-        tree: *const ptxjit_tree,
-        variable: *const ptxjit_node,
-        declarator: *const ptxjit_node,
-        out: *mut ptxjit_variable_decl,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_constant_type_try_from(
-        number: u32,
-        out: *mut ptxjit_constant_type,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_constant_type_name(
-        value: ptxjit_constant_type,
-    ) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_constant_type_from_name(
-        name: *const ::core::ffi::c_char,
-        out: *mut ptxjit_constant_type,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_constant_type_values(count: *mut usize) -> *const ptxjit_constant_type;
-    pub fn ptxjit_tree_evaluate(
-        tree: *const ptxjit_tree,
-        operand: *const ptxjit_node,
-        type_: *mut ptxjit_constant_type,
-        bits: *mut u64,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
     pub fn ptxjit_source_unit_image(

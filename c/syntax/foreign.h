@@ -1,0 +1,14 @@
+/* Telling what a file is that is not PTX. */
+#ifndef PTXJIT_SYNTAX_FOREIGN_H
+#define PTXJIT_SYNTAX_FOREIGN_H
+
+#include "base/span.h"
+
+/* Words that follow the name of a container that nothing here reads, or NULL. */
+const char *ptxjit_unreadable_format(span start);
+/* The same for anything that is known not to be PTX text. */
+const char *ptxjit_foreign_format(span start);
+/* An object file for 64-bit Windows. */
+bool ptxjit_is_coff_object(span start);
+
+#endif
