@@ -30,6 +30,7 @@ CORPUS := $(NVCC_CORPUS) $(CLANG_CORPUS) build/corpus/curand/fetched
 
 # NVIDIA's libraries as build/libraries/NAME, with the wheel of each.
 WHEEL_ctranslate2 := ctranslate2==4.9.4
+WHEEL_cublas := nvidia-cublas==13.0.2.14
 WHEEL_curand := nvidia-curand==10.4.0.35
 WHEEL_cusparse := nvidia-cusparse==12.6.3.3
 WHEEL_curand-cu12 := nvidia-curand-cu12==10.3.2.106
@@ -43,7 +44,7 @@ export PTXJIT_CACHE_DIR := $(CURDIR)/build/test-cache
 
 .PHONY: help run test test-c test-sanitized test-threads test-rust test-mixed test-packaging \
 	test-install test-fetch test-crate test-docs abi-baseline test-oracle test-round-trip \
-	test-images test-gpu oracle oracle-generated oracle-images round-trip fuzz fuzz-ptx fuzz-image bench \
+	test-images test-gpu oracle oracle-generated oracle-images oracle-audit round-trip fuzz fuzz-ptx fuzz-image bench \
 	bench-launch bench-parsers parser-bench gpu-bundle real real-cache packed corpus images lint \
 	mixed format clean empty-test-cache programs-bundle bench-programs
 .DELETE_ON_ERROR:
@@ -65,7 +66,7 @@ $(C_TESTS) test-rust test-images oracle-images fuzz-image gpu-bundle: images
 $(C_TESTS) test-rust: empty-test-cache
 $(C_TESTS): $(call real,cub) $(NAMES) $(MATHS)
 test-round-trip: $(call real,affine fill sort)
-test-rust: $(call real,binary)
+test-rust: $(call real,binary) $(NAMES)
 TEST_DRIVER := $(CURDIR)/build/cmake/tests/libcuda-test.so
 test-c test-rust: export PTXJIT_TEST_DRIVER := $(TEST_DRIVER)
 test-sanitized: export PTXJIT_TEST_DRIVER := $(CURDIR)/build/sanitized/tests/libcuda-test.so
@@ -120,8 +121,12 @@ test-round-trip: build-cmake $(NVCC_CORPUS) $(CLANG_CORPUS) ## The quick part of
 
 check_images = tests/oracle/images.py --library $(1)/libptxjit.so --tools $(2)/bin
 
+check_audit = cargo build --quiet --locked --all-features --bin ptxjit $(2) && \
+	tests/oracle/audit.py --ptxjit target/$(1)/ptxjit --tools $(CUDA)/bin
+
 test-images: build-cmake | setup-oracle ## Compare the images of our own files with cuobjdump's
 	$(call check_images,build/cmake,$(CUDA)) build/images
+	$(call check_audit,debug,) build/images/two.so build/images/six.so
 
 test-gpu: gpu-bundle ## Run the tests that need a GPU
 	gpu-bundle/run-tests
@@ -148,6 +153,10 @@ oracle-images: build-release | setup-oracle ## Compare cuRAND's and cuSPARSE's i
 		$(call check_images,build/release,$(CUDA12)) build/libraries/curand-cu12; \
 	else echo "SKIPPED cuRAND 12, since only micromamba can install CUDA 12's cuobjdump" >&2; fi
 
+oracle-audit: $(patsubst %,build/libraries/%/fetched,ctranslate2 cublas)
+oracle-audit: | setup-oracle ## Compare audit's counts for CTranslate2 and cuBLAS with cuobjdump's
+	$(call check_audit,release,--release) build/libraries/ctranslate2 build/libraries/cublas
+
 round-trip: build-release $(REAL) $(CORPUS) ## Check that printing any module keeps its cubin
 	$(call round_trip,build/release) build/real build/corpus
 
@@ -155,7 +164,7 @@ FUZZ_SECONDS := 1200
 
 fuzz: fuzz-ptx fuzz-image ## Fuzz the PTX and image readers, each for 20 minutes or FUZZ_SECONDS
 
-fuzz-ptx fuzz-image: fuzz-%: | setup-build setup-fuzz
+fuzz-ptx fuzz-image: fuzz-%: build-cmake | setup-fuzz
 	scripts/fuzz $* $(FUZZ_SECONDS)
 
 bench: build-release real-cache $(WORST) ## Time loading and launching; BENCH_FLAGS picks parts of loading
@@ -268,7 +277,7 @@ $(call real,$(CANDLE)): build/real/%.ptx: build/candle/fetched | setup-cuda
 build/candle/fetched: scripts/fetch-candle | setup-cuda
 	scripts/fetch-candle $(@D) && touch $@
 
-$(IMAGES): $(wildcard tests/images/*) | setup-cuda setup-images
+$(IMAGES): $(wildcard tests/images/* tests/images/cases/*) | setup-cuda setup-images
 	tests/images/build $(@D) && touch $@
 
 $(RUNTIME_PROGRAMS): $(wildcard tests/shim/runtime/* tests/fixtures/slicing/*) \

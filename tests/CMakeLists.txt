@@ -15,6 +15,12 @@ if(NOT EXISTS ${PTXJIT_OLDEST_CUDA_INCLUDE}/cuda.h)
     message(FATAL_ERROR "The tests need CUDA 12.0's cuda.h. Run `scripts/setup test`, or set "
                         "PTXJIT_OLDEST_CUDA_INCLUDE.")
 endif()
+set(PTXJIT_NEWEST_CUDA_INCLUDE ${PROJECT_SOURCE_DIR}/.tools/cuda-newer/include
+    CACHE PATH "The folder of the newest cuda.h that we know, for the tests")
+if(NOT EXISTS ${PTXJIT_NEWEST_CUDA_INCLUDE}/cuda.h)
+    message(FATAL_ERROR "The tests need the newest cuda.h. Run `scripts/setup test`, or set "
+                        "PTXJIT_NEWEST_CUDA_INCLUDE.")
+endif()
 
 set(PTXJIT_TEST_DRIVER ${CMAKE_CURRENT_BINARY_DIR}/libcuda-test.so)
 
@@ -45,6 +51,11 @@ target_compile_definitions(c_hip_header PRIVATE __HIP_PLATFORM_AMD__)
 ptxjit_add_test(c_oldest_cuda_header c/cuda_header.c)
 target_include_directories(c_oldest_cuda_header SYSTEM PRIVATE ${PTXJIT_OLDEST_CUDA_INCLUDE})
 target_compile_definitions(c_oldest_cuda_header PRIVATE OLDEST_HEADER)
+ptxjit_add_test(c_newest_cuda_header c/cuda_header.c)
+target_include_directories(c_newest_cuda_header SYSTEM PRIVATE ${PTXJIT_NEWEST_CUDA_INCLUDE})
+target_compile_definitions(c_newest_cuda_header PRIVATE NEWEST_HEADER)
+add_test(NAME c_newest_targets WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMAND tests/c/newest-targets ${PTXJIT_NEWEST_CUDA_INCLUDE}/cuda.h)
 
 enable_language(CXX)
 add_executable(cpp_arg c/arg.cpp)

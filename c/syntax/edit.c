@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/bytes.h"
+#include "syntax/deep_stack.h"
 #include "syntax/lexer.h"
 #include "syntax/parsed_tree.h"
 
@@ -107,6 +108,7 @@ static ptxjit_status check_overlaps(const ptxjit_tree *tree, const edit *from, c
 }
 
 typedef struct writer {
+    const node *root;
     span text;
     const char *newline;
     text_buffer out;
@@ -165,7 +167,8 @@ static void write_separator(writer *self, const child_edits *of) {
         while (indent &&
                (self->text.data[indent - 1] == ' ' || self->text.data[indent - 1] == '\t'))
             indent--;
-        text_puts(&self->out, self->newline);
+        if (!self->out.size || self->out.data[self->out.size - 1] != '\n')
+            text_puts(&self->out, self->newline);
         copy(self, indent, start);
     } else if (is_in_list(self->text, of)) {
         text_puts(&self->out, ", ");
@@ -249,6 +252,12 @@ static void write_node(writer *self, const node *parent) {
     copy(self, at, end_of(parent));
 }
 
+static void write_root(void *data) {
+    writer *self = data;
+    copy(self, 0, start_of(self->root));
+    write_node(self, self->root);
+}
+
 static ptxjit_status write_edited(const ptxjit_edits *edits, edit *sorted, text_buffer *out,
                                   ptxjit_error **error) {
     const ptxjit_tree *tree = edits->tree;
@@ -259,9 +268,10 @@ static ptxjit_status write_edited(const ptxjit_edits *edits, edit *sorted, text_
     TRY(check_overlaps(tree, sorted, sorted + count, error));
     const char *first_newline = memchr(tree->text.data, '\n', tree->text.size);
     bool uses_crlf = first_newline && first_newline > tree->text.data && first_newline[-1] == '\r';
-    writer self = {tree->text, uses_crlf ? "\r\n" : "\n", {0}, sorted, sorted + count};
-    copy(&self, 0, start_of(tree->nodes.items));
-    write_node(&self, tree->nodes.items);
+    writer self = {tree->nodes.items, tree->text, uses_crlf ? "\r\n" : "\n", {0}, sorted,
+                   sorted + count};
+    if (!ptxjit_run_walk(self.root, write_root, &self))
+        self.out.failed = true;
     *out = self.out;
 
     text_buffer name = {0};

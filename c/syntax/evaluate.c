@@ -1,6 +1,7 @@
 #include "syntax/evaluate.h"
 
 #include "os/number.h"
+#include "syntax/deep_stack.h"
 #include "syntax/lexer.h"
 
 typedef struct evaluator {
@@ -271,6 +272,22 @@ static bool evaluate(evaluator *self, const node *operand, constant *out) {
     return refuse(self, operand, "this is not a constant");
 }
 
+typedef struct evaluation {
+    evaluator evaluator;
+    const node *operand;
+    constant *out;
+    bool is_constant;
+} evaluation;
+
+static void evaluate_root(void *data) {
+    evaluation *self = data;
+    self->is_constant = evaluate(&self->evaluator, self->operand, self->out);
+}
+
 bool ptxjit_evaluate(span text, const node *operand, constant *out, not_constant *failure) {
-    return evaluate(&(evaluator){text, failure}, operand, out);
+    evaluation self = {{text, failure}, operand, out, false};
+    if (!ptxjit_run_walk(operand, evaluate_root, &self))
+        return refuse(&self.evaluator, operand,
+                      "it nests deeply, and no thread could be started for it");
+    return self.is_constant;
 }

@@ -30,9 +30,16 @@ static bool take_last_braces(parser *self) {
 void ptxjit_parse_unknown_operands(parser *self) {
     if (at(self, ','))
         expected(self, "an operand");
-    while (!at(self, TOKEN_END) && !accept_token(self, ';') && !at_next_statement(self) &&
-           !(at(self, '{') && take_last_braces(self)))
+    while (!accept_token(self, ';') && !at_next_statement(self) &&
+           !(at(self, '{') && take_last_braces(self))) {
+        if (at(self, TOKEN_END)) {
+            /* A file that ends within the line has more likely been cut short. */
+            if (!starts_a_line(self))
+                expected(self, "the rest of this directive");
+            return;
+        }
         directive_operand(self, ptxjit_parse_data_operand);
+    }
 }
 
 /* The offset past the next line that holds only `.source_end`, or 0. */

@@ -1,8 +1,10 @@
+#include "syntax/deep_stack.h"
 #include "syntax/parser_state.h"
 #include "syntax/skip.h"
 
 enum {
-    MAX_QUOTED = 60
+    MAX_QUOTED = 60,
+    MOST_NESTING_ON_ANY_STACK = 24
 };
 
 void ptxjit_parser_fail(parser *self, ptxjit_status status, const char *expected) {
@@ -58,27 +60,43 @@ void ptxjit_parser_keep_markers(parser *self) {
     }
 }
 
+static void parse_module(void *data) {
+    parser *self = data;
+    self->tree.count = 0;
+    size_t mark = open_branch(self, NODE_MODULE);
+    if (!failed(self))
+        self->current = ptxjit_lex(self->text, self->current.start);
+    while (more_statements(self, TOKEN_END)) {
+        if (at(self, TOKEN_DOTTED))
+            ptxjit_parse_statement(self);
+        else
+            expected(self, "a directive or a declaration");
+    }
+    self->previous_end = (uint32_t)self->text.size;
+    close_branch(self, mark);
+}
+
 bool ptxjit_parse(span text, uint32_t start, parse_depth depth, node_list *tree,
                   parse_failure *failure) {
     /* Few files have a line marker, and looking for one between all statements is slow. */
     if (depth == PARSE_LOSSLESS && !memchr(text.data, '#', text.size))
         depth = PARSE_ALL;
-    parser self = {
-        .text = text, .current.start = start, .previous_end = start, .tree = *tree, .depth = depth};
-    self.tree.count = 0;
-
-    size_t mark = open_branch(&self, NODE_MODULE);
-    if (!failed(&self))
-        self.current = ptxjit_lex(text, start);
-    while (more_statements(&self, TOKEN_END)) {
-        if (at(&self, TOKEN_DOTTED))
-            ptxjit_parse_statement(&self);
-        else
-            expected(&self, "a directive or a declaration");
+    const parser fresh = {.text = text,
+                          .current.start = start,
+                          .previous_end = start,
+                          .tree = *tree,
+                          .most_nesting = MOST_NESTING_ON_ANY_STACK,
+                          .depth = depth};
+    parser self = fresh;
+    parse_module(&self);
+    if (self.met_most_nesting) {
+        node_list grown = self.tree;
+        self = fresh;
+        self.tree = grown;
+        self.most_nesting = MAX_NESTING;
+        if (!ptxjit_run_on_deep_stack(parse_module, &self))
+            ptxjit_parser_fail(&self, PTXJIT_STATUS_OUT_OF_MEMORY, NULL);
     }
-    self.previous_end = (uint32_t)text.size;
-    close_branch(&self, mark);
-
     *tree = self.tree;
     *failure = self.failure;
     return !failed(&self);

@@ -13,8 +13,10 @@ typedef struct parser {
     uint32_t previous_end;
     node_list tree;
     uint32_t nesting;
+    uint32_t most_nesting; /* less than MAX_NESTING on the caller's stack */
     parse_depth depth;
     bool in_data; /* no semicolon ends the operands, so a dotted word after one is no member */
+    bool met_most_nesting;
     parse_failure failure;
 } parser;
 
@@ -144,7 +146,8 @@ static inline bool more_statements(parser *self, uint32_t closer) {
 
 /* Bounds the recursion. If it returns true, leave with `self->nesting--`. */
 static inline bool nest(parser *self) {
-    if (self->nesting == MAX_NESTING) {
+    if (self->nesting == self->most_nesting) {
+        self->met_most_nesting = !failed(self);
         ptxjit_parser_fail(self, PTXJIT_STATUS_LIMIT_EXCEEDED,
                            "blocks and expressions may nest at most 128 deep");
         return false;

@@ -1,5 +1,7 @@
 #include "syntax/printer.h"
 
+#include "syntax/deep_stack.h"
+
 typedef struct printer {
     text_buffer *out;
     span text;
@@ -240,6 +242,17 @@ static void print_node(printer *self, const node *current) {
     }
 }
 
+typedef struct printing {
+    printer printer;
+    const node *root;
+} printing;
+
+static void print_root(void *data) {
+    printing *self = data;
+    print_node(&self->printer, self->root);
+}
+
 void ptxjit_print(text_buffer *out, span text, const node *root) {
-    print_node(&(printer){.out = out, .text = text}, root);
+    if (!ptxjit_run_walk(root, print_root, &(printing){{.out = out, .text = text}, root}))
+        out->failed = true;
 }

@@ -134,8 +134,8 @@ TEST(an_image_tells_its_version_name_and_options) {
     } cases[] = {
         {"saxpy.ptx", 90, "", ""},
         {"saxpy.cubin", 0, "", ""},
-        {"newer/saxpy.ptx", 92, "", ""},
-        {"newer/fmad.fatbin", 92, "", "--fmad false"},
+        {"newer/saxpy.ptx", 95, "", ""},
+        {"newer/fmad.fatbin", 95, "", "--fmad false"},
         {"options/plain.fatbin", 90, "", ""},
         {"options/maxreg.fatbin", 90, "", "-maxrregcount=32"},
         {"options/lineinfo.fatbin", 90, "options.cu", "--generate-line-info"},

@@ -1,4 +1,5 @@
-/* Our declarations of the driver, held against NVIDIA's own header and that of CUDA 12.0. */
+/* Our declarations of the driver, held against NVIDIA's headers: the oldest, the newest and the
+ * one that the tests are built with. */
 #include "unit_test.h"
 
 #include "compile/options.h"
@@ -8,6 +9,8 @@
 
 #ifdef OLDEST_HEADER
 _Static_assert(CUDA_VERSION == 12000, "this is not the header of CUDA 12.0");
+#elif defined NEWEST_HEADER
+_Static_assert(CUDA_VERSION >= 13050, "this is not the newest header");
 #endif
 
 #define STRING(text) #text
@@ -53,6 +56,9 @@ TEST(every_function_has_the_type_and_symbol_of_the_header) {
 TEST(every_constant_has_the_value_of_the_header) {
 #define CHECK(name, cuda_name, value) assert_int_equal(name, cuda_name);
     DRIVER_CONSTANTS(CHECK)
+#ifdef NEWEST_HEADER
+    NEWER_DRIVER_CONSTANTS(CHECK)
+#endif
 #undef CHECK
 }
 
@@ -79,6 +85,9 @@ TEST(every_jit_option_has_the_number_of_the_header) {
     CHECK(JIT_MAX_THREADS_PER_BLOCK);
     CHECK(JIT_OVERRIDE_DIRECTIVE_VALUES);
     CHECK(JIT_SPLIT_COMPILE);
+#endif
+#ifdef NEWEST_HEADER
+    CHECK(JIT_BINARY_LOADER_THREAD_COUNT);
     assert_int_equal(JIT_OPTION_COUNT, CU_JIT_NUM_OPTIONS);
 #endif
 #undef CHECK
@@ -104,7 +113,7 @@ static void check_enum(const named_value *rows, size_t row_count,
 }
 
 TEST(the_jit_enums_have_the_values_and_names_of_the_header) {
-#ifndef OLDEST_HEADER
+#ifdef NEWEST_HEADER
     static const named_value targets[] = {
         ROW(CU_TARGET_COMPUTE_30),   ROW(CU_TARGET_COMPUTE_32),   ROW(CU_TARGET_COMPUTE_35),
         ROW(CU_TARGET_COMPUTE_37),   ROW(CU_TARGET_COMPUTE_50),   ROW(CU_TARGET_COMPUTE_52),
@@ -117,7 +126,8 @@ TEST(the_jit_enums_have_the_values_and_names_of_the_header) {
         ROW(CU_TARGET_COMPUTE_100A), ROW(CU_TARGET_COMPUTE_103A), ROW(CU_TARGET_COMPUTE_110A),
         ROW(CU_TARGET_COMPUTE_120A), ROW(CU_TARGET_COMPUTE_121A), ROW(CU_TARGET_COMPUTE_100F),
         ROW(CU_TARGET_COMPUTE_103F), ROW(CU_TARGET_COMPUTE_110F), ROW(CU_TARGET_COMPUTE_120F),
-        ROW(CU_TARGET_COMPUTE_121F),
+        ROW(CU_TARGET_COMPUTE_121F), ROW(CU_TARGET_COMPUTE_107),  ROW(CU_TARGET_COMPUTE_107A),
+        ROW(CU_TARGET_COMPUTE_107F),
     };
     check_enum(targets, COUNT_OF(targets), ptxjit_target_values, ptxjit_target_driver_name);
 #else
@@ -181,8 +191,18 @@ TEST(kernel_attributes_have_the_values_of_the_header) {
         PAIR(REQUIRED_CLUSTER_DEPTH),
         PAIR(NON_PORTABLE_CLUSTER_SIZE_ALLOWED),
         PAIR(CLUSTER_SCHEDULING_POLICY_PREFERENCE),
+#ifdef NEWEST_HEADER
+        PAIR(DEVICE_NODE_UPDATE_SUPPORTED),
+        PAIR(SHARED_MEMORY_MODE),
+#else
+        {PTXJIT_KERNEL_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED, CU_FUNC_ATTRIBUTE_MAX},
+        {PTXJIT_KERNEL_ATTRIBUTE_SHARED_MEMORY_MODE, CU_FUNC_ATTRIBUTE_MAX + 1},
+#endif
     };
 #undef PAIR
+#ifdef NEWEST_HEADER
+    assert_int_equal(COUNT_OF(pairs), CU_FUNC_ATTRIBUTE_MAX);
+#endif
     check_pairs(pairs, COUNT_OF(pairs), ptxjit_kernel_attribute_values);
 }
 

@@ -27,6 +27,7 @@ static const enum_functions enums[] = {
     ENUM(ptxjit_kernel_attribute, "KernelAttribute"),
     ENUM(ptxjit_address_mode, "AddressMode"),
     ENUM(ptxjit_filter_mode, "FilterMode"),
+    ENUM(ptxjit_verdict, "Verdict"),
 };
 
 TEST(every_value_survives_its_number_and_its_name) {
@@ -126,9 +127,41 @@ TEST(every_target_is_an_arch_but_not_the_reverse) {
                  "sm_130f");
 }
 
+static const char *list_of(const char *text) {
+    static char names[64];
+    char name[PTXJIT_ARCH_NAME_SIZE];
+    ptxjit_arch list[3];
+    size_t count = 0;
+    EXPECT_OK(ptxjit_arch_parse_list(text, list, COUNT_OF(list), &count, error_slot()));
+    for (size_t i = 0, size = 0; i < count; i++)
+        size += (size_t)snprintf(names + size, sizeof names - size, "%s ",
+                                 ptxjit_arch_name(list[i], name));
+    return names;
+}
+
+TEST(targets_are_read_as_people_type_them) {
+    static const char *const hopper[] = {"SM_90",      "sm90",       "9.0",
+                                         "90-real",    "90-virtual", "9.0+PTX",
+                                         "Compute_90", " 90\r\n",    "90,90;"};
+    for (size_t i = 0; i < COUNT_OF(hopper); i++)
+        assert_string_equal(list_of(hopper[i]), "sm_90 ");
+    assert_string_equal(list_of("8.6;9.0+PTX"), "sm_86 sm_90 ");
+    assert_string_equal(list_of("80, 90"), "sm_80 sm_90 ");
+    assert_string_equal(list_of("9.0A 10.7f 12.0"), "sm_90a sm_107f sm_120 ");
+    ptxjit_arch one;
+    size_t count = 0;
+    EXPECT_ERROR(ptxjit_arch_parse_list("sm_90z", &one, 1, &count, error_slot()),
+                 PTXJIT_STATUS_INVALID_ARGUMENT, "suffixes");
+    EXPECT_ERROR(ptxjit_arch_parse_list(" ; ", &one, 1, &count, error_slot()),
+                 PTXJIT_STATUS_INVALID_ARGUMENT, "like sm_90");
+    EXPECT_ERROR(ptxjit_arch_parse_list("80,90", &one, 1, &count, error_slot()),
+                 PTXJIT_STATUS_LIMIT_EXCEEDED, "room");
+}
+
 TEST(malformed_architectures_are_refused) {
-    static const char *const bad[] = {"",       "sm_",  "9",   "9.0",           "sm_90A",
-                                      "sm_090", "90aa", "-90", "sm_99999999999"};
+    static const char *const bad[] = {
+        "",    "sm_",      "9",      "9.",   "9.00", "80,90",         "native",
+        "90+", "sm_9.0.1", "sm_090", "90aa", "-90",  "sm_99999999999"};
     ptxjit_arch arch;
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         EXPECT_ERROR(ptxjit_arch_parse(bad[i], &arch, error_slot()), PTXJIT_STATUS_INVALID_ARGUMENT,
@@ -141,4 +174,5 @@ RUN_TESTS(T(every_value_survives_its_number_and_its_name),
           T(the_values_that_launches_and_textures_need_are_listed),
           T(the_values_that_the_cache_needs_are_listed),
           T(openj9_ordinals_are_the_reverse_of_the_values),
-          T(every_target_is_an_arch_but_not_the_reverse), T(malformed_architectures_are_refused))
+          T(every_target_is_an_arch_but_not_the_reverse), T(targets_are_read_as_people_type_them),
+          T(malformed_architectures_are_refused))

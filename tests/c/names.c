@@ -249,6 +249,28 @@ TEST(return_types_and_rdc_prefixes_are_looked_past) {
     ptxjit_source_free(source);
 }
 
+TEST(tags_and_rust_manglings_are_looked_past) {
+    ptxjit_source *source = read_file("tests/images/cases/names_with_tags.ptx");
+    const char *asked[][3] = {{"scale", "app::scale(float *)", "scale[abi:v1]"},
+                              {"blur", "demo::blur", "demo::blur::h0123456789abcdef"},
+                              {"sharpen", "demo::sharpen", "::demo::sharpen"}};
+    for (size_t i = 0; i < 3 * COUNT_OF(asked); i++)
+        assert_int_equal(unit_of(source, asked[i / 3][i % 3]), i / 3);
+    EXPECT_ERROR(ptxjit_source_unit_of(source, "scale[abi:v2]", &(size_t){0}, error_slot()),
+                 PTXJIT_STATUS_NOT_FOUND, "");
+    ptxjit_source_free(source);
+}
+
+TEST(a_long_symbol_is_found_and_its_errors_are_short) {
+    ptxjit_source *source = read_file("tests/images/cases/long_symbol.ptx");
+    assert_int_equal(unit_of(source, "cutlass::Kernel"), 0);
+    assert_int_equal(unit_of(source, cpp_name_of(source, 0)), 0);
+    EXPECT_ERROR(ptxjit_source_unit_of(source, "cutlass::Kernel<int>", &(size_t){0}, error_slot()),
+                 PTXJIT_STATUS_NOT_FOUND, "cutlass::Kernel<");
+    assert_true(strlen(last_message()) < 800);
+    ptxjit_source_free(source);
+}
+
 static int read_names(void **state) {
     (void)state;
     names = read_file("build/names/names.ptx");
@@ -277,6 +299,8 @@ int main(void) {
         T(very_long_names_find_nothing),
         T(every_cub_kernel_is_found_by_its_own_name),
         T(types_may_be_spelled_as_in_the_source),
+        T(tags_and_rust_manglings_are_looked_past),
+        T(a_long_symbol_is_found_and_its_errors_are_short),
         T(return_types_and_rdc_prefixes_are_looked_past),
     };
     return cmocka_run_group_tests_name(__FILE__, tests, read_names, free_names);

@@ -10,6 +10,8 @@
  * FAKE_CUDA_STATE makes it a broken installation: stub, no-device, old, no-jit or jit-disabled.
  * Or, as no-clusters, its device has neither cluster nor cooperative launches. As 12.0, it has
  * that version and its JIT options; libcuda-test-oldest.so has only that version's symbols.
+ * As 13.5, it has that version, JIT option 35 and oversized shared memory. As 10.1, its device is
+ * that.
  */
 #ifndef FAKE_CUDA_CONTROL_H
 #define FAKE_CUDA_CONTROL_H

@@ -62,7 +62,10 @@ CUresult cuGetErrorString(CUresult error, const char **pStr) {
 
 CUresult cuDriverGetVersion(int *driverVersion) {
     BEGIN_CALL(NEEDS_NOTHING);
-    *driverVersion = state_is("old") ? 11080 : state_is("12.0") ? 12000 : 13000;
+    *driverVersion = state_is("old")    ? 11080
+                     : state_is("12.0") ? 12000
+                     : state_is("13.5") ? 13050
+                                        : 13000;
     return CUDA_SUCCESS;
 }
 
@@ -110,6 +113,15 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) 
     BEGIN_CALL(NEEDS_INIT);
     if (dev != 0) {
         return CUDA_ERROR_INVALID_DEVICE;
+    }
+    if (state_is("13.5") && (int)attrib == DEVICE_MAX_OVERSIZED_SHARED) {
+        *pi = DEVICE_OVERSIZED_SHARED_BYTES;
+        return CUDA_SUCCESS;
+    }
+    if (state_is("10.1") && (attrib == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ||
+                             attrib == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)) {
+        *pi = attrib == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 10 : 1;
+        return CUDA_SUCCESS;
     }
     if (attrib >= sizeof attributes / sizeof *attributes ||
         (!attributes[attrib] && attrib != CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)) {

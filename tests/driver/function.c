@@ -16,9 +16,14 @@ static _Atomic int *attributes_of(CUfunction function) {
     return ((symbol *)function)->attributes;
 }
 
+static bool is_known(CUfunction_attribute attribute) {
+    return (int)attribute <
+           (state_is("13.5") ? FUNCTION_SHARED_MEMORY_MODE + 1 : CU_FUNC_ATTRIBUTE_MAX);
+}
+
 CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfunc) {
     BEGIN_FUNCTION_CALL(hfunc);
-    if (attrib >= CU_FUNC_ATTRIBUTE_MAX) {
+    if (!is_known(attrib)) {
         return misuse(__func__, "no such attribute", CUDA_ERROR_INVALID_VALUE);
     }
     *pi = attributes_of(hfunc)[attrib];
@@ -28,8 +33,8 @@ CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfu
 CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int value) {
     BEGIN_FUNCTION_CALL(hfunc);
     int room = DEVICE_SHARED_BYTES - attributes_of(hfunc)[CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES];
-    if (attrib < CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ||
-        attrib >= CU_FUNC_ATTRIBUTE_MAX || value > room) {
+    if (attrib < CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES || !is_known(attrib) ||
+        value > room) {
         return misuse(__func__, "a fixed attribute, or too large a value",
                       CUDA_ERROR_INVALID_VALUE);
     }

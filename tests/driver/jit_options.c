@@ -50,7 +50,8 @@ unsigned jit_options_arch(const jit_options *self) {
 }
 
 CUresult jit_options_check(const jit_options *self) {
-    unsigned known = state_is("12.0") ? CU_JIT_POSITION_INDEPENDENT_CODE + 1 : CU_JIT_NUM_OPTIONS;
+    unsigned known = state_is("12.0") ? CU_JIT_POSITION_INDEPENDENT_CODE + 1
+                                      : CU_JIT_NUM_OPTIONS + state_is("13.5");
     for (unsigned i = 0; i < self->count; i++) {
         if ((unsigned)self->keys[i] >= known) {
             return CUDA_ERROR_INVALID_VALUE;

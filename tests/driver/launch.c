@@ -25,10 +25,13 @@ static uint64_t volume(const unsigned *sizes) {
 static CUresult check_shape(const fake_cuda_launch *launch, CUfunction function) {
     const _Atomic int *attributes = ((const symbol *)function)->attributes;
     uint64_t threads = volume(launch->block);
+    int most_shared =
+        attributes[FUNCTION_SHARED_MEMORY_MODE] >= MODE_ALLOW_OVERSIZED
+            ? DEVICE_OVERSIZED_SHARED_BYTES - attributes[CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES]
+            : attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES];
     if (!volume(launch->grid) || !threads ||
         threads > (unsigned)attributes[CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] ||
-        launch->shared_bytes >
-            (unsigned)attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES]) {
+        launch->shared_bytes > (unsigned)most_shared) {
         return CUDA_ERROR_INVALID_VALUE;
     }
     if (volume(launch->cluster) >

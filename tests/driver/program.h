@@ -13,6 +13,14 @@ enum {
     PROGRAM_LOG_SIZE = 2048
 };
 
+/* What CUDA 13.5 adds to the cuda.h that this is built with. */
+enum {
+    FUNCTION_SHARED_MEMORY_MODE = 17,
+    MODE_ALLOW_OVERSIZED = 3,
+    DEVICE_MAX_OVERSIZED_SHARED = 150,
+    DEVICE_OVERSIZED_SHARED_BYTES = 320 << 10,
+};
+
 typedef enum symbol_kind {
     SYMBOL_KERNEL,
     SYMBOL_VARIABLE,
@@ -32,7 +40,7 @@ typedef struct symbol {
     /** A kernel's parameters. */
     size_t *param_sizes;
     size_t param_count;
-    _Atomic int attributes[CU_FUNC_ATTRIBUTE_MAX];
+    _Atomic int attributes[FUNCTION_SHARED_MEMORY_MODE + 1];
     /** A variable's memory. */
     unsigned char *bytes;
     size_t size;

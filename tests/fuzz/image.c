@@ -1,4 +1,5 @@
-/* The libFuzzer target for bundles, images and selection. scripts/fuzz builds and runs it. */
+/* The libFuzzer target for bundles, images, selection and audits. scripts/fuzz builds and runs it.
+ */
 #include <ptxjit.h>
 
 #include <stdio.h>
@@ -46,7 +47,40 @@ static void check_extraction(const ptxjit_image *image) {
     ptxjit_bytes_free(bytes);
 }
 
-static void check_images(const ptxjit_bundle *bundle) {
+static void check_kernels(const ptxjit_image *image) {
+    ptxjit_signatures *kernels = NULL;
+    ptxjit_error *error = NULL;
+    ptxjit_status status = ptxjit_image_list_kernels(image, &kernels, &error);
+    if (status != PTXJIT_STATUS_OK) {
+        check_refusal(status, error);
+    }
+    for (size_t i = 0; i < ptxjit_signatures_count(kernels); i++) {
+        read_all(ptxjit_signature_name(ptxjit_signatures_get(kernels, i)));
+    }
+    ptxjit_signatures_free(kernels);
+}
+
+static void check_audit(const ptxjit_bundle *bundle, ptxjit_arch target) {
+    ptxjit_audit audit = PTXJIT_AUDIT;
+    ptxjit_bytes *remedy = NULL;
+    if (ptxjit_bundle_audit(bundle, target, 90, &audit, &remedy, NULL) == PTXJIT_STATUS_OK) {
+        REQUIRE(audit.ready_modules + audit.compiled_modules + audit.too_new_modules +
+                    audit.unusable_modules <=
+                ptxjit_bundle_fatbin_count(bundle));
+        REQUIRE((audit.verdict == PTXJIT_VERDICT_RUNS) == !ptxjit_bytes_size(remedy));
+    }
+    ptxjit_bytes_free(remedy);
+    const ptxjit_image *image = NULL;
+    ptxjit_error *error = NULL;
+    ptxjit_status status = ptxjit_bundle_find_kernel(bundle, "saxpy", target, &image, &error);
+    if (status != PTXJIT_STATUS_OK) {
+        check_refusal(status, error);
+    }
+}
+
+/** Returns whether all the images are small. */
+static bool check_images(const ptxjit_bundle *bundle) {
+    bool are_small = true;
     uint64_t budget = EXTRACT_BUDGET;
     size_t count = ptxjit_bundle_image_count(bundle);
     for (size_t i = 0; i < count; i++) {
@@ -60,9 +94,13 @@ static void check_images(const ptxjit_bundle *bundle) {
         if (ptxjit_image_size(image) <= budget) {
             budget -= ptxjit_image_size(image);
             check_extraction(image);
+            check_kernels(image);
+        } else {
+            are_small = false;
         }
     }
     REQUIRE(ptxjit_bundle_image(bundle, count) == NULL);
+    return are_small;
 }
 
 /** Returns whether an image was chosen. */
@@ -104,7 +142,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         check_refusal(status, error);
         return 0;
     }
-    check_images(bundle);
+    if (check_images(bundle)) {
+        check_audit(bundle, targets[size % (sizeof targets / sizeof *targets)]);
+    }
     for (size_t fatbin = 0; fatbin < ptxjit_bundle_fatbin_count(bundle); fatbin++) {
         for (size_t i = 0; i < sizeof targets / sizeof *targets; i++) {
             /* Each strategy falls back on the other. */

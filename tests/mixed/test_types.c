@@ -44,6 +44,7 @@ static const pair pairs[] = {
     {"ptxjit_status", "Status", ""},
     {"ptxjit_target", "CUjit_target_enum", "CU_TARGET_"},
     {"ptxjit_target", "JitTarget", ""},
+    {"ptxjit_verdict", "Verdict", ""},
 };
 
 /* Rust says these with types, KernelArg and ptx::Constant, and has their numbers only in sys. */

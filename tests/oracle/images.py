@@ -41,11 +41,20 @@ class Cuobjdump:
         parts = re.split(r"^Fatbin (.+) code:$", self._run(path), flags=re.MULTILINE)
         return [parse_listing(kind, text) for kind, text in zip(parts[1::2], parts[2::2])]
 
-    def extract(self, path: Path, folder: Path) -> list[Path]:
-        """Writes out every cubin and PTX module, and returns them in the order of the file."""
-        output = self._run(path, "--extract-elf", "all", "--extract-ptx", "all", folder=folder)
+    def _extract(self, path: Path, folder: Path, *flags: str) -> list[Path]:
+        output = self._run(path, *flags, folder=folder)
         names = re.findall(r"^Extracting .*? \d+: (\S+)", output, flags=re.MULTILINE)
         return [folder / name for name in names]
+
+    def extract(self, path: Path, folder: Path) -> list[Path]:
+        """Writes out every cubin and PTX module, and returns them in the order of the file."""
+        return self._extract(path, folder, "--extract-elf", "all", "--extract-ptx", "all")
+
+    def extract_ptx(self, path: Path, folder: Path) -> list[Path]:
+        return self._extract(path, folder, "--extract-ptx", "all")
+
+    def has_cubin_kernels(self, path: Path) -> bool:
+        return "STO_ENTRY" in self._run(path, "--dump-elf-symbols")
 
 
 def parse_listing(kind: str, text: str) -> Listing:

@@ -54,7 +54,13 @@ CHILD_TEST(an_old_driver_is_told_what_is_needed) {
 
 CHILD_TEST(a_missing_symbol_is_named) {
     setenv("PTXJIT_DRIVER", INCOMPLETE_TEST_DRIVER, 1);
-    expect_no_context(PTXJIT_STATUS_DRIVER_TOO_OLD, "cuLibraryLoadData");
+    ptxjit_context *context = open_context();
+    launch_on(get_kernel(load_with(context, PTX_ADDERS, NULL), "add_one"), new_buffer(context, 4),
+              NULL);
+    ptxjit_array *array = new_array(context, PTXJIT_ARRAY_FORMAT_FLOAT, 1, 4, 4, 0);
+    EXPECT_ERROR(ptxjit_texture_new(array, NULL, &(ptxjit_texture *){NULL}, error_slot()),
+                 PTXJIT_STATUS_DRIVER_TOO_OLD, "cuTexObjectCreate");
+    release_all();
 }
 
 static void expect_no_compiler(CUresult result, const char *words) {

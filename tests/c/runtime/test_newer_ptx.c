@@ -22,9 +22,9 @@ static ptxjit_options *without_lowering(ptxjit_options *options) {
 }
 
 static void expect_too_old(ptxjit_status status) {
-    EXPECT_ERROR(status, PTXJIT_STATUS_DRIVER_TOO_OLD, "9.2");
+    EXPECT_ERROR(status, PTXJIT_STATUS_DRIVER_TOO_OLD, "9.5");
     EXPECT_CONTAINS(last_message(), "9.0");
-    EXPECT_CONTAINS(last_message(), "13.2");
+    EXPECT_CONTAINS(last_message(), "13.5");
     EXPECT_CONTAINS(last_message(), "ptxas");
 }
 
@@ -45,7 +45,7 @@ FRESH_TEST(the_version_is_lowered_in_every_mode) {
         assert_route(module, PTXJIT_ORIGIN_DRIVER, 90);
         EXPECT_CONTAINS(ptxjit_unit_report_notes(first_unit(module)), "9.0");
         assert_string_equal(ptxjit_report_error_log(get_report(module)), "");
-        assert_int_equal(ptxjit_source_version(ptxjit_module_source(module)), 92);
+        assert_int_equal(ptxjit_source_version(ptxjit_module_source(module)), 95);
     }
 }
 

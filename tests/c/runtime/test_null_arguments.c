@@ -182,7 +182,41 @@ TEST(image_options) {
     EXPECT_NULL_REFUSED(ptxjit_options_set_fatbin, NULL, 0);
 }
 
+TEST(bundle_calls) {
+    ptxjit_bundle *bundle = NULL, *none = NULL;
+    EXPECT_OK(ptxjit_bundle_new(PTX_ADDERS, strlen(PTX_ADDERS), NULL, &bundle, error_slot()));
+    ptxjit_arch target = {90, 0};
+    ptxjit_audit audit = PTXJIT_AUDIT;
+    const ptxjit_image *image = NULL;
+    size_t size = 0;
+    EXPECT_NULL_REFUSED(ptxjit_bundle_map_file, NULL, NULL, &none);
+    EXPECT_NULL_REFUSED(ptxjit_bundle_map_file, "a.so", NULL, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_bundle_audit, NULL, target, 0, &audit, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_bundle_audit, bundle, target, 0, NULL, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_bundle_find_kernel, NULL, "k", target, &image);
+    EXPECT_NULL_REFUSED(ptxjit_bundle_find_kernel, bundle, NULL, target, &image);
+    EXPECT_NULL_REFUSED(ptxjit_bundle_find_ptx, bundle, "k", NULL, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_bundle_select_for_driver, bundle, 0, target, NULL, 0, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_image_list_kernels, NULL, &(ptxjit_signatures *){NULL});
+    EXPECT_NULL_REFUSED(ptxjit_image_list_kernels, ptxjit_bundle_image(bundle, 0), NULL);
+    EXPECT_NULL_REFUSED(ptxjit_input_check_start, NULL, 4, NULL, &size);
+    EXPECT_NULL_REFUSED(ptxjit_input_check_start, "text", 4, NULL, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_arch_parse_list, NULL, &target, 1, &size);
+    EXPECT_NULL_REFUSED(ptxjit_arch_parse_list, "90", NULL, 1, &size);
+    EXPECT_NULL_REFUSED(ptxjit_driver_ptx_version, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_symbol_cpp_name, NULL, &(ptxjit_bytes *){NULL});
+    EXPECT_NULL_REFUSED(ptxjit_terminal_escape, "text", 4, false, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_edits_new, NULL, &(ptxjit_edits *){NULL});
+    EXPECT_NULL_REFUSED(ptxjit_edits_remove, NULL, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_edits_apply, NULL, &(ptxjit_bytes *){NULL});
+    assert_true(!ptxjit_signatures_count(NULL) && !ptxjit_signature_knows_params(NULL));
+    assert_int_equal(ptxjit_input_get_type(NULL, 0), PTXJIT_INPUT_TYPE_PTX);
+    ptxjit_bundle_free(bundle);
+}
+
 TEST(every_free_takes_null) {
+    ptxjit_edits_free(NULL);
+    ptxjit_signatures_free(NULL);
     ptxjit_array_free(NULL);
     ptxjit_buffer_free(NULL);
     ptxjit_context_free(NULL);
@@ -200,12 +234,13 @@ TEST(every_free_takes_null) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        RUNTIME_TEST(context_calls),   RUNTIME_TEST(loading_calls),
-        RUNTIME_TEST(module_calls),    RUNTIME_TEST(launch_calls),
-        RUNTIME_TEST(buffer_calls),    RUNTIME_TEST(stream_calls),
-        RUNTIME_TEST(linker_calls),    RUNTIME_TEST(image_options),
-        RUNTIME_TEST(attribute_calls), RUNTIME_TEST(event_calls),
-        RUNTIME_TEST(array_calls),     RUNTIME_TEST(every_free_takes_null),
+        RUNTIME_TEST(context_calls),         RUNTIME_TEST(loading_calls),
+        RUNTIME_TEST(module_calls),          RUNTIME_TEST(launch_calls),
+        RUNTIME_TEST(buffer_calls),          RUNTIME_TEST(stream_calls),
+        RUNTIME_TEST(linker_calls),          RUNTIME_TEST(image_options),
+        RUNTIME_TEST(attribute_calls),       RUNTIME_TEST(event_calls),
+        RUNTIME_TEST(array_calls),           RUNTIME_TEST(bundle_calls),
+        RUNTIME_TEST(every_free_takes_null),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -55,11 +55,20 @@ CHILD_TEST(an_option_that_it_lacks_is_named) {
                  "too old for the option min_cta_per_sm");
 }
 
+CHILD_TEST(a_stored_option_that_it_lacks_is_left_out) {
+    open_oldest_driver();
+    get_kernel(load_image(gpu, "options/split.fatbin", NULL), "hungry");
+    assert_int_equal(ptxjit_report_mode(get_report(load_image(gpu, "options/split.fatbin", NULL))),
+                     PTXJIT_LOAD_MODE_LAZY);
+    release_all();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_lacks_newer_symbols),
         cmocka_unit_test(it_loads_links_and_launches),
         cmocka_unit_test(it_launches_a_kernel_whose_parameters_it_cannot_tell),
+        cmocka_unit_test(a_stored_option_that_it_lacks_is_left_out),
         cmocka_unit_test(an_option_that_it_lacks_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -34,11 +34,9 @@ fn warm_info_and_clear_agree() {
     );
     let again = cache(dir, "warm - --target 80,90").run_with_stdin(KERNELS_PTX);
     assert_eq!(again.stderr(), "");
-    assert!(
-        again
-            .text()
-            .ends_with(&format!("0 compiled, {units} already cached, 0 failed\n"))
-    );
+    let text = again.text();
+    assert!(text.contains(&format!("0 compiled, {units} already cached, 0 failed\n")));
+    assert!(text.contains("serve only programs that use ptxjit or run under `ptxjit exec`"));
 
     let info = cache(dir, "info --json").run().json();
     assert_eq!(

@@ -56,3 +56,42 @@ fn broken_installations_are_told_apart() {
         assert_eq!(findings["problems"][0]["status"], status);
     }
 }
+
+#[test]
+fn settings_that_cause_or_repeat_compiling_are_flagged() {
+    let folder = tempfile::tempdir().unwrap();
+    let flagged = |settings: &[(&str, &str)]| {
+        let mut command = ptxjit("doctor --json");
+        command
+            .env_clear()
+            .env("HOME", folder.path())
+            .envs(settings.iter().copied());
+        let findings = command.run().json();
+        let warnings = findings["warnings"].as_array().unwrap().iter();
+        warnings
+            .map(|each| each["setting"].as_str().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert!(flagged(&[]).is_empty());
+    assert!(
+        flagged(&[
+            ("CUDA_FORCE_JIT", "0"),
+            ("CUDA_CACHE_MAXSIZE", "4294967296")
+        ])
+        .is_empty()
+    );
+    for (name, value) in [
+        ("CUDA_FORCE_PTX_JIT", "1"),
+        ("CUDA_FORCE_JIT", "1"),
+        ("CUDA_MODULE_LOADING", "EAGER"),
+        ("CUDA_CACHE_DISABLE", "1"),
+        ("CUDA_CACHE_MAXSIZE", "4096"),
+        ("CUDA_CACHE_MAXSIZE", "4G"),
+        ("CUDA_CACHE_PATH", "/dev/null/cache"),
+    ] {
+        assert_eq!(flagged(&[(name, value)]), [name]);
+    }
+    assert_eq!(flagged(&[("HOME", "")]), ["CUDA_CACHE_PATH"]);
+    let text = ptxjit("doctor").env("CUDA_FORCE_JIT", "1").run().text();
+    assert!(text.contains("to do: Unset CUDA_FORCE_JIT."), "{text}");
+}

@@ -166,6 +166,9 @@ fn the_shim_is_kept_where_it_can_be_preloaded_and_trusted() {
             .env("TMPDIR", test.path("tmp"));
         std::path::PathBuf::from(command.run().text())
     };
+    for folder in ["with space", "plain", "tmp"] {
+        fs::create_dir(test.path(folder)).unwrap();
+    }
     assert!(kept_with("with space").starts_with(test.path("tmp")));
     let kept = kept_with("plain");
     let shim = fs::read(&kept).unwrap();
@@ -180,7 +183,7 @@ fn a_failure_is_explained_and_the_program_gets_the_drivers_code() {
     let Some(test) = ShimTest::new() else { return };
     let broken = test.path("broken\x1b.ptx");
     fs::write(&broken, BROKEN_PTX).unwrap();
-    let place = format!("broken?.ptx:{BROKEN_LINE}:");
+    let place = format!("broken\\u001b.ptx:{BROKEN_LINE}:");
     let sliced = test.ask("", &broken, "good bad").run();
     let passed = test
         .ptxjit("exec")

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use crate::support::test_driver;
+use crate::support::{images, test_driver};
 
 /// The program with these words as arguments, and with no driver even on a machine that has one.
 pub fn ptxjit(words: &str) -> Command {
@@ -25,6 +25,25 @@ pub fn with_test_driver() -> Option<impl Fn(&str) -> Command> {
         command.env("PTXJIT_DRIVER", &driver);
         command
     })
+}
+
+/// Like [`ptxjit`], in the folder of test images. `None` means that the test was skipped.
+pub fn among_images() -> Option<impl Fn(&str) -> Command> {
+    let images = images()?;
+    Some(move |words: &str| {
+        let mut command = ptxjit(words);
+        command.current_dir(&images);
+        command
+    })
+}
+
+/// A shell script in which `$0` is the program.
+pub fn script(text: &str) -> Command {
+    let mut command = Command::new("sh");
+    command
+        .args(["-c", text, env!("CARGO_BIN_EXE_ptxjit")])
+        .env("PTXJIT_DRIVER", "/nonexistent");
+    command
 }
 
 pub trait Run {
@@ -60,6 +79,10 @@ pub struct Ran(Output);
 impl Ran {
     pub fn stderr(&self) -> String {
         String::from_utf8_lossy(&self.0.stderr).into_owned()
+    }
+
+    pub fn stdout(&self) -> String {
+        String::from_utf8_lossy(&self.0.stdout).into_owned()
     }
 
     /// The standard output of a run that must have succeeded.

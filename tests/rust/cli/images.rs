@@ -180,7 +180,7 @@ fn the_wrong_kind_of_file_fails_with_the_way_out() {
             .assert_fails(1, "no device code");
     }
     let object = fs::read(images.join("saxpy.o")).unwrap();
-    for words in ["fmt", "slice --kernel saxpy", "compile --target 90 -o -"] {
+    for words in ["fmt", "compile --target 90 -o -"] {
         ptxjit(words)
             .arg("saxpy.fatbin")
             .run()
@@ -211,7 +211,7 @@ fn load_reports_what_it_took() {
     assert_eq!(report["units"][0]["lowered_version"], "9.0");
     ptxjit("load newer/saxpy.ptx --no-version-lowering")
         .run()
-        .assert_fails(1, "9.2");
+        .assert_fails(1, "9.5");
     ptxjit("load rows/cubin80.fatbin")
         .run()
         .assert_fails(1, "compute_90");

@@ -72,7 +72,7 @@ fn inspect_writes_json() {
         .json();
     assert_eq!(
         listing["kernels"][1],
-        json!({"name": "count", "cpp_name": null, "params": [], "unit": 1})
+        json!({"name": "count", "cpp_name": null, "params": [], "params_known": true, "unit": 1})
     );
     assert_eq!(listing["kernels"][0]["params"][0]["type"], "f32");
     assert_eq!(listing["variables"][1]["size"], 12);

@@ -3,7 +3,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod audit;
 mod cache;
+mod cases;
 mod compile;
 mod doctor;
 mod exec;
@@ -12,7 +14,10 @@ mod harness;
 mod images;
 mod inspect;
 mod launch;
+mod libraries;
+mod limits;
 mod pack;
 mod reports;
 mod saved_files;
+mod signals;
 mod usage;

@@ -75,7 +75,7 @@ static void load_through_ptxas(void) {
 }
 
 TEST(newer_ptx_through_ptxas) {
-    setenv("PTXJIT_PTXAS", quick_ptxas("13.2.51"), 1);
+    setenv("PTXJIT_PTXAS", quick_ptxas("13.5.37"), 1);
     sweep(load_through_ptxas);
 }
 
@@ -95,11 +95,9 @@ static void compile_and_pack(void) {
 }
 
 TEST(compiling_and_packing) {
-    file_bytes fatbin = read_image("saxpy.fatbin");
-    write_bytes(scratch_path("any.fatbin"), fatbin.data, fatbin.size, 0644);
-    /* Its arguments go to the log, so that a lost one shows. */
-    const char *script = formatted("#!/bin/sh\necho \"$@\"\nexec cp %s \"${2#--create=}\"\n",
-                                   scratch_path("any.fatbin"));
+    /* Its arguments go to the log, so that a lost one shows. The files' numbers may differ. */
+    const char *script =
+        "#!/bin/sh\necho \"$@\" | tr -d 0-9\nexec .tools/cuda/bin/fatbinary \"$@\"\n";
     write_bytes(scratch_path("fatbinary"), script, strlen(script), 0755);
     setenv("PTXJIT_PTXAS", quick_ptxas("13.0.88"), 1);
     sweep(compile_and_pack);

@@ -103,6 +103,65 @@ SWEEP(selecting_and_extracting) {
     }
 }
 
+SWEEP(auditing_and_finding) {
+    const char *names[] = {"two.so", "newer/concat.fatbin", "containers/ptx.ar",
+                           "containers/saxpy.dll"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *path = image_path(names[i]);
+        ptxjit_bundle *bundle = NULL;
+        ptxjit_audit audit = PTXJIT_AUDIT;
+        ptxjit_bytes *remedy = NULL;
+        const ptxjit_image *image = NULL;
+        ptxjit_signatures *kernels = NULL;
+        STEP(ptxjit_bundle_map_file(path, NULL, &bundle, error_slot()));
+        STEP(ptxjit_bundle_audit(bundle, SM(120), 0, &audit, &remedy, error_slot()));
+        EXPECT_AS_EVER(formatted("%u %zu", audit.verdict, audit.compiled_kernels));
+        expect_usual_bytes(remedy);
+        STEP_FAILS(ptxjit_bundle_find_ptx(bundle, "saxpi", NULL, &image, error_slot()),
+                   PTXJIT_STATUS_NOT_FOUND);
+        STEP(ptxjit_bundle_find_kernel(bundle, "saxpy", SM(90), &image, error_slot()));
+        STEP(ptxjit_image_list_kernels(image, &kernels, error_slot()));
+        EXPECT_AS_EVER(ptxjit_signature_name(ptxjit_signatures_get(kernels, 0)));
+        ptxjit_signatures_free(kernels);
+        ptxjit_bundle_free(bundle);
+    }
+}
+
+SWEEP(finding_by_source_name) {
+    const char *path = image_path("cases/names_with_tags.ptx");
+    ptxjit_source *source = NULL;
+    ptxjit_bytes *name = NULL;
+    size_t unit = 0;
+    STEP(ptxjit_source_read_file(path, &source, error_slot()));
+    for (int again = 0; again < 2; again++) {
+        STEP(ptxjit_source_unit_of(source, "demo::sharpen", &unit, error_slot()));
+        assert_int_equal(unit, 2);
+    }
+    STEP(ptxjit_signature_cpp_name(ptxjit_source_kernel(source, 0), &name, error_slot()));
+    expect_usual_bytes(name);
+    ptxjit_source_free(source);
+}
+
+SWEEP(editing_and_escaping) {
+    const char *path = image_path("cases/loc_intermediate.ptx");
+    ptxjit_tree *tree = NULL;
+    ptxjit_edits *edits = NULL;
+    ptxjit_bytes *text = NULL;
+    STEP(ptxjit_tree_parse_file(path, &tree, error_slot()));
+    const ptxjit_node *root = ptxjit_tree_root(tree);
+    STEP(ptxjit_edits_new(tree, &edits, error_slot()));
+    STEP(ptxjit_edits_replace(edits, ptxjit_node_next_child(root, NULL), ".version 9.5",
+                              error_slot()));
+    STEP(ptxjit_edits_insert_after(edits, ptxjit_node_find_child(root, PTXJIT_NODE_KIND_VARIABLE),
+                                   ".global .u32 h;", error_slot()));
+    STEP(ptxjit_edits_apply(edits, &text, error_slot()));
+    expect_usual_bytes(text);
+    STEP(ptxjit_terminal_escape("a\033b", 3, true, &text, error_slot()));
+    expect_usual_bytes(text);
+    ptxjit_edits_free(edits);
+    ptxjit_tree_free(tree);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RUNTIME_TEST(slicing),
@@ -110,6 +169,9 @@ int main(void) {
         RUNTIME_TEST(syntax_errors),
         RUNTIME_TEST(parsing_and_printing),
         RUNTIME_TEST(selecting_and_extracting),
+        RUNTIME_TEST(auditing_and_finding),
+        RUNTIME_TEST(finding_by_source_name),
+        RUNTIME_TEST(editing_and_escaping),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,152 @@
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::fs::symlink;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::harness::{Run, among_images, ptxjit};
+use crate::support::{images, test_driver};
+
+fn write_wheel(path: &Path, members: &[(&str, &[u8])]) {
+    let mut wheel = ZipWriter::new(File::create(path).unwrap());
+    for (name, bytes) in members {
+        wheel
+            .start_file(*name, SimpleFileOptions::default())
+            .unwrap();
+        wheel.write_all(bytes).unwrap();
+    }
+    wheel.finish().unwrap();
+}
+
+#[test]
+fn each_target_gets_a_line_with_its_remedy() {
+    let Some(ptxjit) = among_images() else { return };
+    let ran = ptxjit("audit two.so host.o --target 8.6;12.0+PTX -t sm75").run();
+    ran.assert_exits(1, "1 file cannot run");
+    let text = ran.stdout();
+    let lines: Vec<_> = text.lines().collect();
+    assert_eq!(lines.len(), 4, "{text}");
+    assert_eq!(lines[0], "two.so: sm_86: runs as it is");
+    assert!(lines[1].starts_with("two.so: sm_120: will be compiled (2 modules, 3 kernels, "));
+    assert!(lines[1].contains("ptxjit exec"));
+    assert!(lines[2].starts_with("two.so: sm_75: cannot run") && lines[2].contains("code=sm_75"));
+    assert_eq!(lines[3], "host.o: holds no device code");
+}
+
+#[test]
+fn compiling_fails_a_job_only_if_asked_to() {
+    let Some(ptxjit) = among_images() else { return };
+    let report = ptxjit("audit saxpy.ptx -t 90 --json").run().json();
+    let result = &report["files"][0]["results"][0];
+    let size = fs::metadata(images().unwrap().join("saxpy.ptx"))
+        .unwrap()
+        .len();
+    assert_eq!(
+        (&result["verdict"], &result["compiled_bytes"]),
+        (&json!("compiles"), &json!(size))
+    );
+    ptxjit("audit saxpy.ptx -t 90 --fail-on-compile")
+        .run()
+        .assert_exits(1, "1 file will be compiled");
+    ptxjit("audit saxpy.exe -t 90 --fail-on-compile")
+        .run()
+        .text();
+}
+
+#[test]
+fn the_default_target_is_this_machine() {
+    let (Some(ptxjit), Some(driver)) = (among_images(), test_driver()) else {
+        return;
+    };
+    ptxjit("audit saxpy.so")
+        .run()
+        .assert_fails(1, "--target sm_90");
+    let ran = ptxjit("audit saxpy.so newer/saxpy.fatbin newer/mixed.fatbin --json")
+        .env("PTXJIT_DRIVER", driver)
+        .run();
+    ran.assert_exits(1, "1 file cannot run");
+    let report: Value = serde_json::from_str(&ran.stdout()).unwrap();
+    assert_eq!(report["targets"], json!(["sm_90"]));
+    let result = |file: usize| &report["files"][file]["results"][0];
+    assert_eq!(
+        [0, 1, 2].map(|file| result(file)["verdict"].as_str().unwrap()),
+        ["runs", "cannot_run", "compiles"]
+    );
+    assert!(result(1)["remedy"].as_str().unwrap().contains("CUDA 13.5"));
+}
+
+#[test]
+fn folders_and_wheels_are_searched_and_lookalikes_passed_over() {
+    let Some(images) = images() else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path();
+    let library = fs::read(images.join("saxpy.so")).unwrap();
+    let dll = fs::read(images.join("containers/saxpy.dll")).unwrap();
+    fs::create_dir(root.join("lib")).unwrap();
+    fs::write(root.join("lib/libk.so.1"), &library).unwrap();
+    fs::copy(images.join("host.o"), root.join("host.o")).unwrap();
+    fs::write(root.join("MZ.txt"), "MZ is Mozambique").unwrap();
+    fs::write(root.join("song.ptx"), [3, 0, 1, 0xFF]).unwrap();
+    for (link, to) in [
+        ("lib/libk.so", "libk.so.1"),
+        ("lib/up", ".."),
+        ("gone", "nowhere"),
+        ("self", "self"),
+    ] {
+        symlink(to, root.join(link)).unwrap();
+    }
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(root.join("pipe"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    write_wheel(
+        &root.join("k.whl"),
+        &[("k/__init__.py", b"pass"), ("k/\x1b[2J\n.dll", &dll)],
+    );
+
+    let audit = |flags: &str| {
+        ptxjit(&format!("audit . -t 90 {flags}"))
+            .current_dir(root)
+            .env("TMPDIR", root.join("lib"))
+            .run()
+    };
+    assert_eq!(
+        audit("").text(),
+        "./k.whl!k/\\u001b[2J\\n.dll: sm_90: runs as it is\n./lib/libk.so.1: sm_90: runs as it is\n"
+    );
+    assert_eq!(
+        audit("--json").json()["files"][0]["member"],
+        "k/\x1b[2J\n.dll"
+    );
+    assert_eq!(fs::read_dir(root.join("lib")).unwrap().count(), 3);
+}
+
+#[test]
+fn what_cannot_be_read_is_named_and_the_rest_is_audited() {
+    let Some(images) = images() else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path();
+    let fatbin = fs::read(images.join("saxpy.fatbin")).unwrap();
+    fs::write(root.join("good.fatbin"), &fatbin).unwrap();
+    fs::write(root.join("cut.fatbin"), &fatbin[..200]).unwrap();
+    fs::write(root.join("cut.whl"), "PK\x03\x04").unwrap();
+    let ran = ptxjit("audit . absent /dev/zero -t 90")
+        .current_dir(root)
+        .run();
+    for cause in [
+        "cut.fatbin",
+        "cut.whl",
+        "absent",
+        "/dev/zero",
+        "4 files could not be read",
+    ] {
+        ran.assert_exits(1, cause);
+    }
+    assert_eq!(ran.stdout(), "./good.fatbin: sm_90: runs as it is\n");
+}
