@@ -219,7 +219,7 @@ fn describe(audit: &ptxjit::Audit) -> String {
     };
     if audit.verdict != Verdict::CannotRun && audit.unusable_modules > 0 {
         text += &format!(
-            ", but for {} built for other GPUs only",
+            ", but for {} with no code for this GPU",
             modules(audit.unusable_modules)
         );
     }

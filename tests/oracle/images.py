@@ -54,7 +54,7 @@ class Cuobjdump:
         return self._extract(path, folder, "--extract-ptx", "all")
 
     def has_cubin_kernels(self, path: Path) -> bool:
-        return "STO_ENTRY" in self._run(path, "--dump-elf-symbols")
+        return bool(re.search(r"\b(STO_)?ENTRY\b", self._run(path, "--dump-elf-symbols")))
 
 
 def parse_listing(kind: str, text: str) -> Listing:
