@@ -36,11 +36,37 @@ fn demangle(symbol: &str, limit: usize) -> Option<String> {
     }
     let parsing = ParseOptions::default().recursion_limit(DEEPEST_NESTING);
     let writing = DemangleOptions::default().recursion_limit(DEEPEST_NESTING);
-    Symbol::new_with_options(symbol.as_bytes(), &parsing)
-        .ok()?
-        .structured_demangle(&mut name, &writing)
-        .ok()?;
-    Some(with_suffixes(&name.text))
+    let parsed = Symbol::new_with_options(symbol.as_bytes(), &parsing).ok()?;
+    parsed.structured_demangle(&mut name, &writing).ok()?;
+    // The library writes `const T*...` as `int, float const*`, and no parameters beat wrong ones.
+    let expands_a_pattern = symbol
+        .split("Dp")
+        .skip(1)
+        .any(|rest| !rest.starts_with('T'));
+    if expands_a_pattern && !name.text.contains("Dp") {
+        name.text.clear();
+        parsed
+            .structured_demangle(&mut name, &writing.no_params())
+            .ok()?;
+    }
+    Some(with_suffixes(&without_leftovers(name.text)))
+}
+
+/// The library leaves the comma of an empty pack, and repeats a `const` that a type has already.
+fn without_leftovers(mut name: String) -> String {
+    for (leftover, right) in [
+        (", ,", ","),
+        (", >", ">"),
+        (", )", ")"),
+        ("<, ", "<"),
+        ("(, ", "("),
+        (" const const", " const"),
+    ] {
+        while name.contains(leftover) {
+            name = name.replace(leftover, right);
+        }
+    }
+    name
 }
 
 /// Spells `(unsigned int)4` as `4u`, which is how people, c++filt and the C library write it.
@@ -82,7 +108,7 @@ unsafe extern "C" fn ptxjit_demangler_write(
     let Ok(Some(name)) = name else {
         return false;
     };
-    // SAFETY: the name is shorter than `size`, since suffixes only shorten it.
+    // SAFETY: the name is shorter than `size`, since respelling only shortens it.
     unsafe {
         out.write_bytes(0, name.len() + 1);
         slice::from_raw_parts_mut(out.cast(), name.len()).copy_from_slice(name.as_bytes());

@@ -9,6 +9,8 @@
 typedef struct auditor {
     const ptxjit_bundle *bundle;
     choice_rules rules;
+    /* Whether a module counts. */
+    signatures_test *matters;
     ptxjit_audit counts;
     bool has_ready_kernels;
     /* Unusable modules that were built for several generations of GPU, and so are for general use.
@@ -27,7 +29,7 @@ static bool spans_generations(const image_choice *choice) {
 static ptxjit_status count_unusable(auditor *self, const image_choice *choice,
                                     ptxjit_error **error) {
     bool has_kernels = false, is_readable = false;
-    TRY(ptxjit_fatbin_has_kernels(self->bundle, choice->fatbin, &has_kernels, error));
+    TRY(ptxjit_fatbin_has(self->bundle, choice->fatbin, self->matters, &has_kernels, error));
     for (size_t i = 0; i < choice->count; i++)
         is_readable |= ptxjit_image_is_readable(&choice->images[i]);
     if (has_kernels || (choice->count && !is_readable)) {
@@ -57,7 +59,7 @@ static ptxjit_status count_chosen(auditor *self, const ptxjit_image *image, ptxj
         return PTXJIT_STATUS_OK;
     ptxjit_signatures kernels = {0};
     ptxjit_status status = ptxjit_signatures_read(&kernels, image, error);
-    if (status == PTXJIT_STATUS_OK && ptxjit_signatures_any(&kernels)) {
+    if (status == PTXJIT_STATUS_OK && self->matters(&kernels)) {
         self->has_ready_kernels |= is_cubin;
         if (!is_cubin)
             count_ptx(self, image, &kernels);
@@ -127,10 +129,19 @@ ptxjit_status ptxjit_bundle_audit(const ptxjit_bundle *bundle, ptxjit_arch targe
                     "from PTXJIT_AUDIT",
                     out->struct_size, sizeof *out);
     TRY(ptxjit_arch_check_target(target, error));
-    auditor self = {.bundle = bundle,
-                    .rules = {.target = target, .max_ptx_version = max_ptx_version},
-                    .counts = PTXJIT_AUDIT};
+    auditor fresh = {.bundle = bundle,
+                     .rules = {.target = target, .max_ptx_version = max_ptx_version},
+                     .matters = ptxjit_signatures_any,
+                     .counts = PTXJIT_AUDIT};
+    auditor self = fresh;
     TRY(count_all(&self, error));
+    /* A library of device functions has no kernels to be judged by. */
+    if (!self.has_ready_kernels && !self.counts.compiled_modules && !self.counts.too_new_modules &&
+        !self.counts.unusable_modules) {
+        self = fresh;
+        self.matters = ptxjit_signatures_any_code;
+        TRY(count_all(&self, error));
+    }
     self.counts.verdict = judge(&self);
     *out = self.counts;
     if (!remedy)

@@ -139,6 +139,8 @@ static ptxjit_status read_symbols(reader *self, size_t index, ptxjit_error **err
                 return fail_memory(error);
         } else if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_other & SYMBOL_KERNEL) {
             TRY(add_kernel(self, name, symbol.st_shndx, error));
+        } else if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC) {
+            self->out->has_device_functions = true;
         } else if (is_variable(self, &symbol, name) &&
                    !VECTOR_PUSH(&self->out->variables, name.data)) {
             return fail_memory(error);

@@ -10,6 +10,7 @@
 typedef struct cubin_outline {
     ptxjit_arch arch;
     bool relocatable;
+    bool has_device_functions;
     /* The CUDA release that wrote it, as 10 * major + minor, or 0 if it does not say. */
     uint32_t toolkit;
     VECTOR(ptxjit_signature) kernels;

@@ -16,6 +16,8 @@ typedef struct holder {
     const ptxjit_image *first;
     const ptxjit_image *second;
     size_t count;
+    /* If not, `first` is an image of a fatbin with nothing to choose. */
+    bool is_usable;
 } holder;
 
 typedef struct finder {
@@ -52,27 +54,28 @@ static ptxjit_status choose(const finder *self, size_t fatbin, image_choice *cho
 }
 
 /* False if memory ran out. */
-static bool note(finder *self, const char *symbol, const ptxjit_image *image) {
+static bool note(finder *self, const char *symbol, const ptxjit_image *image, bool is_usable) {
     uint32_t place = ptxjit_name_map_get(&self->places, span_of(symbol));
-    if (place != NO_INDEX) {
+    if (place < self->holders.count) {
         holder *known = &self->holders.items[place];
-        known->second = known->second ? known->second : image;
-        known->count++;
+        if (is_usable && known->count++ == 1)
+            known->second = image;
         return true;
     }
     symbol = ptxjit_arena_string(&self->symbols, symbol, strlen(symbol));
     uint32_t *entry = symbol ? ptxjit_name_map_entry(&self->places, span_of(symbol)) : NULL;
-    if (!entry || !VECTOR_PUSH(&self->holders, ((holder){symbol, image, NULL, 1})))
+    if (!entry || !VECTOR_PUSH(&self->holders, ((holder){symbol, image, NULL, 1, is_usable})))
         return false;
     *entry = (uint32_t)self->holders.count - 1;
     return true;
 }
 
-static ptxjit_status note_kernels(finder *self, const ptxjit_image *image, ptxjit_error **error) {
+static ptxjit_status note_kernels(finder *self, const ptxjit_image *image, bool is_usable,
+                                  ptxjit_error **error) {
     ptxjit_signatures kernels = {0};
     ptxjit_status status = ptxjit_signatures_read(&kernels, image, error);
     for (size_t i = 0; status == PTXJIT_STATUS_OK && i < ptxjit_signatures_count(&kernels); i++)
-        if (!note(self, ptxjit_signatures_get(&kernels, i)->name, image))
+        if (!note(self, ptxjit_signatures_get(&kernels, i)->name, image, is_usable))
             status = fail_memory(error);
     ptxjit_signatures_clear(&kernels);
     return status;
@@ -96,7 +99,7 @@ static ptxjit_status gather(finder *self, bool usable, ptxjit_error **error) {
         ptxjit_choice_free(&choice);
         TRY(status);
         if (image)
-            TRY(note_kernels(self, image, error));
+            TRY(note_kernels(self, image, usable, error));
     }
     return PTXJIT_STATUS_OK;
 }
@@ -151,17 +154,16 @@ static ptxjit_status find(finder *self, const char *name, const ptxjit_image **o
     if (self->target)
         TRY(ptxjit_arch_check_target(*self->target, error));
     TRY(gather(self, true, error));
-    uint32_t place = 0;
-    ptxjit_error *failure = NULL;
-    if (search(self, name, &place, &failure) == PTXJIT_STATUS_NOT_FOUND) {
-        ptxjit_error_free(failure);
+    /* A name must not stand for another kernel on a GPU that cannot load the one it fits best. */
+    if (ptxjit_name_map_get(&self->places, span_of(name)) == NO_INDEX)
         TRY(gather(self, false, error));
-        TRY(search(self, name, &place, error));
-        return refuse_unusable(self, self->holders.items[place].first->fatbin, error);
-    }
-    if (failure)
-        return ptxjit_fail_as(error, failure);
+    uint32_t place = 0;
+    TRY(search(self, name, &place, error));
     const holder *found = &self->holders.items[place];
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a search finds nothing in an empty list
+     */
+    if (!found->is_usable)
+        return refuse_unusable(self, found->first->fatbin, error);
     if (found->second)
         return refuse_twins(self, name, found, error);
     *out = found->first;

@@ -35,8 +35,18 @@ bool ptxjit_signatures_any(const ptxjit_signatures *self) {
     return ptxjit_signatures_count(self) > 0;
 }
 
-ptxjit_status ptxjit_fatbin_has_kernels(const ptxjit_bundle *bundle, size_t fatbin, bool *found,
-                                        ptxjit_error **error) {
+bool ptxjit_signatures_any_code(const ptxjit_signatures *self) {
+    if (!self->source)
+        return ptxjit_signatures_any(self) || self->binary.cubin.has_device_functions;
+    const outline *module = &self->source->outline;
+    for (size_t i = 0; i < module->items.count; i++)
+        if (module->items.items[i].kind == ITEM_FUNCTION)
+            return true;
+    return ptxjit_signatures_any(self);
+}
+
+ptxjit_status ptxjit_fatbin_has(const ptxjit_bundle *bundle, size_t fatbin, signatures_test *test,
+                                bool *found, ptxjit_error **error) {
     image_range range = bundle->fatbins.items[fatbin];
     *found = false;
     /* An architecture guard may leave some images empty. */
@@ -45,7 +55,7 @@ ptxjit_status ptxjit_fatbin_has_kernels(const ptxjit_bundle *bundle, size_t fatb
             continue;
         ptxjit_signatures kernels = {0};
         ptxjit_status status = ptxjit_signatures_read(&kernels, &bundle->images.items[i], error);
-        *found = ptxjit_signatures_any(&kernels);
+        *found = test(&kernels);
         ptxjit_signatures_clear(&kernels);
         TRY(status);
     }

@@ -20,8 +20,12 @@ void ptxjit_signatures_clear(ptxjit_signatures *self);
 bool ptxjit_image_is_readable(const ptxjit_image *image);
 /* Whether there are any, which for PTX without an outline is a guess. */
 bool ptxjit_signatures_any(const ptxjit_signatures *self);
-/* Only the images that can be read count. */
-ptxjit_status ptxjit_fatbin_has_kernels(const ptxjit_bundle *bundle, size_t fatbin, bool *found,
-                                        ptxjit_error **error);
+/* The same, or a device function. */
+bool ptxjit_signatures_any_code(const ptxjit_signatures *self);
+
+typedef bool signatures_test(const ptxjit_signatures *);
+/* Whether any of a fatbin's images passes one of the two tests above. */
+ptxjit_status ptxjit_fatbin_has(const ptxjit_bundle *bundle, size_t fatbin, signatures_test *test,
+                                bool *found, ptxjit_error **error);
 
 #endif

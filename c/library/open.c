@@ -85,7 +85,7 @@ static ptxjit_status find_only_fatbin(const ptxjit_bundle *bundle, size_t *only,
     bool seen = false;
     for (size_t i = 0; bundle->fatbins.count > 1 && i < bundle->fatbins.count; i++) {
         bool found = false;
-        TRY(ptxjit_fatbin_has_kernels(bundle, i, &found, error));
+        TRY(ptxjit_fatbin_has(bundle, i, ptxjit_signatures_any, &found, error));
         if (found && seen)
             return FAIL(
                 error, PTXJIT_STATUS_INVALID_ARGUMENT,

@@ -87,14 +87,27 @@ static size_t tag_size(const char *text) {
                : 0;
 }
 
+/* The demanglers disagree on both the type of nullptr and its value. 0 if neither starts `text`. */
+static size_t null_type_size(const char *text) {
+    static const char *const spellings[] = {"decltype(nullptr)", "std::nullptr_t", "nullptr_t"};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        size_t size = strlen(spellings[i]);
+        if (strncmp(text, spellings[i], size) == 0 && !ptxjit_is_name_character(text[size]))
+            return size;
+    }
+    return 0;
+}
+
 /* Gives one spelling to spacing, 256u, `const T`, `unsigned int`, `::<` and the likes of uint32_t.
  */
 static void write_plainly(cpp_name *name, const char *text) {
     static const char anonymous[] = "(anonymous namespace)::";
     speller spelling = {&name->storage, &name->tags, span_of(""), 0, 0};
     while (*text) {
-        size_t size = word_size(text);
+        size_t size = null_type_size(text);
         if (size)
+            put_word(&spelling, span_of("nullptr"));
+        else if ((size = word_size(text)) != 0)
             spell_word(&spelling, (span){text, size});
         else if ((size = tag_size(text)) != 0)
             text_append(&name->tags, (span){text, spelling.depth ? 0 : size});
@@ -141,15 +154,15 @@ static size_t start_of_name(span text) {
 }
 
 /*
- * Leaves `&scale<float>` of a template argument `&(void scale<float>(float*))`. People write the
- * first, and the demanglers each write more.
+ * Leaves `&scale<float>(float*)` of a template argument `&(void scale<float>(float*))`. The
+ * demanglers differ in the parentheses and the return type.
  */
 static void put_address(text_buffer *out, span function) {
     span outer = function, inner = take_group(&outer, '(', ')');
     if (inner.size && !outer.size)
         function = (span){inner.data + 1, inner.size - 2};
-    take_group(&function, '(', ')');
     span name = function;
+    take_group(&name, '(', ')');
     take_group(&name, '<', '>');
     text_put(out, '&');
     text_append(out, span_skip(function, start_of_name(name)));
@@ -215,12 +228,38 @@ void ptxjit_cpp_name_free(cpp_name *self) {
     ptxjit_text_free(&self->tags);
 }
 
+/* People write an address as `&op`, and need its parameters only to tell overloads apart. */
+static bool is_same_list(span wanted, span list) {
+    size_t matched = 0;
+    /* A bit for each level of brackets, the innermost lowest, whose argument is an address. */
+    uint64_t in_address = 0;
+    for (size_t at = 0; at < list.size; at++) {
+        char c = list.data[at];
+        if (matched < wanted.size && c == wanted.data[matched])
+            matched++;
+        else if (c == '(' && in_address & 1) {
+            at += argument_size(span_skip(list, at)) - 1;
+            continue;
+        } else
+            return false;
+        if (c == '<' || c == '(')
+            in_address <<= 1;
+        else if (c == '>' || c == ')')
+            in_address >>= 1;
+        else if (c == ',' || (c == '&' && at && strchr("<,", list.data[at - 1])))
+            in_address = (in_address & ~UINT64_C(1)) | (c == '&');
+    }
+    return matched == wanted.size;
+}
+
 name_match ptxjit_cpp_name_match(const cpp_name *wanted, const cpp_name *name) {
     span tags = {wanted->tags.data, wanted->tags.size};
+    /* A demangler leaves out parameters that it would get wrong. The arguments then decide. */
+    bool lacks_params = !name->params.size && wanted->arguments.size;
     if (!span_equal(wanted->base, name->base) ||
         (tags.size && !span_equal(tags, (span){name->tags.data, name->tags.size})) ||
-        (wanted->arguments.size && !span_equal(wanted->arguments, name->arguments)) ||
-        (wanted->params.size && !span_equal(wanted->params, name->params)))
+        (wanted->arguments.size && !is_same_list(wanted->arguments, name->arguments)) ||
+        (wanted->params.size && !lacks_params && !is_same_list(wanted->params, name->params)))
         return NO_MATCH;
     if (span_equal(wanted->scope, name->scope))
         return FULL_MATCH;

@@ -89,7 +89,7 @@ static void write_name(void *data) {
 void ptxjit_demangle(text_buffer *out, const char *symbol) {
     const char *mangled = skip_static_prefix(symbol);
     if (mangled[0] != '_' || (mangled[1] != 'Z' && mangled[1] != 'R') || !is_within_bounds(mangled))
-        text_puts(out, symbol);
+        text_puts(out, mangled);
     else if (!ptxjit_demangle_many(write_name, &(one_name){out, symbol, mangled}))
         out->failed = true;
 }

@@ -24,9 +24,18 @@ typedef struct search {
     ptxjit_error **error;
 } search;
 
+/* 0 stands for a list that others than its equal can match: none at all, or one with an address. */
+static uint64_t hash_of_list(span list) {
+    return !list.size || memchr(list.data, '&', list.size) ? 0 : ptxjit_name_hash(list);
+}
+
 static name_digest digest_of(const cpp_name *name) {
-    return (name_digest){true, ptxjit_name_hash(name->base), ptxjit_name_hash(name->arguments),
-                         ptxjit_name_hash(name->params)};
+    return (name_digest){true, ptxjit_name_hash(name->base), hash_of_list(name->arguments),
+                         hash_of_list(name->params)};
+}
+
+static bool may_be_same(uint64_t a, uint64_t b) {
+    return !a || !b || a == b;
 }
 
 static bool may_match(const cpp_name *wanted, name_digest of_wanted, const char *symbol,
@@ -34,9 +43,8 @@ static bool may_match(const cpp_name *wanted, name_digest of_wanted, const char 
     /* A symbol spells its base name out. */
     if (!known.is_known)
         return memmem(symbol, strlen(symbol), wanted->base.data, wanted->base.size) != NULL;
-    return known.base == of_wanted.base &&
-           (!wanted->arguments.size || known.arguments == of_wanted.arguments) &&
-           (!wanted->params.size || known.params == of_wanted.params);
+    return known.base == of_wanted.base && may_be_same(known.arguments, of_wanted.arguments) &&
+           may_be_same(known.params, of_wanted.params);
 }
 
 /* False if memory ran out. */

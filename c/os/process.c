@@ -55,12 +55,12 @@ static int spawn(const process_request *request, int output, int trouble, pid_t 
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pid_t parent = getpid();
-    /* NOLINTBEGIN(clang-analyzer-*fork): the child makes only system calls, as posix_spawn's does
-     */
+    /* The child makes only system calls, as posix_spawn's does. */
+    /* NOLINTBEGIN(clang-analyzer-*fork,bugprone-unsafe-functions) */
     pid_t made = vfork();
     if (made == 0)
         become(request, parent, output, trouble);
-    /* NOLINTEND(clang-analyzer-*fork) */
+    /* NOLINTEND(clang-analyzer-*fork,bugprone-unsafe-functions) */
     int failure = made < 0 ? errno : 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     *child = made;

@@ -34,7 +34,7 @@ void ptxjit_json_text(text_buffer *out, const char *key, const char *text) {
         if (size == 0)
             text_puts(out, "\\ufffd");
         else if (*text == '"' || *text == '\\' || *text == '\n')
-            text_append(out, (span){(char[]){'\\', *text == '\n' ? 'n' : *text}, 2});
+            text_append(out, (span){(char[]){'\\', (char)(*text == '\n' ? 'n' : *text)}, 2});
         else if ((unsigned char)*text < ' ')
             ptxjit_text_printf(out, "\\u%04x", (unsigned)*text);
         else

@@ -27,6 +27,28 @@ static bool take_last_braces(parser *self) {
     return are_last;
 }
 
+/* `(.fast)` would be read as a cast, and `size=4` as two operands with something between. */
+static void parse_any_operand(parser *self) {
+    size_t mark = self->tree.count;
+    if (at(self, '(') && peek_token(self).kind == TOKEN_DOTTED) {
+        open_branch(self, NODE_LIST);
+        advance(self);
+        do
+            ptxjit_parse_data_operand(self);
+        while (accept_token(self, ','));
+        expect(self, ')', "`,` or `)`");
+        close_branch(self, mark);
+        return;
+    }
+    ptxjit_parse_data_operand(self);
+    if (at(self, '=') && kind_of(&self->tree.items[mark]) == NODE_NAME) {
+        ptxjit_parser_wrap(self, mark, NODE_FIELD);
+        advance(self);
+        ptxjit_parse_data_operand(self);
+        close_branch(self, mark);
+    }
+}
+
 void ptxjit_parse_unknown_operands(parser *self) {
     if (at(self, ','))
         expected(self, "an operand");
@@ -38,7 +60,7 @@ void ptxjit_parse_unknown_operands(parser *self) {
                 expected(self, "the rest of this directive");
             return;
         }
-        directive_operand(self, ptxjit_parse_data_operand);
+        directive_operand(self, parse_any_operand);
     }
 }
 

@@ -46,19 +46,19 @@ type Audits = Vec<ptxjit::Audit>;
 
 struct Findings {
     targets: Vec<Arch>,
-    max_ptx_version: Option<Version>,
+    /// For each target.
+    max_ptx_versions: Vec<Option<Version>>,
     files: Vec<(Place, Audits)>,
     failures: Vec<(Place, String)>,
 }
 
 impl Audit {
     pub fn execute(self) -> Outcome {
+        let targets = targets::all(&self.targets)?;
+        let limit = |&target| targets::max_ptx_version(&self.targets, target);
         let mut findings = Findings {
-            targets: targets::all(&self.targets)?,
-            max_ptx_version: match &self.targets[..] {
-                [only] => only.max_ptx_version()?,
-                _ => None,
-            },
+            max_ptx_versions: targets.iter().map(limit).collect::<Outcome<_>>()?,
+            targets,
             files: Vec::new(),
             failures: Vec::new(),
         };
@@ -147,12 +147,16 @@ impl Findings {
         let Some(bundle) = opener.open(place)? else {
             return Ok(Vec::new());
         };
-        let audit = |&target| {
+        let audit = |(&target, &limit)| {
             bundle
-                .audit(target, self.max_ptx_version)
+                .audit(target, limit)
                 .map_err(|error| error.to_string())
         };
-        self.targets.iter().map(audit).collect()
+        self.targets
+            .iter()
+            .zip(&self.max_ptx_versions)
+            .map(audit)
+            .collect()
     }
 
     /// The files that have this verdict on some target.
@@ -191,7 +195,7 @@ impl Findings {
             .map(|(place, message)| place_json(place, "message", message.as_str().into()));
         json!({
             "targets": self.targets.iter().map(Arch::to_string).collect::<Value>(),
-            "max_ptx_version": self.max_ptx_version.map(|version| version.to_string()),
+            "max_ptx_version": self.max_ptx_versions.iter().flatten().next().map(Version::to_string),
             "files": files.collect::<Value>(),
             "errors": errors.collect::<Value>(),
         })

@@ -53,17 +53,19 @@ impl Place {
 pub struct Search {
     pub found: Vec<Place>,
     pub failures: Vec<(Place, String)>,
+    /// Devices and inodes.
+    taken: HashSet<(u64, u64)>,
 }
 
 impl Search {
     /// Follows links, and takes a file that has several names once.
     pub fn of(paths: &[PathBuf]) -> Self {
-        let (mut search, mut seen) = (Self::default(), HashSet::new());
+        let (mut search, mut folders) = (Self::default(), HashSet::new());
         for root in paths {
             let is_new = |entry: &DirEntry| {
-                entry
-                    .metadata()
-                    .map_or(true, |file| seen.insert((file.dev(), file.ino())))
+                entry.metadata().map_or(true, |file| {
+                    !file.is_dir() || folders.insert((file.dev(), file.ino()))
+                })
             };
             let walk = WalkDir::new(root)
                 .follow_links(true)
@@ -109,11 +111,16 @@ impl Search {
     }
 
     fn add_file(&mut self, place: &Place) -> io::Result<()> {
-        let start = start_of(File::open(&place.path)?)?;
-        if has_extension(&place.path, "whl") || (place.is_named && start.starts_with(b"PK")) {
-            return self.add_wheel(&place.path);
-        }
-        if place.is_named || may_hold_code(&place.path, &start) {
+        let file = File::open(&place.path)?;
+        let (facts, start) = (file.metadata()?, start_of(&file)?);
+        let is_wheel =
+            has_extension(&place.path, "whl") || (place.is_named && start.starts_with(b"PK"));
+        // Only one of a file's names may tell what it is.
+        let is_wanted = is_wheel || place.is_named || may_hold_code(&place.path, &start);
+        if is_wanted && self.taken.insert((facts.dev(), facts.ino())) {
+            if is_wheel {
+                return self.add_wheel(&place.path);
+            }
             self.found.push(place.clone());
         }
         Ok(())

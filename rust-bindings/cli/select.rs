@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::slice;
 
 use ptxjit::{Image, Selection};
 use serde_json::{Value, json};
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 use crate::failure::{Failure, Outcome};
 use crate::flags::Fallback;
 use crate::input::Input;
-use crate::targets::Targets;
+use crate::targets::{self, Targets};
 use crate::{images, output};
 
 /// More fatbins than this are summed up.
@@ -42,7 +43,8 @@ struct Choice {
 
 impl Select {
     pub fn execute(self) -> Outcome {
-        let (target, limit) = (self.target.one()?, self.target.max_ptx_version()?);
+        let target = self.target.one()?;
+        let limit = targets::max_ptx_version(slice::from_ref(&self.target), target)?;
         let bundle = self.input.bundle()?;
         let choose = |fatbin| -> Outcome<Choice> {
             let selection =

@@ -11,7 +11,8 @@ use crate::failure::{Failure, Outcome};
 pub struct Targets {
     /// A machine without a GPU is no wrong usage, so the failure of `native` waits here.
     list: Result<Vec<Arch>, String>,
-    is_native: bool,
+    /// Those of them that `native` stood for.
+    native: Vec<Arch>,
 }
 
 impl FromStr for Targets {
@@ -22,8 +23,13 @@ impl FromStr for Targets {
             Err(error) if error.status() == Status::InvalidArgument => return Err(error),
             list => list.map_err(|error| error.to_string()),
         };
-        let is_native = text.trim().eq_ignore_ascii_case("native");
-        Ok(Self { list, is_native })
+        let has_native = list.is_ok() && text.to_lowercase().contains("native");
+        let native = if has_native {
+            Arch::parse_list("native")?
+        } else {
+            Vec::new()
+        };
+        Ok(Self { list, native })
     }
 }
 
@@ -46,15 +52,12 @@ impl Targets {
             ))),
         }
     }
+}
 
-    /// The highest PTX version that the driver takes, which is known only of this machine.
-    pub fn max_ptx_version(&self) -> Outcome<Option<Version>> {
-        Ok(self
-            .is_native
-            .then(driver::ptx_version)
-            .transpose()?
-            .flatten())
-    }
+/// The highest PTX version that a target's driver takes, which is known only of this machine.
+pub fn max_ptx_version(flags: &[Targets], target: Arch) -> Outcome<Option<Version>> {
+    let is_native = flags.iter().any(|flag| flag.native.contains(&target));
+    Ok(is_native.then(driver::ptx_version).transpose()?.flatten())
 }
 
 /// The targets of a repeated flag, each once.

@@ -271,6 +271,23 @@ TEST(a_long_symbol_is_found_and_its_errors_are_short) {
     ptxjit_source_free(source);
 }
 
+TEST(an_address_needs_its_parameters_only_among_overloads) {
+    ptxjit_source *source = read_source(PTX_HEADER ".entry _Z2kaIXadL_Z2opfEEEvv() { ret; }\n"
+                                                   ".entry _Z2kaIXadL_Z2opdEEEvv() { ret; }\n"
+                                                   ".entry _Z2kfIXadL_Z2opfEELi4EEvv() { ret; }\n"
+                                                   ".entry _Z2knILDnEEvv() { ret; }\n");
+    assert_int_equal(unit_of(source, "ka<&op(float)>"), 0);
+    assert_int_equal(unit_of(source, "void ka<&(op(double))>()"), 1);
+    assert_int_equal(unit_of(source, "kf<&op, 4>"), 2);
+    assert_int_equal(unit_of(source, "kn<nullptr>"), 3);
+    size_t unit = 0;
+    EXPECT_ERROR(ptxjit_source_unit_of(source, "ka<&op>", &unit, error_slot()),
+                 PTXJIT_STATUS_AMBIGUOUS_NAME, "");
+    EXPECT_ERROR(ptxjit_source_unit_of(source, "kf<&op(double), 4>", &unit, error_slot()),
+                 PTXJIT_STATUS_NOT_FOUND, "");
+    ptxjit_source_free(source);
+}
+
 static int read_names(void **state) {
     (void)state;
     names = read_file("build/names/names.ptx");
@@ -301,6 +318,7 @@ int main(void) {
         T(types_may_be_spelled_as_in_the_source),
         T(tags_and_rust_manglings_are_looked_past),
         T(a_long_symbol_is_found_and_its_errors_are_short),
+        T(an_address_needs_its_parameters_only_among_overloads),
         T(return_types_and_rdc_prefixes_are_looked_past),
     };
     return cmocka_run_group_tests_name(__FILE__, tests, read_names, free_names);

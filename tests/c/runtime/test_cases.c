@@ -29,8 +29,9 @@ TEST(parameters_in_the_body_are_checked) {
 }
 
 TEST(an_unknown_directive_leaves_other_kernels_their_checks) {
-    const char *text = PTX_HEADER ".visible .entry a(.param .u64 p) .novelty \"x\", 4 { ret; }\n"
-                                  ".visible .entry b(.param .f32 x) { ret; }\n";
+    const char *text =
+        PTX_HEADER ".visible .entry a(.param .u64 p) .novelty(.fast), size=4 { ret; }\n"
+                   ".visible .entry b(.param .f32 x) { ret; }\n";
     ptxjit_kernel *kernel = get_kernel(load_with(gpu, text, NULL), "b");
     EXPECT_OK(LAUNCH(kernel, &one_thread, PTXJIT_ARG(1.0F)));
     EXPECT_ERROR(LAUNCH(kernel, &one_thread, PTXJIT_ARG(1U)), PTXJIT_STATUS_INVALID_LAUNCH, ".f32");
@@ -49,6 +50,11 @@ TEST(variables_are_found_by_their_source_names) {
         EXPECT_ERROR(ptxjit_module_get_variable(module, "cfg::gian", &none, error_slot()),
                      PTXJIT_STATUS_NOT_FOUND, "cfg::gain");
     }
+}
+
+TEST(a_static_variable_is_found_behind_the_prefix_of_rdc) {
+    const char *text = PTX_HEADER ".global .u32 __nv_static_23__afb6fdba_4_v_cu__Z1kPi_st = 9;\n";
+    assert_int_equal(ptxjit_buffer_size(get_variable(load_with(gpu, text, NULL), "st")), 4);
 }
 
 TEST(forced_jit_gives_a_link_the_ptx_or_refuses) {
@@ -77,6 +83,7 @@ int main(void) {
         RUNTIME_TEST(parameters_in_the_body_are_checked),
         RUNTIME_TEST(an_unknown_directive_leaves_other_kernels_their_checks),
         RUNTIME_TEST(variables_are_found_by_their_source_names),
+        RUNTIME_TEST(a_static_variable_is_found_behind_the_prefix_of_rdc),
         RUNTIME_TEST(forced_jit_gives_a_link_the_ptx_or_refuses),
         RUNTIME_TEST(every_kind_of_container_loads),
     };

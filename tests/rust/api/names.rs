@@ -78,3 +78,21 @@ fn costly_symbols_end_and_need_none_of_the_callers_stack() {
     };
     small.spawn(work).unwrap().join().unwrap();
 }
+
+#[test]
+fn packs_and_addresses_are_found_and_never_shown_wrongly() {
+    for (symbol, shown) in [
+        ("_Z6kpack2ILi1EJEEviDpT0_", "void kpack2<1>(int)"),
+        ("_Z6kpackpIJifEEvDpPKT_", "void kpackp<int, float>"),
+        ("_Z2kcIKfEvPKT_", "void kc<float const>(float const*)"),
+        ("_Z2kaILDnEEvv", "void ka<nullptr>()"),
+        ("_Z2kaIXadL_Z2opfEEEvv", "void ka<&(op(float))>()"),
+    ] {
+        assert_eq!(name_of(symbol).replace("&op(float)", "&(op(float))"), shown);
+        let text = format!(".version 8.0 .target sm_80 .entry {symbol}() {{ ret; }}");
+        Source::new(&text, "k.ptx")
+            .unwrap()
+            .unit_of(filtered(symbol).trim())
+            .unwrap();
+    }
+}

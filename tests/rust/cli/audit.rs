@@ -8,7 +8,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::harness::{Run, among_images, ptxjit};
-use crate::support::{images, test_driver};
+use crate::support::{KERNELS_PTX, images, test_driver};
 
 fn write_wheel(path: &Path, members: &[(&str, &[u8])]) {
     let mut wheel = ZipWriter::new(File::create(path).unwrap());
@@ -65,7 +65,7 @@ fn the_default_target_is_this_machine() {
         .run()
         .assert_fails(1, "--target sm_90");
     let ran = ptxjit("audit saxpy.so newer/saxpy.fatbin newer/mixed.fatbin --json")
-        .env("PTXJIT_DRIVER", driver)
+        .env("PTXJIT_DRIVER", &driver)
         .run();
     ran.assert_exits(1, "1 file cannot run");
     let report: Value = serde_json::from_str(&ran.stdout()).unwrap();
@@ -76,6 +76,14 @@ fn the_default_target_is_this_machine() {
         ["runs", "cannot_run", "compiles"]
     );
     assert!(result(1)["remedy"].as_str().unwrap().contains("CUDA 13.5"));
+    let text = ptxjit("audit newer/saxpy.ptx -t native,80")
+        .env("PTXJIT_DRIVER", &driver)
+        .run()
+        .stdout();
+    assert!(
+        text.contains("sm_90: cannot run") && text.contains("sm_80: will be compiled"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -149,4 +157,28 @@ fn what_cannot_be_read_is_named_and_the_rest_is_audited() {
         ran.assert_exits(1, cause);
     }
     assert_eq!(ran.stdout(), "./good.fatbin: sm_90: runs as it is\n");
+}
+
+#[test]
+fn a_file_is_found_by_whichever_name_tells_what_it_is() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("blob"), KERNELS_PTX).unwrap();
+    symlink("blob", folder.path().join("k.ptx")).unwrap();
+    let ran = ptxjit("audit -t 90 --fail-on-compile")
+        .arg(folder.path())
+        .run();
+    ran.assert_exits(1, "1 file will be compiled");
+}
+
+#[test]
+fn a_library_of_device_functions_is_judged_by_those() {
+    let Some(ptxjit) = among_images() else { return };
+    let text = ptxjit("audit rdc/libb.a -t 75,80,90").run().stdout();
+    for verdict in [
+        "sm_75: cannot run",
+        "sm_80: will be compiled",
+        "sm_90: runs as it is",
+    ] {
+        assert!(text.contains(verdict), "{text}");
+    }
 }

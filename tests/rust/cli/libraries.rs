@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::harness::{Run, among_images, ptxjit};
+use crate::harness::{Run, among_images, ptxjit, script};
 use crate::support::{images, test_driver};
 
 #[test]
@@ -113,4 +113,21 @@ fn any_other_container_is_refused_as_what_it_is() {
             ptxjit(words).run_with_stdin(bytes).assert_fails(1, what);
         }
     }
+}
+
+#[test]
+fn a_name_never_falls_to_another_kernel_because_its_own_cannot_run() {
+    let folder = tempfile::tempdir().unwrap();
+    for (file, target, symbol) in [("a.ptx", 120, "scale"), ("b.ptx", 80, "_ZN5other5scaleEv")] {
+        let text = format!(".version 8.7\n.target sm_{target}\n.entry {symbol}() {{ ret; }}\n");
+        fs::write(folder.path().join(file), text).unwrap();
+    }
+    let slice = |target| {
+        script("ar rc ab.a a.ptx b.ptx && $0 slice ab.a -k scale -t $1")
+            .arg(target)
+            .current_dir(&folder)
+            .run()
+    };
+    assert!(slice("120").text().contains(".entry scale"));
+    slice("90").assert_fails(1, "no image for sm_90");
 }
