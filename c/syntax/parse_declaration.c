@@ -126,7 +126,7 @@ static bool takes_only_integers(span word) {
 /* As in `.language "cuda c++", 3`. It may end in a semicolon before the body, as a .pragma does. */
 static void parse_any_operands(parser *self) {
     while (!at(self, TOKEN_DOTTED) && !at(self, '{') && !at(self, ';') && !at(self, TOKEN_END))
-        directive_operand(self, ptxjit_parse_data_operand);
+        directive_operand(self, ptxjit_parse_any_operand);
     if (at(self, ';') && !self->nesting && peek_token(self).kind == '{')
         advance(self);
 }

@@ -28,7 +28,7 @@ static bool take_last_braces(parser *self) {
 }
 
 /* `(.fast)` would be read as a cast, and `size=4` as two operands with something between. */
-static void parse_any_operand(parser *self) {
+void ptxjit_parse_any_operand(parser *self) {
     size_t mark = self->tree.count;
     if (at(self, '(') && peek_token(self).kind == TOKEN_DOTTED) {
         open_branch(self, NODE_LIST);
@@ -60,7 +60,7 @@ void ptxjit_parse_unknown_operands(parser *self) {
                 expected(self, "the rest of this directive");
             return;
         }
-        directive_operand(self, parse_any_operand);
+        directive_operand(self, ptxjit_parse_any_operand);
     }
 }
 

@@ -42,6 +42,7 @@ bool ptxjit_starts_statement(span word);
 void ptxjit_parse_data_operand(parser *self);
 /* What follows a directive whose grammar is not known, and .nv_intermediate_source_section. */
 void ptxjit_parse_unknown_operands(parser *self);
+void ptxjit_parse_any_operand(parser *self);
 void ptxjit_parse_source_section(parser *self);
 void ptxjit_parse_pragma(parser *self);
 void ptxjit_parse_operand(parser *self);

@@ -106,6 +106,7 @@ pub fn write_json(out: &mut dyn Write, bundle: &Bundle, with_kernels: bool) -> i
             .map_err(io::Error::other)?
             .into();
         let is_last = image.index() + 1 == bundle.images().len();
+        let entry = format!("{entry:#}").replace('\n', "\n    ");
         writeln!(out, "    {entry}{}", if is_last { "" } else { "," })?;
     }
     writeln!(out, "  ]\n}}")
