@@ -103,7 +103,10 @@ fn newer_ptx_that_cannot_be_lowered_names_both_versions() {
         let module = gpu.load_file(images.join(format!("newer/{kernel}.ptx")), &options);
         let error = module.and_then(|module| module.kernel(kernel)).unwrap_err();
         assert_eq!(error.status(), Status::DriverTooOld, "{error}");
-        for version in [NEWER, limit] {
+        let written = ptxjit::Source::read_file(images.join(format!("newer/{kernel}.ptx")))
+            .unwrap()
+            .version();
+        for version in [written.unwrap(), limit] {
             assert!(error.message().contains(&version.to_string()), "{error}");
         }
     }
