@@ -160,8 +160,7 @@ static ptxjit_status find(finder *self, const char *name, const ptxjit_image **o
     uint32_t place = 0;
     TRY(search(self, name, &place, error));
     const holder *found = &self->holders.items[place];
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a search finds nothing in an empty list
-     */
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the search found it there */
     if (!found->is_usable)
         return refuse_unusable(self, found->first->fatbin, error);
     if (found->second)

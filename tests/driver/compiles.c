@@ -11,8 +11,8 @@
 typedef struct compile {
     struct compile *earlier;
     char *text;
-    bool has[CU_JIT_NUM_OPTIONS];
-    uintptr_t values[CU_JIT_NUM_OPTIONS];
+    bool has[CU_JIT_NUM_OPTIONS + 1];
+    uintptr_t values[CU_JIT_NUM_OPTIONS + 1];
 } compile;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
