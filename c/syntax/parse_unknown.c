@@ -83,6 +83,11 @@ static size_t skip_source(span text, size_t at) {
 /* The lines after `.source_begin` are in another language, whose braces and quotes need not pair.
  */
 void ptxjit_parse_source_section(parser *self) {
+    /* It has no place in a body, whose end the outline finds by braces alone. */
+    if (self->nesting) {
+        ptxjit_parse_unknown_operands(self);
+        return;
+    }
     if (!at(self, '{'))
         expected(self, "`{`");
     size_t depth = 0;
