@@ -83,7 +83,7 @@ typedef struct one_name {
 static void write_name(void *data) {
     const one_name *self = data;
     bool has_name = ptxjit_demangler_write(self->mangled, workspace, LONGEST_NAME);
-    text_puts(self->out, has_name ? workspace : self->symbol);
+    text_puts(self->out, has_name && *workspace ? workspace : self->symbol);
 }
 
 void ptxjit_demangle(text_buffer *out, const char *symbol) {

@@ -32,6 +32,9 @@ typedef enum outcome {
 /* A short symbol can stand for a name of any length, and the library has no way to be stopped. */
 static void write_piece(const char *piece, size_t size, void *data) {
     writer *self = data;
+    /* An empty piece may be NULL. */
+    if (!size)
+        return;
     if (size >= self->room)
         longjmp(self->when_full, 1);
     memcpy(self->at, piece, size);

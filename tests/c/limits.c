@@ -109,17 +109,17 @@ TEST(deep_symbols_need_none_of_the_callers_stack) {
                 0);
 }
 
-TEST(a_symbol_whose_name_would_never_end_stands_for_itself) {
+TEST(a_symbol_whose_name_is_endless_or_empty_stands_for_itself) {
     const char *doubling = "1aIiiE";
     for (int i = 0; i < 34; i++)
         doubling = formatted("%sS_IS%c_S%c_E", doubling, i < 10 ? '0' + i : 'A' + i - 10,
                              i < 10 ? '0' + i : 'A' + i - 10);
     const char *symbols[] = {formatted("_Z1f%s", doubling), formatted("_Z1fDpFv%sE", doubling),
-                             formatted("_Z1f%si", repeated("P", 1 << 20))};
+                             "_RC0", formatted("_Z1f%si", repeated("P", 1 << 20))};
     for (size_t i = 0; i < COUNT_OF(symbols); i++)
         assert_int_equal(name_size_of(symbols[i]), strlen(symbols[i]));
 }
 
 RUN_TESTS(T(nesting_up_to_the_limit_fits_and_more_is_refused),
           T(deep_symbols_need_none_of_the_callers_stack),
-          T(a_symbol_whose_name_would_never_end_stands_for_itself))
+          T(a_symbol_whose_name_is_endless_or_empty_stands_for_itself))
