@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,8 +39,15 @@ class Cuobjdump:
 
     def listings(self, path: Path) -> list[Listing]:
         """Reads the plain dump, since --list-elf calls an sm_100f cubin sm_100."""
-        parts = re.split(r"^Fatbin (.+) code:$", self._run(path), flags=re.MULTILINE)
-        return [parse_listing(kind, text) for kind, text in zip(parts[1::2], parts[2::2])]
+        parts = re.split(r"^(\t?)Fatbin (.+) code:$", self._run(path), flags=re.MULTILINE)
+        listings, group = [], ""
+        for indent, kind, text in zip(parts[1::3], parts[2::3], parts[3::3]):
+            if kind == "concatenated entry":
+                group = text
+            else:
+                # A member of a group is compressed if the group is.
+                listings.append(parse_listing(kind, group + textwrap.dedent(text) if indent else text))
+        return listings
 
     def _extract(self, path: Path, folder: Path, *flags: str) -> list[Path]:
         output = self._run(path, *flags, folder=folder)
