@@ -18,10 +18,7 @@ static void give_way(code_library *self) {
     atomic_compare_exchange_strong(&busy_library, &self, NULL);
 }
 
-/* It takes no context, since the program may destroy that at any time. */
-static void compile_unit(void *owner, uint32_t number) {
-    code_library *self = owner;
-    ptxjit_library_prepare_unit(self, NULL, number);
+void ptxjit_ahead_finish_job(code_library *self) {
     if (--self->ahead.jobs_left == 0)
         give_way(self);
 }
@@ -62,10 +59,6 @@ static bool start(code_library *self, cu_context context, uint32_t last, uint32_
     }
     free(numbers.items);
     return started;
-}
-
-void ptxjit_ahead_init(code_library *self) {
-    ptxjit_queue_init(&self->ahead.queue, 0, compile_unit, self);
 }
 
 void ptxjit_ahead_consider(code_library *self, cu_context context, const loaded_unit *asked) {

@@ -58,6 +58,12 @@ static void prefetch_unit(void *owner, uint32_t number) {
     ptxjit_library_prepare_unit(self, self->slots[number].prefetch_context, number);
 }
 
+/* It takes no context, since the program may destroy that at any time. */
+static void compile_unit_ahead(void *owner, uint32_t number) {
+    ptxjit_library_prepare_unit(owner, NULL, number);
+    ptxjit_ahead_finish_job(owner);
+}
+
 ptxjit_status ptxjit_library_prefetch_units(code_library *self, cu_context context,
                                             const index_list *numbers, ptxjit_error **error) {
     for (size_t i = 0; i < numbers->count; i++)
@@ -106,7 +112,7 @@ ptxjit_status ptxjit_library_new(program *code, text_buffer *selection, code_lib
                            .compiled = OS_CONDITION_INIT};
     *code = (program){0};
     ptxjit_queue_init(&self->prefetches, self->code.options->worker_threads, prefetch_unit, self);
-    ptxjit_ahead_init(self);
+    ptxjit_queue_init(&self->ahead.queue, 0, compile_unit_ahead, self);
     ptxjit_status status = prepare(self, error);
     if (status == PTXJIT_STATUS_OK)
         *out = self;

@@ -98,8 +98,8 @@ ptxjit_status ptxjit_library_find_variable(code_library *self, cu_context contex
                                            cu_address *address, size_t *size, ptxjit_error **error);
 
 /* compile_ahead.c. A unit that was asked for may start the others, if the options allow it. */
-void ptxjit_ahead_init(code_library *self);
 void ptxjit_ahead_consider(code_library *self, cu_context context, const loaded_unit *asked);
+void ptxjit_ahead_finish_job(code_library *self);
 void ptxjit_ahead_stop(code_library *self);
 
 /*
