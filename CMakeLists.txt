@@ -27,7 +27,7 @@ endif()
 
 include(cmake/Flags.cmake)
 include(cmake/Compression.cmake)
-include(cmake/Demangler.cmake)
+include(cmake/Embedded.cmake)
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
@@ -42,11 +42,11 @@ target_link_libraries(ptxjit_objects PRIVATE Threads::Threads)
 set_target_properties(ptxjit_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
-add_library(ptxjit_static STATIC $<TARGET_OBJECTS:ptxjit_objects> ${demangler_object})
-add_library(ptxjit_shared SHARED $<TARGET_OBJECTS:ptxjit_objects> ${demangler_object})
+add_library(ptxjit_static STATIC $<TARGET_OBJECTS:ptxjit_objects> ${embedded_objects})
+add_library(ptxjit_shared SHARED $<TARGET_OBJECTS:ptxjit_objects> ${embedded_objects})
 foreach(kind static shared)
     add_library(ptxjit::${kind} ALIAS ptxjit_${kind})
-    add_dependencies(ptxjit_${kind} ptxjit_demangler)
+    add_dependencies(ptxjit_${kind} ptxjit_embedded)
     set_target_properties(ptxjit_${kind} PROPERTIES OUTPUT_NAME ptxjit EXPORT_NAME ${kind})
     target_link_libraries(ptxjit_${kind} PRIVATE
         ${compression_libraries} Threads::Threads ${CMAKE_DL_LIBS})

@@ -37,6 +37,7 @@ WHEEL_curand-cu12 := nvidia-curand-cu12==10.3.2.106
 
 export PTXJIT_PTXAS := $(CUDA)/bin/ptxas
 export PTXJIT_NEWER_PTXAS := $(CURDIR)/.tools/cuda-newer/bin/ptxas
+export PTXJIT_NVRTC := $(CUDA)
 export PTXJIT_IMAGES := $(CURDIR)/build/images
 export PTXJIT_REAL_INPUT := $(CURDIR)/build/real
 # Nothing may use the user's own disk cache.
@@ -45,7 +46,7 @@ export PTXJIT_CACHE_DIR := $(CURDIR)/build/test-cache
 .PHONY: help run test test-c test-sanitized test-threads test-rust test-mixed test-packaging \
 	test-install test-fetch test-crate test-docs abi-baseline test-oracle test-round-trip \
 	test-images test-gpu oracle oracle-generated oracle-images oracle-audit round-trip fuzz fuzz-ptx fuzz-image bench \
-	bench-launch bench-parsers parser-bench gpu-bundle real real-cache packed corpus images lint \
+	bench-launch bench-source bench-parsers parser-bench gpu-bundle real real-cache packed corpus images lint \
 	mixed format clean empty-test-cache programs-bundle bench-programs
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
@@ -53,9 +54,11 @@ export PTXJIT_CACHE_DIR := $(CURDIR)/build/test-cache
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
 
+run: | setup-nvrtc
 run: build-release $(EXAMPLE) ## Take one kernel of the example module through C and Rust
 	build/release/examples/saxpy $(EXAMPLE)
 	cargo run --quiet --example saxpy -- $(EXAMPLE)
+	cargo run --quiet --example inline
 
 test: test-c test-sanitized test-threads test-rust test-mixed ## Run all tests that need no GPU
 test: test-docs test-packaging test-oracle test-round-trip test-images
@@ -63,7 +66,7 @@ test: test-docs test-packaging test-oracle test-round-trip test-images
 C_TESTS := test-c test-sanitized test-threads
 $(C_TESTS) test-rust test-oracle: $(call real,affine fill indexing sort unary)
 $(C_TESTS) test-rust test-images oracle-images fuzz-image gpu-bundle: images
-$(C_TESTS) test-rust: empty-test-cache
+$(C_TESTS) test-rust: empty-test-cache | setup-nvrtcs
 $(C_TESTS): $(call real,cub) $(NAMES) $(MATHS)
 test-round-trip: $(call real,affine fill sort)
 test-rust: $(call real,binary) $(NAMES)
@@ -176,6 +179,10 @@ bench-launch: build-release ## Time checked launches from C and Rust against raw
 	build/release/benches/launch-bench-c
 	cargo run --quiet --locked --release --manifest-path benches/launch/Cargo.toml --bin launch-bench
 
+bench-source: build/candle/fetched | setup-nvrtc ## Time CUDA C++ to a first kernel against cudarc
+	cargo run --quiet --locked --release --manifest-path benches/launch/Cargo.toml \
+		--bin source-bench -- build/candle $(BENCH_FLAGS)
+
 bench-parsers: parser-bench $(REAL) ## Time the parser against other crates; takes BENCH_FLAGS
 	target/parsers/release/parser-bench $(REAL) tests/fixtures/producers/*.ptx $(BENCH_FLAGS)
 
@@ -249,7 +256,7 @@ CMAKE_cmake := $(CMAKE_release) -DPTXJIT_BUILD_TESTS=ON -DPTXJIT_WERROR=ON \
 CMAKE_sanitized := -DPTXJIT_BUILD_TESTS=ON -DPTXJIT_SANITIZE=address,undefined \
 	-DCMAKE_BUILD_TYPE=Debug
 CMAKE_threads := -DPTXJIT_BUILD_TESTS=ON -DPTXJIT_SANITIZE=thread -DCMAKE_BUILD_TYPE=Debug
-build-cmake build-sanitized build-threads: | setup-test
+build-cmake build-sanitized build-threads: | setup-test setup-nvrtc
 build-%: | setup-build setup-cuda
 	cmake -S . -B build/$* -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF $(CMAKE_$*) >/dev/null
 	MAKEFLAGS=--no-print-directory cmake --build build/$* -j $(JOBS)

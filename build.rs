@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 const SHIM_FOLDER: &str = "c/shim";
-/// The crate has rust-bindings/demangler.rs in its place, so as to need no system package.
-const CMAKE_DEMANGLER: &str = "c/names/libiberty.c";
+/// The crate has demangler.rs and sha256.rs in their place, so as to need no system package.
+const ONLY_FOR_CMAKE: [&str; 2] = ["c/names/libiberty.c", "c/cuda/libmd.c"];
 
 fn main() -> io::Result<()> {
     if env::var("CARGO_CFG_TARGET_OS").as_deref() != Ok("linux") {
@@ -15,7 +15,7 @@ fn main() -> io::Result<()> {
 
     let mut sources = Vec::new();
     find_sources(Path::new("c"), &mut sources)?;
-    sources.retain(|source| source != Path::new(CMAKE_DEMANGLER));
+    sources.retain(|source| !ONLY_FOR_CMAKE.map(Path::new).contains(&source.as_path()));
     sources.sort();
     let (shim, core): (Vec<_>, Vec<_>) = sources
         .into_iter()

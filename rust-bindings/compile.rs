@@ -1,8 +1,6 @@
 //! Compiling ahead of time with ptxas.
 
-use std::ffi::OsStr;
 use std::fmt;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::ptr::{self, NonNull};
 
@@ -34,8 +32,7 @@ impl Ptxas {
     #[doc(alias = "ptxjit_ptxas_path")]
     pub fn path(&self) -> &Path {
         // SAFETY: the handle is live, and the string belongs to it.
-        let path = unsafe { ffi::c_str(sys::ptxjit_ptxas_path(self.raw.as_ptr())) };
-        Path::new(OsStr::from_bytes(path.to_bytes()))
+        unsafe { ffi::path(sys::ptxjit_ptxas_path(self.raw.as_ptr())) }
     }
 
     /// Its version, such as `13.0.88`.

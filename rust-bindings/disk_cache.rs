@@ -10,7 +10,7 @@ use std::path::Path;
 use std::ptr::NonNull;
 
 use crate::ffi::{self, owned_handle};
-use crate::{Arch, Bundle, Error, JitOptions, Result, sys};
+use crate::{Arch, Bundle, CudaSource, Error, JitOptions, Result, sys};
 
 /// A folder of compiled units, and the options to fill it with. It needs no GPU and no driver.
 ///
@@ -127,6 +127,32 @@ impl DiskCache {
         }
     }
 
+    /// Like [`warm_with_progress`](Self::warm_with_progress), for CUDA C++ and one target. It caches
+    /// the source's PTX, and then its units, which are what it counts.
+    #[doc(alias = "ptxjit_disk_cache_warm_cuda")]
+    pub fn warm_cuda(
+        &self,
+        source: &CudaSource,
+        target: Arch,
+        progress: impl FnMut(usize, usize) -> ControlFlow<()> + Send,
+    ) -> Result<WarmCounts, WarmError> {
+        let source = source.to_raw().map_err(WarmError::before_any_work)?;
+        // SAFETY: every argument outlives the call, which joins its threads.
+        unsafe {
+            run_warming(progress, |listener, counts, error| {
+                sys::ptxjit_disk_cache_warm_cuda(
+                    self.raw.as_ptr(),
+                    source.as_ptr(),
+                    target.to_raw(),
+                    Some(tell_listener),
+                    listener,
+                    counts,
+                    error,
+                )
+            })
+        }
+    }
+
     /// Like [`warm_with_progress`](Self::warm_with_progress), for only the units that hold the
     /// kernels and variables with these exact symbols, in whichever fatbins have them.
     ///
@@ -148,10 +174,7 @@ impl DiskCache {
             .map(|(symbol, _)| ffi::c_string(symbol, "symbol"));
         let names = names
             .collect::<Result<Vec<_>>>()
-            .map_err(|error| WarmError {
-                error,
-                counts: WarmCounts::default(),
-            })?;
+            .map_err(WarmError::before_any_work)?;
         let pointers: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
         let sizes: Vec<_> = symbols.iter().map(|(_, size)| size.unwrap_or(0)).collect();
         let mut found = vec![false; symbols.len()];
@@ -290,6 +313,13 @@ pub struct WarmError {
     pub error: Error,
     /// What was done all the same.
     pub counts: WarmCounts,
+}
+
+impl WarmError {
+    fn before_any_work(error: Error) -> Self {
+        let counts = WarmCounts::default();
+        Self { error, counts }
+    }
 }
 
 impl fmt::Display for WarmError {

@@ -66,6 +66,12 @@ c_enum! {
         UntrustedCache = PTXJIT_STATUS_UNTRUSTED_CACHE,
         /// A progress callback asked to stop.
         Cancelled = PTXJIT_STATUS_CANCELLED,
+        /// No working NVRTC, or nvJitLink, was found.
+        NoNvrtc = PTXJIT_STATUS_NO_NVRTC,
+        /// A template instance would get a second copy of a variable.
+        SharedVariable = PTXJIT_STATUS_SHARED_VARIABLE,
+        /// An included file has changed since the module was loaded.
+        SourceChanged = PTXJIT_STATUS_SOURCE_CHANGED,
     }
     values: ptxjit_status_values,
     name: ptxjit_status_name,

@@ -1,7 +1,7 @@
 //! The C API's calling conventions, each written once.
 
 use std::borrow::Cow;
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::ptr::{self, NonNull};
@@ -103,6 +103,14 @@ pub(crate) unsafe fn name<'a>(text: *const c_char) -> &'a str {
 pub(crate) unsafe fn prose<'a>(text: *const c_char) -> Cow<'a, str> {
     // SAFETY: the caller's promise.
     unsafe { c_str(text) }.to_string_lossy()
+}
+
+/// # Safety
+///
+/// As for [`c_str`].
+pub(crate) unsafe fn path<'a>(text: *const c_char) -> &'a Path {
+    // SAFETY: the caller's promise.
+    Path::new(OsStr::from_bytes(unsafe { c_str(text) }.to_bytes()))
 }
 
 pub(crate) fn duration(milliseconds: f64) -> Duration {

@@ -20,7 +20,8 @@
 //!
 //! [`Context`] is the way to a GPU. [`Source`] reads, slices and compiles PTX without one, and
 //! [`Bundle`] lists, extracts, audits and chooses among the images of fatbins and host files.
-//! [`DiskCache`] and [`Source::pack`] let a build machine do the compiling.
+//! [`DiskCache`] and [`Source::pack`] let a build machine do the compiling. [`CudaSource`] starts
+//! from CUDA C++ instead of PTX.
 //!
 //! Every handle is `Send` and `Sync`, and keeps alive what it was made from, so handles can be
 //! dropped in any order.
@@ -57,6 +58,8 @@ mod buffer;
 mod bundle;
 mod compile;
 mod context;
+mod cuda_compile;
+mod cuda_source;
 mod demangler;
 mod disk_cache;
 pub mod driver;
@@ -74,10 +77,12 @@ mod kernel_list;
 mod launch;
 mod linker;
 mod module;
+mod nvrtc;
 pub mod ptx;
 pub mod ptx_ir;
 mod report;
 mod selection;
+mod sha256;
 mod signature;
 mod source;
 mod stream;
@@ -101,6 +106,8 @@ pub use buffer::Buffer;
 pub use bundle::{Bundle, Compression, Image, ImageKind};
 pub use compile::{Compiled, Packed, Ptxas};
 pub use context::{Context, MemoryInfo};
+pub use cuda_compile::{CompileReport, CompiledCuda};
+pub use cuda_source::CudaSource;
 pub use disk_cache::{CacheUsage, DiskCache, WarmCounts, WarmError};
 pub use error::{Error, Result, Status};
 pub use event::Event;
@@ -111,6 +118,7 @@ pub use kernel_list::Signatures;
 pub use launch::{Dim3, LaunchConfig};
 pub use linker::{Linked, Linker};
 pub use module::{LoadMode, Module};
+pub use nvrtc::Nvrtc;
 pub use report::{Origin, Report, UnitReport};
 pub use selection::{Candidate, Selection};
 pub use signature::{Signature, Symbol};

@@ -7,9 +7,9 @@ use std::time::Duration;
 use std::{fmt, slice};
 
 use crate::ffi::{self, owned_handle};
-use crate::{Context, JitOptions, Result, sys};
+use crate::{Arch, Context, CudaSource, JitOptions, Result, sys};
 
-/// A list of inputs to link, from [`Context::linker`].
+/// A list of inputs to link, from [`Context::linker`] or [`Linker::with_lto`].
 ///
 /// ```no_run
 /// use ptxjit::{Context, JitOptions};
@@ -47,6 +47,35 @@ impl Context {
 }
 
 impl Linker {
+    /// Makes a linker that runs nvJitLink, and needs no GPU. It takes link-time IR too, alone or
+    /// from `nvcc -dlto`, and optimises across those inputs.
+    #[doc(alias = "ptxjit_linker_new_lto")]
+    pub fn with_lto(arch: Arch, options: &JitOptions) -> Result<Self> {
+        let options = options.to_raw()?;
+        // SAFETY: the options outlive the call.
+        let raw = unsafe {
+            ffi::handle(|out, error| {
+                sys::ptxjit_linker_new_lto(arch.to_raw(), options.as_ptr(), out, error)
+            })
+        }?;
+        Ok(Self { raw })
+    }
+
+    /// Compiles CUDA C++ to link-time IR and adds it, for a linker from [`with_lto`](Self::with_lto).
+    ///
+    /// A link has one set of maths flags, so a source whose flags differ from an earlier one's is
+    /// refused.
+    #[doc(alias = "ptxjit_linker_add_cuda")]
+    pub fn add_cuda(&mut self, source: &CudaSource) -> Result<()> {
+        let source = source.to_raw()?;
+        // SAFETY: the handle is live and not shared, and the source outlives the call.
+        unsafe {
+            ffi::call(|error| {
+                sys::ptxjit_linker_add_cuda(self.raw.as_ptr(), source.as_ptr(), error)
+            })
+        }
+    }
+
     /// Copies and adds PTX, a relocatable cubin, a fatbin, a host object, or all of an archive's
     /// relocatable members. Errors call it `name`.
     ///
@@ -123,7 +152,7 @@ impl Linked {
         unsafe { ffi::prose(sys::ptxjit_linked_info_log(self.raw.as_ptr())) }
     }
 
-    /// The time that the driver spent compiling and linking.
+    /// The time that the driver, or nvJitLink, spent compiling and linking.
     #[doc(alias("ptxjit_linked_wall_time_ms", "CU_JIT_WALL_TIME"))]
     pub fn wall_time(&self) -> Duration {
         // SAFETY: the handle is live.

@@ -1,5 +1,6 @@
 //! Loading device code onto a GPU.
 
+use std::ffi::c_char;
 use std::fmt;
 use std::mem::ManuallyDrop;
 use std::path::Path;
@@ -11,7 +12,8 @@ use crate::enums::c_enum;
 use crate::ffi::{self, ErrorSlot, owned_handle};
 use crate::jit::{JitInputType, RawOptions};
 use crate::{
-    Buffer, Bundle, Context, JitOptions, Kernel, Report, Result, Signature, Source, Status, sys,
+    Buffer, Bundle, Context, CudaSource, JitOptions, Kernel, Report, Result, Signature, Source,
+    Status, sys,
 };
 
 c_enum! {
@@ -78,6 +80,25 @@ impl Context {
         })
     }
 
+    /// Compiles CUDA C++ for this GPU, or takes it from the disk cache, and loads the PTX. Asking the
+    /// module for a kernel such as `scale<float, 128>` instantiates it.
+    #[doc(alias = "ptxjit_module_load_cuda")]
+    pub fn load_cuda(&self, source: &CudaSource, options: &JitOptions) -> Result<Module> {
+        let source = source.to_raw()?;
+        // SAFETY: the handle is live, and the source is copied.
+        unsafe {
+            Module::load(options.to_raw()?, |options, out, error| {
+                sys::ptxjit_module_load_cuda(
+                    self.raw.as_ptr(),
+                    source.as_ptr(),
+                    options,
+                    out,
+                    error,
+                )
+            })
+        }
+    }
+
     /// Copies and loads any kind of input: PTX, a cubin, or the image that [`Bundle::select`]
     /// chooses from a fatbin, also one inside a host object, executable or library.
     ///
@@ -137,6 +158,9 @@ fn is_binary(path: &Path) -> bool {
     path.is_file()
         && Bundle::read_file(path).is_ok_and(|bundle| bundle.input_type() != JitInputType::Ptx)
 }
+
+type NamesCall =
+    unsafe extern "C" fn(*mut sys::ptxjit_module, *const *const c_char, usize, ErrorSlot) -> u32;
 
 impl Module {
     /// # Safety
@@ -205,9 +229,26 @@ impl Module {
     /// Starts compiling kernels in the background, and returns at once.
     ///
     /// An unknown name fails the call and starts nothing. A compile error is reported when its
-    /// kernel is asked for.
+    /// kernel is asked for. A module of CUDA C++ first waits for [`instantiate`](Self::instantiate).
     #[doc(alias = "ptxjit_module_prefetch")]
     pub fn prefetch(&self, kernels: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
+        self.call_with_names(sys::ptxjit_module_prefetch, kernels)
+    }
+
+    /// Instantiates several kernels of CUDA C++ in parallel, and waits for them.
+    ///
+    /// Those that reach one variable are compiled together, and share it. If a name is wrong, the others
+    /// are still kept. Any other module only checks the names.
+    #[doc(alias = "ptxjit_module_instantiate")]
+    pub fn instantiate(&self, kernels: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
+        self.call_with_names(sys::ptxjit_module_instantiate, kernels)
+    }
+
+    fn call_with_names(
+        &self,
+        call: NamesCall,
+        kernels: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<()> {
         let names = kernels
             .into_iter()
             .map(|name| ffi::c_string(name.as_ref(), "kernel name"))
@@ -215,14 +256,7 @@ impl Module {
         let pointers: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
         // SAFETY: the handle is live, and the names outlive the call.
         unsafe {
-            ffi::call(|error| {
-                sys::ptxjit_module_prefetch(
-                    self.raw.as_ptr(),
-                    pointers.as_ptr(),
-                    pointers.len(),
-                    error,
-                )
-            })
+            ffi::call(|error| call(self.raw.as_ptr(), pointers.as_ptr(), pointers.len(), error))
         }
     }
 

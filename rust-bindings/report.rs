@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::enums::c_enum;
 use crate::ffi::{self, duration, owned_handle};
-use crate::{Arch, ImageKind, Join, LoadMode, Version, sys};
+use crate::{Arch, CompileReport, ImageKind, Join, LoadMode, Version, sys};
 
 c_enum! {
     /// Where a unit's machine code came from.
@@ -117,7 +117,18 @@ impl Report {
         Some(unsafe { sys::ptxjit_report_threads_per_block(self.raw.as_ptr()) }).filter(|&n| n != 0)
     }
 
-    /// The units' info logs, one after another.
+    /// The compiles of CUDA C++ that the module has asked for.
+    #[doc(alias("ptxjit_report_compile", "ptxjit_report_compile_count"))]
+    pub fn compiles(&self) -> impl ExactSizeIterator<Item = CompileReport<'_>> {
+        // SAFETY: each index is below the count, and a compile lives as long as its report.
+        unsafe {
+            (0..sys::ptxjit_report_compile_count(self.raw.as_ptr())).map(|index| {
+                CompileReport::from_raw(sys::ptxjit_report_compile(self.raw.as_ptr(), index))
+            })
+        }
+    }
+
+    /// NVRTC's warnings, if any, and the units' info logs, one after another.
     #[doc(alias = "ptxjit_report_info_log")]
     pub fn info_log(&self) -> Cow<'_, str> {
         // SAFETY: the handle is live, and the string belongs to it.

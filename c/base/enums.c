@@ -28,7 +28,10 @@
     X(PTXJIT_STATUS_LINK_FAILED, "LinkFailed", NULL)                                               \
     X(PTXJIT_STATUS_AMBIGUOUS_NAME, "AmbiguousName", NULL)                                         \
     X(PTXJIT_STATUS_UNTRUSTED_CACHE, "UntrustedCache", NULL)                                       \
-    X(PTXJIT_STATUS_CANCELLED, "Cancelled", NULL)
+    X(PTXJIT_STATUS_CANCELLED, "Cancelled", NULL)                                                  \
+    X(PTXJIT_STATUS_NO_NVRTC, "NoNvrtc", NULL)                                                     \
+    X(PTXJIT_STATUS_SHARED_VARIABLE, "SharedVariable", NULL)                                       \
+    X(PTXJIT_STATUS_SOURCE_CHANGED, "SourceChanged", NULL)
 DEFINE_ENUM(ptxjit_status, "Status", STATUS_ROWS)
 
 #define TARGET_ROWS(X)                                                                             \

@@ -47,6 +47,10 @@ static inline bool span_starts_with_one_of(span text, const char *const *prefixe
     return false;
 }
 
+static inline bool span_contains(span text, const char *word) {
+    return text.size && memmem(text.data, text.size, word, strlen(word));
+}
+
 static inline span span_skip(span text, size_t count) {
     return (span){text.data + count, text.size - count};
 }

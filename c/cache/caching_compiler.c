@@ -10,6 +10,10 @@ enum {
 
 /* A cache that was warmed for sm_90a serves an sm_90 GPU too. Returns how many keys there are. */
 static size_t make_keys(const compile_job *job, bool any_suffix, cache_key *keys) {
+    if (job->inputs) {
+        ptxjit_cache_key_of_digest(keys, job->inputs);
+        return 1;
+    }
     const uint32_t suffixes[MOST_KEYS] = {job->arch.suffix, 'a', 'f'};
     uint64_t text_hash = ptxjit_cache_hash(job->unit->text);
     size_t count = 0;
@@ -20,16 +24,27 @@ static size_t make_keys(const compile_job *job, bool any_suffix, cache_key *keys
     return count;
 }
 
+/* False if memory ran out, which leaves `out` as it was. */
+static bool take_log_and_symbols(const cache_entry *entry, artifact *out) {
+    out->log = strndup(entry->log.data, entry->log.size);
+    text_append(&out->symbols, entry->symbols);
+    if (out->log && !out->symbols.failed)
+        return true;
+    artifact_free(out);
+    return false;
+}
+
 /* Leaves `out` empty on a miss. `identity` is that of the compiler wanted, or NULL for any. */
 static ptxjit_status read_entry(const cache_store *store, const cache_key *key,
                                 const char *identity, artifact *out, ptxjit_error **error) {
     cache_hit hit = {0};
     ptxjit_status status = ptxjit_store_get(store, key, &hit, error);
-    if (hit.entry.cubin.size && (!identity || span_is(hit.entry.compiler, identity))) {
+    if (hit.entry.code.size && (!identity || span_is(hit.entry.compiler, identity)) &&
+        (key->format == UNIT_FORMAT || take_log_and_symbols(&hit.entry, out))) {
         (void)snprintf(out->made_by, sizeof out->made_by, "%.*s", SPAN_FORMAT(hit.entry.compiler));
-        memmove(hit.file.data, hit.entry.cubin.data, hit.entry.cubin.size);
-        hit.file.size = hit.entry.cubin.size;
-        out->cubin = hit.file;
+        memmove(hit.file.data, hit.entry.code.data, hit.entry.code.size);
+        hit.file.size = hit.entry.code.size;
+        out->code = hit.file;
         out->from_cache = true;
     } else {
         ptxjit_text_free(&hit.file);
@@ -71,7 +86,12 @@ static ptxjit_status make_room(caching_compiler *self, const cache_store *store,
 }
 
 static void keep(caching_compiler *self, const cache_key *key, artifact *made) {
-    cache_entry entry = {span_of(made->made_by), {made->cubin.data, made->cubin.size}};
+    cache_entry entry = {.compiler = span_of(made->made_by),
+                         .code = {made->code.data, made->code.size}};
+    if (key->format == CUDA_FORMAT) {
+        entry.log = span_of(made->log);
+        entry.symbols = (span){made->symbols.data, made->symbols.size};
+    }
     cache_store store;
     if (open_store(self, &store, self->creation, &made->not_kept) == PTXJIT_STATUS_OK &&
         ptxjit_store_put(&store, key, entry, &made->not_kept) == PTXJIT_STATUS_OK &&
@@ -105,7 +125,8 @@ static ptxjit_status compile(compiler *base, const compile_job *job, artifact *o
         return PTXJIT_STATUS_OK;
     TRY(self->inner->compile(self->inner, job, out, error));
     (void)snprintf(out->made_by, sizeof out->made_by, "%s", identity);
-    keep(self, &keys[0], out);
+    if (!out->not_kept)
+        keep(self, &keys[0], out);
     return PTXJIT_STATUS_OK;
 }
 

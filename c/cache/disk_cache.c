@@ -44,6 +44,14 @@ uint64_t ptxjit_disk_cache_limit(const ptxjit_disk_cache *cache) {
     return cache ? cache->options->disk_cache_limit : 0;
 }
 
+ptxjit_status ptxjit_disk_cache_create(const ptxjit_disk_cache *self, ptxjit_error **error) {
+    cache_store store;
+    ptxjit_status status =
+        ptxjit_store_open(&store, self->options->disk_cache_dir, self->creation, error);
+    ptxjit_store_close(&store);
+    return status;
+}
+
 static ptxjit_status trim(const ptxjit_disk_cache *self, uint64_t limit, cache_usage *usage,
                           ptxjit_error **error) {
     cache_store store;

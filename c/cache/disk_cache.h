@@ -11,4 +11,9 @@ struct ptxjit_disk_cache {
     folder_creation creation;
 };
 
+/* Makes the folder, as private as its origin asks, which the settled options no longer tell. */
+ptxjit_status ptxjit_disk_cache_create(const ptxjit_disk_cache *self, ptxjit_error **error);
+/* warm.c. It refuses counts of another size, and takes NULL. */
+ptxjit_status ptxjit_warm_counts_clear(ptxjit_warm_counts *counts, ptxjit_error **error);
+
 #endif

@@ -11,25 +11,35 @@
 #define NAME_MARK ".ptxjit"
 
 enum {
-    FORMAT_VERSION = 1,
     HASH_DIGITS = 16,
     DEFAULT_LEVEL = 4
 };
 
-/* In the order that they are stored in. The cubin comes first, where it is aligned. */
+/* In the order that they are stored in. The code comes first, where it is aligned. */
 enum {
-    CUBIN,
+    CODE,
     COMPILER,
-    FLAGS,
-    TEXT,
-    PART_COUNT
+    KEY_FLAGS,
+    KEY_TEXT,
+    LOG,
+    SYMBOLS,
+    MOST_PARTS
 };
 
+/* Only the sizes of the format's own parts are stored. */
 typedef struct entry_header {
     char magic[8];
     uint64_t version;
-    uint64_t sizes[PART_COUNT];
+    uint64_t sizes[MOST_PARTS];
 } entry_header;
+
+static size_t part_count(const cache_key *key) {
+    return key->format == UNIT_FORMAT ? LOG : MOST_PARTS;
+}
+
+static size_t header_size(const cache_key *key) {
+    return offsetof(entry_header, sizes) + part_count(key) * sizeof(uint64_t);
+}
 
 /* Each step can be undone, so no change within one word goes unnoticed. */
 static uint64_t mix(uint64_t hash, uint64_t word) {
@@ -49,6 +59,11 @@ uint64_t ptxjit_cache_hash(span bytes) {
     return mix(hash, word);
 }
 
+static void name_key(cache_key *self, entry_format format, uint64_t hash) {
+    self->format = format;
+    (void)snprintf(self->name, sizeof self->name, "%016" PRIx64 NAME_MARK "%d", hash, format);
+}
+
 void ptxjit_cache_key_make(cache_key *self, span text, uint64_t text_hash, ptxjit_arch arch,
                            const jit_settings *jit) {
     char *end = stpcpy(stpcpy(self->flags, "--gpu-name="), ARCH_NAME(arch));
@@ -60,8 +75,16 @@ void ptxjit_cache_key_make(cache_key *self, span text, uint64_t text_hash, ptxji
             end = stpcpy(stpcpy(end, " "), flag);
     }
     self->text = text;
-    (void)snprintf(self->name, sizeof self->name, "%016" PRIx64 NAME_MARK "%d",
-                   mix(text_hash, ptxjit_cache_hash(span_of(self->flags))), FORMAT_VERSION);
+    name_key(self, UNIT_FORMAT, mix(text_hash, ptxjit_cache_hash(span_of(self->flags))));
+}
+
+void ptxjit_cache_key_of_digest(cache_key *self, const digest *inputs) {
+    uint64_t start = 0;
+    for (size_t i = 0; i < sizeof start; i++)
+        start = start << 8 | inputs->bytes[i];
+    self->flags[0] = '\0';
+    self->text = (span){(const char *)inputs->bytes, sizeof inputs->bytes};
+    name_key(self, CUDA_FORMAT, start);
 }
 
 static bool take_hash(const char **name) {
@@ -84,35 +107,36 @@ own_file ptxjit_cache_recognize(const char *name) {
 }
 
 size_t ptxjit_cache_entry_size(const cache_key *key, cache_entry entry) {
-    return sizeof(entry_header) + entry.cubin.size + entry.compiler.size + strlen(key->flags) +
-           key->text.size + sizeof(uint64_t);
+    return header_size(key) + entry.code.size + entry.compiler.size + strlen(key->flags) +
+           key->text.size + entry.log.size + entry.symbols.size + sizeof(uint64_t);
 }
 
 void ptxjit_cache_entry_write(text_buffer *out, const cache_key *key, cache_entry entry) {
-    const span parts[PART_COUNT] = {entry.cubin, entry.compiler, span_of(key->flags), key->text};
-    entry_header header = {.version = FORMAT_VERSION};
+    const span parts[MOST_PARTS] = {entry.code, entry.compiler, span_of(key->flags),
+                                    key->text,  entry.log,      entry.symbols};
+    entry_header header = {.version = key->format};
     memcpy(header.magic, ENTRY_MAGIC, sizeof header.magic);
-    for (size_t i = 0; i < PART_COUNT; i++)
+    for (size_t i = 0; i < part_count(key); i++)
         header.sizes[i] = parts[i].size;
-    text_append(out, (span){(const char *)&header, sizeof header});
-    for (size_t i = 0; i < PART_COUNT; i++)
+    text_append(out, (span){(const char *)&header, header_size(key)});
+    for (size_t i = 0; i < part_count(key); i++)
         text_append(out, parts[i]);
     uint64_t checksum = ptxjit_cache_hash((span){out->data, out->size});
     text_append(out, (span){(const char *)&checksum, sizeof checksum});
 }
 
 const char *ptxjit_cache_entry_read(span bytes, const cache_key *key, cache_entry *out) {
-    entry_header header;
-    if (!read_record(bytes, 0, &header, sizeof header))
+    entry_header header = {0};
+    if (!read_record(bytes, 0, &header, header_size(key)))
         return "it is truncated";
     if (memcmp(header.magic, ENTRY_MAGIC, sizeof header.magic) != 0)
         return "it is corrupt: it does not start as an entry does";
-    if (header.version != FORMAT_VERSION)
+    if (header.version != key->format)
         return "it has another format version than its name says";
 
-    span parts[PART_COUNT];
-    size_t end = sizeof header;
-    for (size_t i = 0; i < PART_COUNT; end += parts[i++].size)
+    span parts[MOST_PARTS];
+    size_t end = header_size(key);
+    for (size_t i = 0; i < MOST_PARTS; end += parts[i++].size)
         if (!slice(bytes, end, header.sizes[i], &parts[i]))
             return "it is truncated";
     uint64_t checksum = 0;
@@ -121,8 +145,8 @@ const char *ptxjit_cache_entry_read(span bytes, const cache_key *key, cache_entr
     if (end + sizeof checksum != bytes.size ||
         checksum != ptxjit_cache_hash((span){bytes.data, end}))
         return "it is corrupt: its checksum is wrong";
-    if (!span_is(parts[FLAGS], key->flags) || !span_equal(parts[TEXT], key->text))
+    if (!span_is(parts[KEY_FLAGS], key->flags) || !span_equal(parts[KEY_TEXT], key->text))
         return "it is for another unit";
-    *out = (cache_entry){parts[COMPILER], parts[CUBIN]};
+    *out = (cache_entry){parts[COMPILER], parts[CODE], parts[LOG], parts[SYMBOLS]};
     return NULL;
 }

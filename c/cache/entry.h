@@ -2,7 +2,7 @@
 #ifndef PTXJIT_CACHE_ENTRY_H
 #define PTXJIT_CACHE_ENTRY_H
 
-#include "compile/options.h"
+#include "compile/compiler.h"
 #include "ptxjit/arch.h"
 
 enum {
@@ -10,8 +10,15 @@ enum {
     KEY_FLAGS_SIZE = 640
 };
 
-/* All that decides a unit's machine code, but for the compiler. */
+typedef enum entry_format {
+    UNIT_FORMAT = 1,
+    CUDA_FORMAT = 2
+} entry_format;
+
+/* All that decides a unit's machine code, but for the compiler. For CUDA C++, `text` is a digest.
+ */
 typedef struct cache_key {
+    entry_format format;
     /* ptxas's flags for the target and the options. */
     char flags[KEY_FLAGS_SIZE];
     span text;
@@ -21,7 +28,10 @@ typedef struct cache_key {
 /* Its spans point into the file's bytes. */
 typedef struct cache_entry {
     span compiler;
-    span cubin;
+    span code;
+    /* A unit's entry has neither. */
+    span log;
+    span symbols;
 } cache_entry;
 
 typedef enum own_file {
@@ -35,6 +45,8 @@ uint64_t ptxjit_cache_hash(span bytes);
 /* `text_hash` is that of `text`, which several keys may share. */
 void ptxjit_cache_key_make(cache_key *self, span text, uint64_t text_hash, ptxjit_arch arch,
                            const jit_settings *jit);
+/* It borrows the digest. */
+void ptxjit_cache_key_of_digest(cache_key *self, const digest *inputs);
 /* Entries of every format version are ours. */
 own_file ptxjit_cache_recognize(const char *name);
 

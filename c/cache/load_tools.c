@@ -42,14 +42,20 @@ static bool find_cache(load_tools *self, const ptxjit_options *options) {
     if (self->no_folder || !is_missing(self->folder))
         self->chain.cache = &self->stored.base;
     if (self->ptxas) {
-        uint64_t limit = 0;
-        ptxjit_store_find_limit(options, &limit, &self->bad_limit);
-        self->cached_ptxas = ptxjit_caching_compiler(&self->ptxas->base, self->folder, limit);
-        self->cached_ptxas.creation = ptxjit_store_find_creation(options);
-        self->cached_ptxas.trouble = self->no_folder ? self->no_folder : self->bad_limit;
+        self->cached_ptxas = ptxjit_load_tools_wrap(self, options, &self->ptxas->base);
         self->chain.ptxas = &self->cached_ptxas.base;
     }
     return true;
+}
+
+caching_compiler ptxjit_load_tools_wrap(load_tools *self, const ptxjit_options *options,
+                                        compiler *inner) {
+    uint64_t limit = 0;
+    ptxjit_store_find_limit(options, &limit, self->bad_limit ? NULL : &self->bad_limit);
+    caching_compiler wrapper = ptxjit_caching_compiler(inner, self->folder, limit);
+    wrapper.creation = ptxjit_store_find_creation(options);
+    wrapper.trouble = self->no_folder ? self->no_folder : self->bad_limit;
+    return wrapper;
 }
 
 ptxjit_status ptxjit_load_tools_open(load_tools *self, const ptxjit_options *options,

@@ -26,4 +26,12 @@ ptxjit_status ptxjit_load_tools_open(load_tools *self, const ptxjit_options *opt
                                      ptxjit_error **error);
 void ptxjit_load_tools_free(load_tools *self);
 
+static inline bool uses_disk_cache(const load_tools *self) {
+    return self->folder || self->no_folder;
+}
+
+/* Has the cache keep what a compiler makes. Only if the cache is used. */
+caching_compiler ptxjit_load_tools_wrap(load_tools *self, const ptxjit_options *options,
+                                        compiler *inner);
+
 #endif

@@ -93,7 +93,7 @@ ptxjit_status ptxjit_store_get(const cache_store *self, const cache_key *key, ca
             ? "every user can write to it"
             : ptxjit_cache_entry_read((span){out->file.data, out->file.size}, key, &entry);
     /* The driver is given no length, and a right checksum does not say who wrote the entry. */
-    if (!fault && ptxjit_cubin_check(entry.cubin) != PTXJIT_STATUS_OK)
+    if (!fault && key->format == UNIT_FORMAT && ptxjit_cubin_check(entry.code) != PTXJIT_STATUS_OK)
         fault = "its cubin cannot be read";
     if (fault)
         return FAIL(error, PTXJIT_STATUS_IO, "cannot use the cache entry `%s/%s`: %s", self->path,

@@ -20,7 +20,7 @@ typedef struct cache_usage {
 /* An entry that was read. Free `file` whatever the result. */
 typedef struct cache_hit {
     text_buffer file;
-    /* Its cubin is empty on a miss. */
+    /* Its code is empty on a miss. */
     cache_entry entry;
 } cache_hit;
 

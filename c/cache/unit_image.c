@@ -51,8 +51,7 @@ static bool keep_bytes(ptxjit_unit_image *self, const image_maker *maker) {
     artifact cached = {0};
     bool hit = cache && cache->compile(cache, &job, &cached, NULL) == PTXJIT_STATUS_OK;
     self->kind = hit ? PTXJIT_IMAGE_KIND_CUBIN : PTXJIT_IMAGE_KIND_PTX;
-    text_append(&self->bytes,
-                hit ? (span){cached.cubin.data, cached.cubin.size} : maker->text.text);
+    text_append(&self->bytes, hit ? (span){cached.code.data, cached.code.size} : maker->text.text);
     artifact_free(&cached);
     ptxjit_text_view(&self->bytes);
     return !self->bytes.failed;

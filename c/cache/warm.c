@@ -42,7 +42,7 @@ static ptxjit_status warm_unit(warming *self, const warm_job *job, unit_text *te
     ptxjit_status status = ptxjit_route_unit(&route, error);
     if (route.made.not_kept)
         status = ptxjit_fail_again(error, route.made.not_kept);
-    *outcome = (unit_outcome){!route.made.from_cache, route.made.cubin.size};
+    *outcome = (unit_outcome){!route.made.from_cache, route.made.code.size};
     ptxjit_route_free(&route);
     return status;
 }
@@ -121,12 +121,14 @@ static ptxjit_status check_request(const ptxjit_options *options, const ptxjit_a
     return PTXJIT_STATUS_OK;
 }
 
-static ptxjit_status check_counts(const ptxjit_warm_counts *counts, ptxjit_error **error) {
+ptxjit_status ptxjit_warm_counts_clear(ptxjit_warm_counts *counts, ptxjit_error **error) {
     if (counts && counts->struct_size != sizeof *counts)
         return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
                     "the counts' struct_size is %zu, but this version of ptxjit expects %zu; start "
                     "from PTXJIT_WARM_COUNTS",
                     counts->struct_size, sizeof *counts);
+    if (counts)
+        *counts = (ptxjit_warm_counts)PTXJIT_WARM_COUNTS;
     return PTXJIT_STATUS_OK;
 }
 
@@ -139,7 +141,7 @@ static ptxjit_status warm(const ptxjit_disk_cache *cache, const warm_request *re
         REQUIRE(targets);
     for (size_t i = 0; i < request->bundle_count; i++)
         REQUIRE(bundles && bundles[i]);
-    TRY(check_counts(counts, error));
+    TRY(ptxjit_warm_counts_clear(counts, error));
     warming self = {.store.folder.descriptor = -1,
                     .progress = progress,
                     .progress_data = progress_data,

@@ -44,7 +44,7 @@ ptxjit_status ptxjit_source_compile(const ptxjit_source *source, const char *ker
     text_buffer printed = {0};
     if (status == PTXJIT_STATUS_OK) {
         text_puts(&printed, self.route.made.log);
-        status = ptxjit_bytes_with_log(&self.route.made.cubin, &printed, cubin, log, error);
+        status = ptxjit_bytes_with_log(&self.route.made.code, &printed, cubin, log, error);
     }
     ptxjit_text_free(&printed);
     ptxjit_route_free(&self.route);

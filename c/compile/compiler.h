@@ -8,9 +8,16 @@
 #include <stdlib.h>
 
 enum {
-    IDENTITY_SIZE = 40
+    IDENTITY_SIZE = 40,
+    DIGEST_SIZE = 32
 };
 
+/* The SHA-256 of all that decides a compile's result. */
+typedef struct digest {
+    unsigned char bytes[DIGEST_SIZE];
+} digest;
+
+/* A unit of PTX to make a cubin of, or else `cuda`. */
 typedef struct compile_job {
     const ptxjit_source *source;
     const unit_text *unit;
@@ -20,17 +27,22 @@ typedef struct compile_job {
     const jit_settings *jit;
     /* PTX that is newer than the compiler may be tried with the compiler's own .version. */
     bool may_lower_version;
+    /* What NVRTC or nvJitLink is to do, and what the cache knows that by. */
+    const struct cuda_job *cuda;
+    const digest *inputs;
 } compile_job;
 
 /* It starts zeroed, and is to be freed whatever the compile's result. */
 typedef struct artifact {
-    text_buffer cubin;
+    text_buffer code;
+    /* The symbol of each C++ name that the job asked for, followed by a NUL. */
+    text_buffer symbols;
     /* With the user's file name and line numbers. NULL if no compiler ran. */
     char *log;
     /* The identity of the compiler that made it, where the cache or a load has asked for that. */
     char made_by[IDENTITY_SIZE];
     bool from_cache;
-    /* Why the cache did not keep it, or NULL. */
+    /* Why the cache did not keep it, or NULL. A compiler sets it to forbid that. */
     ptxjit_error *not_kept;
     /* The compiler was stopped from outside, so its failure says nothing about the code. */
     bool interrupted;
@@ -46,7 +58,8 @@ struct compiler {
 };
 
 static inline void artifact_free(artifact *self) {
-    ptxjit_text_free(&self->cubin);
+    ptxjit_text_free(&self->code);
+    ptxjit_text_free(&self->symbols);
     free(self->log);
     ptxjit_error_free(self->not_kept);
     *self = (artifact){0};

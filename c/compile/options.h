@@ -50,6 +50,7 @@ struct ptxjit_options {
     bool compile_ahead;
     char *name;
     char *ptxas_path;
+    char *nvrtc_path;
     bool allow_ptxas;
     bool forbid_lowering;
     bool ptx_only;

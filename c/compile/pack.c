@@ -1,4 +1,5 @@
-/* Compiling a module for several targets, and having NVIDIA's fatbinary pack the results. */
+#include "compile/pack.h"
+
 #include "base/arch.h"
 #include "base/bytes.h"
 #include "compile/ptxas.h"
@@ -19,6 +20,7 @@ typedef struct packed_cubin {
 typedef struct packer {
     const ptxjit_source *source;
     const ptxjit_options *options;
+    compiler *from_source;
     ptxjit_ptxas *ptxas;
     char *fatbinary;
     /* The fatbin, and then each image. */
@@ -35,12 +37,12 @@ typedef struct packer {
 static ptxjit_status add_target(packer *self, ptxjit_arch target, ptxjit_error **error) {
     TRY(ptxjit_options_check_for_ptxas(self->options, target, error));
     ptxjit_arch written = ptxjit_header_read(self->text.text).target;
-    const char *obstacle = ptxjit_arch_ptx_obstacle(written, target);
+    const char *obstacle = self->from_source ? NULL : ptxjit_arch_ptx_obstacle(written, target);
     if (obstacle)
         return FAIL(error, PTXJIT_STATUS_NO_IMAGE,
                     "`%s`, PTX for %s, cannot be compiled for %s: %s", self->source->input.name,
                     ARCH_NAME(written), ARCH_NAME(target), obstacle);
-    ptxjit_arch arch = ptxjit_arch_to_compile(written, target);
+    ptxjit_arch arch = self->from_source ? target : ptxjit_arch_to_compile(written, target);
     for (size_t i = 0; i < self->cubins.count; i++)
         if (ptxjit_arch_is_among(arch, &self->cubins.items[i].arch, 1))
             return PTXJIT_STATUS_OK;
@@ -53,7 +55,8 @@ static void compile_cubin(void *owner, uint32_t index) {
     packed_cubin *cubin = &self->cubins.items[index];
     compile_job job = {self->source, &self->text, cubin->arch, .jit = &self->options->jit,
                        .may_lower_version = !self->options->forbid_lowering};
-    self->ptxas->base.compile(&self->ptxas->base, &job, &cubin->output, &cubin->failure);
+    compiler *maker = self->from_source ? self->from_source : &self->ptxas->base;
+    maker->compile(maker, &job, &cubin->output, &cubin->failure);
 }
 
 static void end_argument(packer *self) {
@@ -123,7 +126,7 @@ static ptxjit_status write_inputs(packer *self, ptxjit_error **error) {
             return ptxjit_fail_again(error, cubin->failure);
         text_puts(&self->log, cubin->output.log);
         TRY(add_image(self, "elf", cubin->arch,
-                      (span){cubin->output.cubin.data, cubin->output.cubin.size}, error));
+                      (span){cubin->output.code.data, cubin->output.code.size}, error));
     }
     return add_ptx(self, error);
 }
@@ -166,7 +169,7 @@ static bool was_given(const packer *self, const ptxjit_image *image, span conten
     if (image->kind == PTXJIT_IMAGE_KIND_PTX)
         return has_same_tokens(contents, self->text.text);
     for (size_t i = 0; i < self->cubins.count; i++) {
-        const text_buffer *cubin = &self->cubins.items[i].output.cubin;
+        const text_buffer *cubin = &self->cubins.items[i].output.code;
         if (contents.size >= cubin->size && memcmp(contents.data, cubin->data, cubin->size) == 0)
             return true;
     }
@@ -224,17 +227,12 @@ static ptxjit_status pack(packer *self, const ptxjit_arch *targets, size_t count
     return status;
 }
 
-ptxjit_status ptxjit_source_pack(const ptxjit_source *source, const ptxjit_arch *targets,
-                                 size_t count, const ptxjit_options *options, ptxjit_bytes **fatbin,
-                                 ptxjit_bytes **log, ptxjit_error **error) {
-    if (log)
-        *log = NULL;
-    REQUIRE_OUT(fatbin);
-    REQUIRE(source);
-    if (count)
-        REQUIRE(targets);
-    packer self = {.source = source, .options = ptxjit_options_or_default(options)};
-    ptxjit_status status = pack(&self, targets, count, error);
+ptxjit_status ptxjit_pack(const pack_request *request, ptxjit_bytes **fatbin, ptxjit_bytes **log,
+                          ptxjit_error **error) {
+    packer self = {.source = request->source,
+                   .options = request->options,
+                   .from_source = request->from_source};
+    ptxjit_status status = pack(&self, request->targets, request->count, error);
     if (status == PTXJIT_STATUS_OK)
         status = ptxjit_bytes_with_log(&self.fatbin, &self.log, fatbin, log, error);
 
@@ -253,4 +251,17 @@ ptxjit_status ptxjit_source_pack(const ptxjit_source *source, const ptxjit_arch 
     ptxjit_text_free(&self.log);
     ptxjit_text_free(&self.fatbin);
     return status;
+}
+
+ptxjit_status ptxjit_source_pack(const ptxjit_source *source, const ptxjit_arch *targets,
+                                 size_t count, const ptxjit_options *options, ptxjit_bytes **fatbin,
+                                 ptxjit_bytes **log, ptxjit_error **error) {
+    if (log)
+        *log = NULL;
+    REQUIRE_OUT(fatbin);
+    REQUIRE(source);
+    if (count)
+        REQUIRE(targets);
+    pack_request request = {source, targets, count, ptxjit_options_or_default(options), NULL};
+    return ptxjit_pack(&request, fatbin, log, error);
 }

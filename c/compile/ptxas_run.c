@@ -77,7 +77,7 @@ static void advise(text_buffer *advice, const ptxas_run *run) {
 
 /* ptxas ignores errors in writing. */
 static ptxjit_status check_cubin(const ptxas_run *run, ptxjit_error **error) {
-    ptxjit_status status = ptxjit_cubin_check((span){run->out->cubin.data, run->out->cubin.size});
+    ptxjit_status status = ptxjit_cubin_check((span){run->out->code.data, run->out->code.size});
     if (status == PTXJIT_STATUS_INVALID_INPUT)
         return FAIL(
             error, PTXJIT_STATUS_IO,
@@ -109,10 +109,10 @@ static ptxjit_status run_on(ptxas_run *run, span text, ptxjit_error **error) {
     } else if (result.exit_code) {
         (void)snprintf(cause, sizeof cause, "ptxas exited with status %d", result.exit_code);
     } else {
-        ptxjit_status status = ptxjit_file_read(run->files[OUTPUT].path, &run->out->cubin, NULL);
+        ptxjit_status status = ptxjit_file_read(run->files[OUTPUT].path, &run->out->code, NULL);
         if (status == PTXJIT_STATUS_OUT_OF_MEMORY)
             return fail_memory(error);
-        if (status == PTXJIT_STATUS_OK && run->out->cubin.size)
+        if (status == PTXJIT_STATUS_OK && run->out->code.size)
             return check_cubin(run, error);
     }
     text_buffer advice = {0};

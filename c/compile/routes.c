@@ -60,7 +60,7 @@ static ptxjit_status make_cubin(unit_route *self, compiler *maker, ptxjit_error 
 }
 
 static ptxjit_status hand_over_cubin(unit_route *self, ptxjit_error **error) {
-    span cubin = {ptxjit_text_view(&self->made.cubin), self->made.cubin.size};
+    span cubin = {ptxjit_text_view(&self->made.code), self->made.code.size};
     return self->hand_to_driver(self, PTXJIT_INPUT_TYPE_CUBIN, cubin, error);
 }
 
@@ -155,12 +155,30 @@ static ptxjit_status hand_over_lowered(unit_route *self, ptxjit_error **error) {
     return status;
 }
 
+/* A cubin from a newer minor release runs on an older driver, where its PTX does not. */
+static bool load_from_source(unit_route *self) {
+    ptxjit_error *failure = NULL;
+    if (!self->tools.from_source)
+        return false;
+    if (make_cubin(self, self->tools.from_source, &failure) == PTXJIT_STATUS_OK &&
+        hand_over_cubin(self, &failure) == PTXJIT_STATUS_OK) {
+        self->lowered_version = 0;
+        note_too_new(self, "NVRTC made a cubin of the whole source");
+        return true;
+    }
+    self->may_go_better |= ptxjit_error_status(failure) == PTXJIT_STATUS_OUT_OF_MEMORY;
+    note_and_go_on(self, "NVRTC's cubin was not used", &failure);
+    return false;
+}
+
 static bool with_lower_version(unit_route *self, ptxjit_error **failure) {
     ptxjit_error *refusal = NULL;
     ptxjit_status status =
         self->may_lower_version ? hand_over_lowered(self, &refusal) : PTXJIT_STATUS_COMPILE_FAILED;
     if (status == PTXJIT_STATUS_OK) {
         note_too_new(self, ".version was lowered");
+    } else if (status == PTXJIT_STATUS_COMPILE_FAILED && load_from_source(self)) {
+        ptxjit_error_free(refusal);
     } else if (status == PTXJIT_STATUS_COMPILE_FAILED) {
         /* That ptxas was not allowed is news only now. */
         if (!self->code->options->allow_ptxas)

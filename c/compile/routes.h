@@ -7,12 +7,14 @@
 #include "compile/program.h"
 #include "ptxjit/report.h"
 
-/* The compilers at hand. Either may be NULL. */
+/* The compilers at hand. Each may be NULL. */
 typedef struct toolchain {
     /* It gives only what is stored already, and else fails with NOT_FOUND. */
     compiler *cache;
     compiler *ptxas;
     const char *why_no_ptxas;
+    /* For PTX that NVRTC made: it gives a cubin of all of the CUDA C++, whatever the unit. */
+    compiler *from_source;
 } toolchain;
 
 typedef struct unit_route unit_route;
@@ -45,7 +47,7 @@ struct unit_route {
 
 static inline compile_job program_job(const program *code, const unit_text *unit,
                                       ptxjit_arch arch) {
-    return (compile_job){code->source, unit, arch, !code->target.suffix, &code->jit, false};
+    return (compile_job){code->source, unit, arch, !code->target.suffix, .jit = &code->jit};
 }
 
 /* `self` is to be freed whatever the result. */

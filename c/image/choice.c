@@ -32,7 +32,7 @@ const char *ptxjit_choice_obstacle(const image_choice *self, size_t index) {
     const ptxjit_image *image = &self->images[index];
     ptxjit_arch target = self->rules.target;
     if (image->kind == PTXJIT_IMAGE_KIND_NVVM)
-        return "it is for link-time optimisation, which needs nvJitLink";
+        return "it is for link-time optimisation, which only a link with LTO takes";
     if (image->kind == PTXJIT_IMAGE_KIND_OTHER)
         return "it is neither PTX nor a cubin";
     if (image->compression == PTXJIT_COMPRESSION_OTHER)

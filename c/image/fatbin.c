@@ -230,6 +230,23 @@ ptxjit_status ptxjit_fatbins_read(ptxjit_bundle *bundle, span bytes, const char 
     return PTXJIT_STATUS_OK;
 }
 
+static void start_fatbin(text_buffer *out, size_t entries_size) {
+    fatbin_header header = {
+        .version = FORMAT_VERSION, .header_size = sizeof header, .entries_size = entries_size};
+    memcpy(header.magic, FATBIN_MAGIC, sizeof header.magic);
+    ptxjit_text_reserve(out, sizeof header + entries_size);
+    text_append(out, (span){(const char *)&header, sizeof header});
+}
+
+bool ptxjit_fatbin_wrap_stored(text_buffer *out, const ptxjit_image *image) {
+    entry_header entry;
+    memcpy(&entry, image->entry.data, sizeof entry);
+    span whole = {image->entry.data, image->entry.size + entry.padded_size};
+    start_fatbin(out, whole.size);
+    text_append(out, whole);
+    return !out->failed;
+}
+
 bool ptxjit_fatbin_wrap(text_buffer *out, span entry, span contents) {
     static const char zeros[ALIGNMENT] = {0};
     entry_header plain;
@@ -244,12 +261,7 @@ bool ptxjit_fatbin_wrap(text_buffer *out, span entry, span contents) {
     plain.uncompressed_size = 0;
     plain.flags &= ~(uint64_t)(FLAG_LZ4 | FLAG_ZSTD);
 
-    fatbin_header header = {.version = FORMAT_VERSION,
-                            .header_size = sizeof header,
-                            .entries_size = entry.size + plain.padded_size};
-    memcpy(header.magic, FATBIN_MAGIC, sizeof header.magic);
-    ptxjit_text_reserve(out, sizeof header + header.entries_size);
-    text_append(out, (span){(const char *)&header, sizeof header});
+    start_fatbin(out, entry.size + plain.padded_size);
     text_append(out, (span){(const char *)&plain, sizeof plain});
     text_append(out, span_skip(entry, sizeof plain));
     text_append(out, contents);

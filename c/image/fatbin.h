@@ -16,5 +16,7 @@ ptxjit_status ptxjit_fatbins_read(ptxjit_bundle *bundle, span bytes, const char 
  * which tells the driver what the image cannot: ptxas options, or the GPUs that a cubin suits.
  */
 bool ptxjit_fatbin_wrap(text_buffer *out, span entry, span contents);
+/* The same for an image as it is stored, which must not be one of a group. */
+bool ptxjit_fatbin_wrap_stored(text_buffer *out, const ptxjit_image *image);
 
 #endif

@@ -65,6 +65,13 @@ ptxjit_status ptxjit_library_open(const device_view *device, input_request input
                                   const ptxjit_options *options, code_library **out,
                                   ptxjit_error **error);
 
+/* The same for PTX from NVRTC, which it borrows, once the options have been checked. */
+ptxjit_status ptxjit_library_open_compiled(const device_view *device, span ptx,
+                                           const ptxjit_options *options, compiler *from_source,
+                                           code_library **out, ptxjit_error **error);
+ptxjit_status ptxjit_library_check_options(const device_view *device, const ptxjit_options *options,
+                                           ptxjit_error **error);
+
 /* library.c. The first compiles nothing, and takes over `code` unless there is no memory for that.
  */
 ptxjit_status ptxjit_library_new(program *code, text_buffer *selection, code_library **out,

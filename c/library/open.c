@@ -10,10 +10,11 @@ typedef struct load_request {
     const device_view *device;
     const ptxjit_options *options;
     double start_ms;
+    compiler *from_source;
 } load_request;
 
-static ptxjit_status check_options(const device_view *device, const ptxjit_options *options,
-                                   ptxjit_error **error) {
+ptxjit_status ptxjit_library_check_options(const device_view *device, const ptxjit_options *options,
+                                           ptxjit_error **error) {
     TRY(ptxjit_options_check(options, error));
     ptxjit_arch target = ptxjit_target_of(options, device->arch);
     if (ptxjit_arch_cubin_obstacle(target, device->arch))
@@ -37,6 +38,7 @@ static ptxjit_status load_program(const load_request *self, program *code, text_
                                   code_library **out, ptxjit_error **error) {
     code_library *library = NULL;
     TRY(ptxjit_library_new(code, selection, &library, error));
+    library->tools.chain.from_source = self->from_source;
     library->outline_ms = ptxjit_clock_ms() - self->start_ms;
     ptxjit_status status = compile_at_load(library, self->device->context, error);
     if (status == PTXJIT_STATUS_OK)
@@ -140,8 +142,8 @@ static ptxjit_status load_text(const load_request *self, const input_request *in
 ptxjit_status ptxjit_library_open(const device_view *device, input_request input,
                                   const ptxjit_options *options, code_library **out,
                                   ptxjit_error **error) {
-    load_request self = {device, ptxjit_options_or_default(options), ptxjit_clock_ms()};
-    TRY(check_options(device, self.options, error));
+    load_request self = {device, ptxjit_options_or_default(options), ptxjit_clock_ms(), NULL};
+    TRY(ptxjit_library_check_options(device, self.options, error));
     input.name = self.options->name;
     TRY(ptxjit_request_read(&input, error));
     ptxjit_input_type type = ptxjit_input_type_of((span){input.data, input.size});
@@ -152,4 +154,13 @@ ptxjit_status ptxjit_library_open(const device_view *device, input_request input
     }
     return type == PTXJIT_INPUT_TYPE_PTX ? load_text(&self, &input, out, error)
                                          : load_bundle(&self, input, out, error);
+}
+
+ptxjit_status ptxjit_library_open_compiled(const device_view *device, span ptx,
+                                           const ptxjit_options *options, compiler *from_source,
+                                           code_library **out, ptxjit_error **error) {
+    load_request self = {device, options, ptxjit_clock_ms(), from_source};
+    input_request input = {
+        .name = options->name, .data = ptx.data, .size = ptx.size, .borrowed = true};
+    return load_text(&self, &input, out, error);
 }

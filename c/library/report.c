@@ -65,27 +65,48 @@ static void copy_image(ptxjit_report *self, const code_library *library) {
     }
 }
 
-static void copy_state(ptxjit_report *self, const code_library *library) {
+static void copy_mode(ptxjit_report *self, const code_library *library) {
     const program *code = &library->code;
     const char *whole_reason = program_units(code)->whole_reason;
     self->mode = whole_reason ? PTXJIT_LOAD_MODE_WHOLE : code->options->mode;
     self->mode_reason = keep(self, whole_reason                          ? whole_reason
                                    : self->mode == PTXJIT_LOAD_MODE_LAZY ? "it is the default"
                                                                          : "it was asked for");
-    self->outline_ms = library->outline_ms;
+}
 
-    size_t count = 0;
-    for (size_t number = 0; number < unit_count_of(library); number++)
-        count += unit_owned_at(library, number) != NULL;
-    self->units = ptxjit_arena_alloc(&self->memory, count, sizeof *self->units);
+static void copy_units(ptxjit_report *self, const report_request *request) {
+    size_t most = 0;
+    for (size_t i = 0; i < request->library_count; i++)
+        most += unit_count_of(request->libraries[i]);
+    self->units = ptxjit_arena_alloc(&self->memory, most, sizeof *self->units);
     self->out_of_memory |= !self->units;
-    for (size_t number = 0; self->units && number < unit_count_of(library); number++)
-        if (unit_owned_at(library, number))
-            add_unit(self, code, library->slots[number].unit);
+    for (size_t i = 0; self->units && i < request->library_count; i++) {
+        code_library *library = request->libraries[i];
+        self->outline_ms += library->outline_ms;
+        mutex_lock(&library->lock);
+        for (size_t number = 0; number < unit_count_of(library); number++)
+            if (unit_owned_at(library, number))
+                add_unit(self, &library->code, library->slots[number].unit);
+        mutex_unlock(&library->lock);
+    }
+}
+
+static void copy_compiles(ptxjit_report *self, const report_request *request) {
+    self->compiles =
+        ptxjit_arena_alloc(&self->memory, request->compile_count, sizeof *self->compiles);
+    self->out_of_memory |= !self->compiles;
+    for (; !self->out_of_memory && self->compile_count < request->compile_count;
+         self->compile_count++) {
+        self->compiles[self->compile_count] = request->compiles[self->compile_count];
+        self->out_of_memory =
+            !compile_report_keep(&self->compiles[self->compile_count], &self->memory);
+    }
 }
 
 static void add_up(ptxjit_report *self) {
     text_buffer info = {0}, errors = {0};
+    for (size_t i = 0; i < self->compile_count; i++)
+        ptxjit_text_indent(&info, "", self->compiles[i].log);
     ptxjit_unit_report *total = &self->total;
     for (size_t i = 0; i < self->unit_count; i++) {
         const ptxjit_unit_report *unit = &self->units[i];
@@ -134,21 +155,37 @@ static void describe_unit(text_buffer *out, const ptxjit_unit_report *unit, bool
     ptxjit_text_indent(out, "    ", unit->error_log);
 }
 
-static void describe(ptxjit_report *self, const program *code) {
+static void describe_compile(text_buffer *out, const ptxjit_compile_report *compile) {
+    ptxjit_text_printf(out, "source: %s, %s in %.2f ms (%s)\n", compile->subject,
+                       compile->from_cache ? "from the disk cache" : "compiled",
+                       compile->elapsed_ms, compile->compiler);
+    if (*compile->not_cached)
+        ptxjit_text_printf(out, "    not cached: %s\n", compile->not_cached);
+    ptxjit_text_indent(out, "    ", compile->log);
+}
+
+static void describe_image(text_buffer *out, const ptxjit_report *self, const program *code) {
+    ptxjit_text_printf(out, "image: %s, %s", code->name, code->source ? "PTX" : "cubin");
+    if (self->image_arch.number)
+        ptxjit_text_printf(out, " for %s", ARCH_NAME(self->image_arch));
+    size_t kernel_count = program_kernel_count(code);
+    if (program_knows_kernels(code))
+        ptxjit_text_printf(out, ", %zu kernel%s, outlined in %.2f ms", kernel_count,
+                           kernel_count == 1 ? "" : "s", self->outline_ms);
+    ptxjit_text_printf(out, "\n%s", self->selection);
+    for (size_t i = 0; i < self->inapplicable_count; i++)
+        ptxjit_text_printf(out, "option %s: not applicable to a cubin\n", self->inapplicable[i]);
+}
+
+static void describe(ptxjit_report *self, const report_request *request) {
     static const char *const modes[] = {[PTXJIT_LOAD_MODE_LAZY] = "lazy",
                                         [PTXJIT_LOAD_MODE_EAGER] = "eager",
                                         [PTXJIT_LOAD_MODE_WHOLE] = "whole"};
     text_buffer out = {0};
-    ptxjit_text_printf(&out, "image: %s, %s", code->name, code->source ? "PTX" : "cubin");
-    if (self->image_arch.number)
-        ptxjit_text_printf(&out, " for %s", ARCH_NAME(self->image_arch));
-    size_t kernel_count = program_kernel_count(code);
-    if (program_knows_kernels(code))
-        ptxjit_text_printf(&out, ", %zu kernel%s, outlined in %.2f ms", kernel_count,
-                           kernel_count == 1 ? "" : "s", self->outline_ms);
-    ptxjit_text_printf(&out, "\n%s", self->selection);
-    for (size_t i = 0; i < self->inapplicable_count; i++)
-        ptxjit_text_printf(&out, "option %s: not applicable to a cubin\n", self->inapplicable[i]);
+    for (size_t i = 0; i < self->compile_count; i++)
+        describe_compile(&out, &self->compiles[i]);
+    if (request->library_count)
+        describe_image(&out, self, &request->libraries[0]->code);
     ptxjit_text_printf(&out, "mode: %s (%s)\nunits compiled: %zu\n", modes[self->mode],
                        self->mode_reason, self->unit_count);
     for (size_t i = 0; i < self->unit_count; i++)
@@ -156,17 +193,23 @@ static void describe(ptxjit_report *self, const program *code) {
     self->text = keep_text(self, &out);
 }
 
-ptxjit_status ptxjit_library_report(code_library *library, ptxjit_report **out,
-                                    ptxjit_error **error) {
-    ptxjit_report *self = calloc(1, sizeof *self);
+ptxjit_status ptxjit_report_make(const report_request *request, ptxjit_report **out,
+                                 ptxjit_error **error) {
+    ptxjit_report *self = malloc(sizeof *self);
     if (!self)
         return fail_memory(error);
-    mutex_lock(&library->lock);
-    copy_state(self, library);
-    mutex_unlock(&library->lock);
-    copy_image(self, library);
-    add_up(self);
-    describe(self, &library->code);
+    *self = (ptxjit_report){
+        .image_kind = PTXJIT_IMAGE_KIND_NVVM, .selection = "", .mode_reason = "it is the default"};
+    if (request->library_count) {
+        copy_mode(self, request->libraries[0]);
+        copy_image(self, request->libraries[0]);
+    }
+    copy_units(self, request);
+    copy_compiles(self, request);
+    if (!self->out_of_memory) {
+        add_up(self);
+        describe(self, request);
+    }
     if (self->out_of_memory) {
         ptxjit_report_free(self);
         return fail_memory(error);

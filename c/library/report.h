@@ -3,6 +3,7 @@
 #define PTXJIT_LIBRARY_REPORT_H
 
 #include "base/arena.h"
+#include "cuda/compiled.h"
 #include "library/library.h"
 #include "ptxjit/report.h"
 
@@ -35,12 +36,28 @@ struct ptxjit_report {
     double outline_ms;
     ptxjit_unit_report *units;
     size_t unit_count;
+    ptxjit_compile_report *compiles;
+    size_t compile_count;
     /* What the units add up to. */
     ptxjit_unit_report total;
     const char *text;
 };
 
-ptxjit_status ptxjit_library_report(code_library *library, ptxjit_report **out,
-                                    ptxjit_error **error);
+/* The first library is the module's image. CUDA C++ can have several, or none yet. */
+typedef struct report_request {
+    code_library *const *libraries;
+    size_t library_count;
+    const ptxjit_compile_report *compiles;
+    size_t compile_count;
+} report_request;
+
+ptxjit_status ptxjit_report_make(const report_request *request, ptxjit_report **out,
+                                 ptxjit_error **error);
+
+static inline ptxjit_status library_report(code_library *library, ptxjit_report **out,
+                                           ptxjit_error **error) {
+    return ptxjit_report_make(&(report_request){.libraries = &library, .library_count = 1}, out,
+                              error);
+}
 
 #endif

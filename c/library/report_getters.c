@@ -113,3 +113,11 @@ const char *ptxjit_unit_report_notes(const ptxjit_unit_report *unit) {
 const char *ptxjit_unit_report_compiler(const ptxjit_unit_report *unit) {
     return unit ? unit->compiler : "";
 }
+
+size_t ptxjit_report_compile_count(const ptxjit_report *report) {
+    return report ? report->compile_count : 0;
+}
+
+const ptxjit_compile_report *ptxjit_report_compile(const ptxjit_report *report, size_t index) {
+    return index < ptxjit_report_compile_count(report) ? &report->compiles[index] : NULL;
+}

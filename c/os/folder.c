@@ -17,6 +17,8 @@ enum {
     PUBLISH_ATTEMPTS = 8
 };
 
+const os_folder ptxjit_working_folder = {.descriptor = AT_FDCWD};
+
 /* Only the final open tells whether this worked, since another process may be at it too. */
 static int make_with_parents(const char *path, mode_t mode) {
     char *partial = strdup(path);
@@ -69,7 +71,9 @@ static file_facts facts_of(const struct stat *info, struct timespec now) {
     return (file_facts){(uint64_t)info->st_size,
                         (double)now.tv_sec - (double)info->st_mtim.tv_sec +
                             (double)(now.tv_nsec - info->st_mtim.tv_nsec) / 1e9,
-                        info->st_mode & S_IWOTH};
+                        info->st_mode & S_IWOTH,
+                        (uint64_t)info->st_ctim.tv_sec * 1000000000U +
+                            (uint64_t)info->st_ctim.tv_nsec};
 }
 
 static struct timespec time_now(void) {
@@ -100,7 +104,7 @@ static int read_regular(int file, uint64_t limit, text_buffer *out, file_facts *
 int ptxjit_folder_read(const os_folder *self, const char *name, uint64_t limit, text_buffer *out,
                        file_facts *facts) {
     /* Opening a pipe would wait for a writer. */
-    int file = openat(self->descriptor, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    int file = openat(self->descriptor, name, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (file < 0)
         return errno;
     int failure = read_regular(file, limit, out, facts);

@@ -25,7 +25,12 @@ typedef struct file_facts {
     /* Since the file was last written or touched. */
     double age_seconds;
     bool anyone_can_write;
+    /* It differs after any change to the file, even one that keeps its modification time. */
+    uint64_t change_stamp;
 } file_facts;
+
+/* Names in it are paths. It is not to be closed. */
+extern const os_folder ptxjit_working_folder;
 
 /* Missing parents are created as the folder is. */
 int ptxjit_folder_open(os_folder *self, const char *path, folder_creation creation);

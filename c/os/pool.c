@@ -141,4 +141,6 @@ void ptxjit_queue_stop(work_queue *self) {
     mutex_unlock(&list_lock);
     free(self->jobs.items);
     free(self->threads.items);
+    self->jobs.items = NULL;
+    self->threads.items = NULL;
 }

@@ -36,7 +36,8 @@ void ptxjit_pool_run(uint32_t limit, size_t count, job_runner run, void *owner);
 void ptxjit_queue_init(work_queue *self, uint32_t limit, job_runner run, void *owner);
 /* Starts all of the jobs in the background, or none if there is no memory or no thread for them. */
 bool ptxjit_queue_submit(work_queue *self, const index_list *jobs);
-/* Drops the jobs that have not begun, waits for the others, and frees what the queue holds. */
+/* Drops the jobs that have not begun, waits for the others, and frees what the queue holds.
+ * It may be called again. */
 void ptxjit_queue_stop(work_queue *self);
 
 #endif

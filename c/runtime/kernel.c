@@ -77,18 +77,24 @@ static ptxjit_status find_kernel(ptxjit_module *self, const char *name, ptxjit_k
                                  ptxjit_error **error) {
     if (is_known(self, name, out))
         return PTXJIT_STATUS_OK;
+    code_library *library = self->library;
+    if (self->cuda) {
+        part_symbol place;
+        TRY(ptxjit_cuda_library_kernel(self->cuda, name, &place, error));
+        library = place.part->library;
+        name = place.symbol;
+    }
     library_kernel loaded;
-    TRY(ptxjit_library_find_kernel(self->library, self->context->raw, name, &loaded, error));
+    TRY(ptxjit_library_find_kernel(library, self->context->raw, name, &loaded, error));
     name = loaded.symbol;
     if (is_known(self, name, out))
         return PTXJIT_STATUS_OK;
 
-    ptxjit_kernel found = {.module = self};
-    TRY(ptxjit_library_put_on_gpu(self->library, self->context->raw, &loaded, &found.function,
-                                  error));
+    ptxjit_kernel found = {.module = self, .code = &library->code};
+    TRY(ptxjit_library_put_on_gpu(library, self->context->raw, &loaded, &found.function, error));
     cu_result result = CU_OK;
     IN_RELAXED_CONTEXT(self->context, result, describe(&found, &loaded));
-    TRY(DRIVER_STATUS(error, result, "get kernel `%s` of `%s`", name, self->library->code.name));
+    TRY(DRIVER_STATUS(error, result, "get kernel `%s` of `%s`", name, library->code.name));
 
     mutex_lock(&self->lock);
     *out = recall(self, name);

@@ -13,6 +13,7 @@ typedef struct cluster_rule {
 /* The module owns it. A user's handle is a count on the module. */
 struct ptxjit_kernel {
     ptxjit_module *module;
+    const program *code;
     cu_function function;
     /* NULL if the parameters are not known. */
     const ptxjit_signature *signature;

@@ -11,7 +11,7 @@ static void name_kernel(text_buffer *out, const ptxjit_kernel *kernel) {
 /* Points at a parameter's name, or for NULL at the kernel's, if there is PTX to show. */
 static ptxjit_status refuse_at(const ptxjit_kernel *kernel, const ptxjit_symbol *param,
                                text_buffer *message, ptxjit_error **error) {
-    const program *code = &kernel->module->library->code;
+    const program *code = kernel->code;
     error_detail detail = {.status = PTXJIT_STATUS_INVALID_LAUNCH, .file = code->name};
     if (code->source && kernel->signature && kernel->signature->name_offset) {
         size_t start = param ? param->name_offset : kernel->signature->name_offset;

@@ -86,8 +86,7 @@ static ptxjit_status check_cluster(const ptxjit_kernel *kernel, const cluster_ru
         return REFUSE_LAUNCH(error, kernel,
                              "its `.explicitcluster` requires a cluster size, but none was given");
     /* Without an outline, it is not known whether the grid counts blocks. */
-    if (kernel->bounds.blocks_are_clusters ||
-        !program_knows_kernels(&kernel->module->library->code))
+    if (kernel->bounds.blocks_are_clusters || !program_knows_kernels(kernel->code))
         return PTXJIT_STATUS_OK;
     for (size_t axis = 0; axis < 3; axis++)
         if (cluster[axis] && config->grid[axis] % cluster[axis])

@@ -1,10 +1,11 @@
-/* One run of the driver's linker, and what it made. */
+/* One run of a linker, and what it made. */
 #include "base/arch.h"
+#include "compile/link_log.h"
 #include "compile/log.h"
 #include "compile/routes.h"
 #include "library/driver_options.h"
 #include "library/ptx_limit.h"
-#include "names/demangle.h"
+#include "os/clock.h"
 #include "runtime/linker.h"
 
 #include <stdlib.h>
@@ -25,35 +26,11 @@ typedef struct link_run {
     text_buffer info_log;
     text_buffer text;
     text_buffer cubin;
+    double wall_time_ms;
 } link_run;
 
 static bool is_about_symbols(const char *log) {
     return strstr(log, "Undefined reference") || strstr(log, "Multiple definition");
-}
-
-/* The first thing that a line quotes is the symbol. */
-static void explain_symbol(text_buffer *out, span line) {
-    const char *quote = memchr(line.data, '\'', line.size);
-    char *symbol = quote ? strndup(quote + 1, strcspn(quote + 1, "'\n")) : NULL;
-    text_buffer name = {0};
-    if (symbol)
-        ptxjit_demangle_briefly(&name, symbol);
-    if (symbol && name.size && strcmp(ptxjit_text_view(&name), symbol) != 0)
-        ptxjit_text_printf(out, " (that is `%s`)", ptxjit_text_view(&name));
-    ptxjit_text_free(&name);
-    free(symbol);
-}
-
-/* Appends the lines without their "error   : ". */
-static void summarize(text_buffer *out, const char *log) {
-    for (const char *separator = ""; *log; separator = "\n") {
-        span line = {log, strcspn(log, "\n")};
-        log += line.size + (log[line.size] == '\n');
-        if (span_starts_with(line, "error   : "))
-            line = span_skip(line, strlen("error   : "));
-        ptxjit_text_printf(out, "%s%.*s", separator, SPAN_FORMAT(line));
-        explain_symbol(out, line);
-    }
 }
 
 /* `route` is the input that was being added, or NULL. */
@@ -85,7 +62,7 @@ static ptxjit_status explain(link_run *self, const unit_route *route, cu_result 
         ptxjit_text_printf(
             &message, " for %s: ",
             ARCH_NAME(ptxjit_target_of(self->linker->options, self->linker->context->arch)));
-        summarize(&message, *log ? log : ptxjit_text_view(&cause));
+        ptxjit_link_log_summarize(&message, *log ? log : ptxjit_text_view(&cause));
         status = fail_with(error, &detail, &message);
     }
     ptxjit_text_free(&cause);
@@ -188,16 +165,27 @@ static ptxjit_status link_inputs(link_run *self, ptxjit_error **error) {
     TRY(check_step(self, NULL, result, error));
     read_info_log(self, NULL);
     text_append(&self->cubin, (span){cubin, size});
+    self->wall_time_ms = ptxjit_driver_wall_time_ms(options);
     return PTXJIT_STATUS_OK;
+}
+
+static ptxjit_status link_with_lto(link_run *self, ptxjit_error **error) {
+    artifact made = {0};
+    double start = ptxjit_clock_ms();
+    ptxjit_status status = ptxjit_lto_linker_link(self->linker->lto, &made, &self->text, error);
+    self->wall_time_ms = ptxjit_clock_ms() - start;
+    text_append(&self->cubin, (span){made.code.data, made.code.size});
+    text_puts(&self->info_log, made.log ? made.log : "");
+    artifact_free(&made);
+    return status;
 }
 
 static ptxjit_status hand_over(link_run *self, ptxjit_linked **out, ptxjit_error **error) {
     ptxjit_linked *linked = malloc(sizeof *linked);
     if (!linked)
         return fail_memory(error);
-    *linked =
-        (ptxjit_linked){self->cubin, ptxjit_text_take(&self->info_log),
-                        ptxjit_text_take(&self->text), ptxjit_driver_wall_time_ms(self->options)};
+    *linked = (ptxjit_linked){self->cubin, ptxjit_text_take(&self->info_log),
+                              ptxjit_text_take(&self->text), self->wall_time_ms};
     self->cubin = (text_buffer){0};
     if (linked->cubin.failed || !linked->info_log || !linked->text) {
         ptxjit_linked_free(linked);
@@ -208,7 +196,8 @@ static ptxjit_status hand_over(link_run *self, ptxjit_linked **out, ptxjit_error
 }
 
 static ptxjit_status run(link_run *self, ptxjit_linked **out, ptxjit_error **error) {
-    ptxjit_status status = link_inputs(self, error);
+    ptxjit_status status =
+        self->linker->lto ? link_with_lto(self, error) : link_inputs(self, error);
     if (status == PTXJIT_STATUS_OK)
         status = hand_over(self, out, error);
     if (self->state)
@@ -224,7 +213,7 @@ ptxjit_status ptxjit_linker_link(const ptxjit_linker *linker, ptxjit_linked **ou
                                  ptxjit_error **error) {
     REQUIRE_OUT(out);
     REQUIRE(linker);
-    if (linker->inputs.count == 0)
+    if (!linker->lto && linker->inputs.count == 0)
         return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT, "there is nothing to link");
     return run(&(link_run){.linker = linker}, out, error);
 }

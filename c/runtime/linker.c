@@ -5,15 +5,34 @@
 
 #include <stdlib.h>
 
+static ptxjit_status check_options(const ptxjit_options *options, ptxjit_error **error) {
+    if (options->has_fatbin)
+        return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
+                    "the option fatbin is for loading; a linker takes all of an input's fatbins");
+    return ptxjit_options_check(options, error);
+}
+
+ptxjit_status ptxjit_linker_new_lto(ptxjit_arch arch, const ptxjit_options *options,
+                                    ptxjit_linker **out, ptxjit_error **error) {
+    REQUIRE_OUT(out);
+    options = ptxjit_options_or_default(options);
+    TRY(check_options(options, error));
+    ptxjit_linker *self = calloc(1, sizeof *self);
+    ptxjit_status status =
+        self ? ptxjit_lto_linker_new(arch, options, &self->lto, error) : fail_memory(error);
+    if (status == PTXJIT_STATUS_OK)
+        *out = self;
+    else
+        free(self);
+    return status;
+}
+
 ptxjit_status ptxjit_linker_new(ptxjit_context *context, const ptxjit_options *options,
                                 ptxjit_linker **out, ptxjit_error **error) {
     REQUIRE_OUT(out);
     REQUIRE(context);
     options = ptxjit_options_or_default(options);
-    TRY(ptxjit_options_check(options, error));
-    if (options->has_fatbin)
-        return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
-                    "the option fatbin is for loading; a linker takes all of an input's fatbins");
+    TRY(check_options(options, error));
     ptxjit_linker *self = calloc(1, sizeof *self);
     if (!self || !(self->options = ptxjit_options_copy(options))) {
         free(self);
@@ -35,6 +54,7 @@ static void drop_inputs_after(ptxjit_linker *self, size_t count) {
 void ptxjit_linker_free(ptxjit_linker *linker) {
     if (!linker)
         return;
+    ptxjit_lto_linker_free(linker->lto);
     drop_inputs_after(linker, 0);
     free(linker->inputs.items);
     ptxjit_options_free(linker->options);
@@ -97,6 +117,8 @@ static ptxjit_status add_bundle(ptxjit_linker *self, const ptxjit_bundle *bundle
 }
 
 static ptxjit_status add(ptxjit_linker *self, input_request input, ptxjit_error **error) {
+    if (self->lto)
+        return ptxjit_lto_linker_add(self->lto, input, error);
     ptxjit_bundle *bundle = NULL;
     TRY(ptxjit_bundle_open(input, FOR_LINKING, &bundle, error));
     size_t before = self->inputs.count;
@@ -120,4 +142,14 @@ ptxjit_status ptxjit_linker_add_file(ptxjit_linker *linker, const char *path,
     REQUIRE(linker);
     REQUIRE(path);
     return add(linker, (input_request){.path = path}, error);
+}
+
+ptxjit_status ptxjit_linker_add_cuda(ptxjit_linker *linker, const ptxjit_cuda_source *source,
+                                     ptxjit_error **error) {
+    REQUIRE(linker);
+    REQUIRE(source);
+    if (!linker->lto)
+        return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
+                    "the driver's linker takes no CUDA C++; make the linker for LTO");
+    return ptxjit_lto_linker_add_cuda(linker->lto, source, error);
 }

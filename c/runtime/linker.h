@@ -3,6 +3,7 @@
 #define PTXJIT_RUNTIME_LINKER_H
 
 #include "compile/program.h"
+#include "cuda/lto_linker.h"
 #include "ptxjit/linker.h"
 #include "runtime/context.h"
 
@@ -13,6 +14,8 @@ typedef struct link_input {
 } link_input;
 
 struct ptxjit_linker {
+    /* If it is set, nothing else is. */
+    lto_linker *lto;
     ptxjit_context *context;
     ptxjit_options *options;
     VECTOR(link_input) inputs;

@@ -2,14 +2,16 @@
 #ifndef PTXJIT_RUNTIME_MODULE_H
 #define PTXJIT_RUNTIME_MODULE_H
 
-#include "library/library.h"
+#include "library/cuda_library.h"
 #include "ptxjit/kernel.h"
 #include "runtime/context.h"
 
 struct ptxjit_module {
     refcount owners;
     ptxjit_context *context;
+    /* For CUDA C++ it belongs to `cuda`, and on the one-kernel route it is NULL. */
     code_library *library;
+    cuda_library *cuda;
 
     /* For what follows. It is never held across a call into the driver. */
     os_mutex lock;

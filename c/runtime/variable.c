@@ -8,10 +8,16 @@ ptxjit_status ptxjit_module_get_variable(ptxjit_module *module, const char *name
     REQUIRE(module);
     REQUIRE(name);
     TRY(ptxjit_refuse_forked(error));
+    code_library *library = module->library;
+    if (module->cuda) {
+        part_symbol place;
+        TRY(ptxjit_cuda_library_variable(module->cuda, name, &place, error));
+        library = place.part->library;
+        name = place.symbol;
+    }
     cu_address address = 0;
     size_t size = 0;
-    TRY(ptxjit_library_find_variable(module->library, module->context->raw, name, &address, &size,
-                                     error));
+    TRY(ptxjit_library_find_variable(library, module->context->raw, name, &address, &size, error));
     TRY(ptxjit_buffer_adopt(module->context, address, size, out, error));
     refcount_retain(&module->owners);
     (*out)->module = module;

@@ -18,7 +18,7 @@ static ptxjit_status compile_now(const triage *self, code_library *library,
                                 error));
     else
         return PTXJIT_STATUS_OK;
-    return ptxjit_library_report(library, compiled, error);
+    return library_report(library, compiled, error);
 }
 
 /* All that can fail comes before the stand-in, whose load writes to the caller's options. */

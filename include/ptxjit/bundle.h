@@ -13,7 +13,7 @@ enum {
     PTXJIT_IMAGE_KIND_PTX = 0,
     /** Machine code. */
     PTXJIT_IMAGE_KIND_CUBIN = 1,
-    /** NVVM IR for link-time optimisation, which is listed but never chosen. */
+    /** NVVM IR for link-time optimisation, which only ptxjit_linker_new_lto's linker takes. */
     PTXJIT_IMAGE_KIND_NVVM = 2,
     /** Something else, which is listed but never chosen. */
     PTXJIT_IMAGE_KIND_OTHER = 3,

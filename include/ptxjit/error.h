@@ -35,7 +35,7 @@ enum {
     PTXJIT_STATUS_LIMIT_EXCEEDED = 10,
     /** There is no kernel, variable or device of that name or number. */
     PTXJIT_STATUS_NOT_FOUND = 11,
-    /** The compiler refused the PTX. The error holds its log. */
+    /** The compiler refused the code. The error holds its log. */
     PTXJIT_STATUS_COMPILE_FAILED = 12,
     /** No working ptxas, or fatbinary, was found. */
     PTXJIT_STATUS_NO_PTXAS = 13,
@@ -65,6 +65,12 @@ enum {
     PTXJIT_STATUS_UNTRUSTED_CACHE = 25,
     /** A progress callback asked to stop. */
     PTXJIT_STATUS_CANCELLED = 26,
+    /** No working NVRTC, or nvJitLink, was found. */
+    PTXJIT_STATUS_NO_NVRTC = 27,
+    /** A template instance would get a second copy of a variable. */
+    PTXJIT_STATUS_SHARED_VARIABLE = 28,
+    /** An included file has changed since the module was loaded. */
+    PTXJIT_STATUS_SOURCE_CHANGED = 29,
 };
 
 /**

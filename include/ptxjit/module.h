@@ -48,7 +48,8 @@ PTXJIT_API const ptxjit_signature *ptxjit_module_signature(const ptxjit_module *
 
 /**
  * Starts compiling kernels in the background, and returns at once. An unknown name fails the call
- * and starts nothing. A compile error is reported when its kernel is asked for.
+ * and starts nothing. A compile error is reported when its kernel is asked for. A module of CUDA
+ * C++ first does as ptxjit_module_instantiate, and waits for that.
  */
 PTXJIT_API ptxjit_status ptxjit_module_prefetch(ptxjit_module *module, const char *const *kernels,
                                                 size_t count, ptxjit_error **error);

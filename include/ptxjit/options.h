@@ -48,7 +48,8 @@ PTXJIT_API ptxjit_status ptxjit_options_set_load_mode(ptxjit_options *options,
 /** What errors and reports call the source. By default its path, or "<memory>". */
 PTXJIT_API ptxjit_status ptxjit_options_set_name(ptxjit_options *options, const char *name,
                                                  ptxjit_error **error);
-/** The most units or targets to compile at once. 0, the default, is one per core. */
+/** The most units, targets or template instances to compile at once. 0, the default, is one per
+ * core, but at most 8 instances. */
 PTXJIT_API ptxjit_status ptxjit_options_set_worker_threads(ptxjit_options *options, uint32_t count,
                                                            ptxjit_error **error);
 /**
@@ -59,6 +60,9 @@ PTXJIT_API ptxjit_status ptxjit_options_set_compile_ahead(ptxjit_options *option
                                                           ptxjit_error **error);
 /** The ptxas to run, instead of searching for one. */
 PTXJIT_API ptxjit_status ptxjit_options_set_ptxas_path(ptxjit_options *options, const char *path,
+                                                       ptxjit_error **error);
+/** The NVRTC to use, instead of searching for one: the library, its folder, or a toolkit's. */
+PTXJIT_API ptxjit_status ptxjit_options_set_nvrtc_path(ptxjit_options *options, const char *path,
                                                        ptxjit_error **error);
 /** Lets loading run ptxas on PTX that is newer than the driver. Off by default. */
 PTXJIT_API ptxjit_status ptxjit_options_set_allow_ptxas(ptxjit_options *options, bool allow,

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use ptxjit::JitOptions;
+use ptxjit::{Arch, CudaSource, ImageKind, JitOptions, Source};
 
-use crate::failure::Outcome;
+use crate::cuda::{self, CudaFlags};
+use crate::failure::{Failure, Outcome};
 use crate::flags::CompilerFlags;
 use crate::input::Input;
 use crate::output;
@@ -20,9 +21,12 @@ pub struct Compile {
     /// Compile only the unit that holds this kernel, given by symbol or C++ name
     #[arg(short, long, value_name = "NAME")]
     kernel: Option<String>,
-    /// The cubin to write, or - for standard output
+    /// The file to write, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+    /// What to make of CUDA C++; by default a cubin, unless OUT ends in .ptx or .ltoir
+    #[arg(long, value_name = "KIND")]
+    emit: Option<Emit>,
     /// The ptxas to run, instead of searching for one
     #[arg(long, value_name = "PATH")]
     ptxas: Option<PathBuf>,
@@ -31,6 +35,16 @@ pub struct Compile {
     no_version_lowering: bool,
     #[command(flatten)]
     flags: CompilerFlags,
+    #[command(flatten)]
+    cuda: CudaFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Emit {
+    Cubin,
+    Ptx,
+    /// Link-time IR
+    Ltoir,
 }
 
 impl Compile {
@@ -43,14 +57,73 @@ impl Compile {
             options = options.with_ptxas_path(path);
         }
         self.input.refuse_as_output(&self.output)?;
-        let source = self.input.source()?;
-        let kernel = self.kernel.as_deref();
+        match self
+            .cuda
+            .source_if_cuda(&self.input, self.kernel.as_slice())?
+        {
+            Some(source) => self.compile_cuda(&source, target, &self.cuda.apply(options)),
+            None if self.emit.is_some_and(|emit| emit != Emit::Cubin) => {
+                Err(Failure::Usage("PTX compiles only to a cubin".into()))
+            }
+            None => self.compile_ptx(
+                &self.input.source()?,
+                self.kernel.as_deref(),
+                target,
+                &options,
+            ),
+        }
+    }
 
+    fn compile_cuda(&self, source: &CudaSource, target: Arch, options: &JitOptions) -> Outcome {
+        let by_name = match self.output.extension().and_then(|end| end.to_str()) {
+            Some("ptx") => Emit::Ptx,
+            Some("ltoir") => Emit::Ltoir,
+            _ => Emit::Cubin,
+        };
+        let emit = self.emit.unwrap_or(by_name);
+        let Some(kernel) = &self.kernel else {
+            let kind = match emit {
+                Emit::Cubin => ImageKind::Cubin,
+                Emit::Ptx => ImageKind::Ptx,
+                Emit::Ltoir => ImageKind::Nvvm,
+            };
+            return output::save(
+                &self.output,
+                cuda::compile(source, kind, target, options)?.code(),
+            );
+        };
+        // ptxas compiles the unit, and would miss the flags that are meant for it.
+        if emit == Emit::Ltoir || (emit == Emit::Cubin && !self.cuda.nvrtc_flags.is_empty()) {
+            return Err(Failure::Usage(
+                "--kernel cannot be combined with link-time IR, or with --nvrtc-flag for a cubin; \
+                 --instance compiles a template with the whole file"
+                    .into(),
+            ));
+        }
+        let compiled = cuda::compile(source, ImageKind::Ptx, target, options)?;
+        let ptx = Source::from_bytes(compiled.code(), &format!("{} (PTX)", self.input.name()))?;
+        let kernel = compiled.symbol(kernel).unwrap_or(kernel);
+        if emit == Emit::Ptx {
+            return output::save(
+                &self.output,
+                ptx.unit_text(ptx.unit_of(kernel)?)?.as_bytes(),
+            );
+        }
+        self.compile_ptx(&ptx, Some(kernel), target, options)
+    }
+
+    fn compile_ptx(
+        &self,
+        source: &Source,
+        kernel: Option<&str>,
+        target: Arch,
+        options: &JitOptions,
+    ) -> Outcome {
         let progress = output::progress(format!(
             "compiling {} for {target}",
             kernel.unwrap_or("the module")
         ));
-        let compiled = source.compile(kernel, target, &options)?;
+        let compiled = source.compile(kernel, target, options)?;
         drop(progress);
 
         self.flags.show_log(&compiled.log);

@@ -2,10 +2,12 @@
 
 use std::env;
 use std::io::{self, Write};
+use std::path::Path;
 
 use indicatif::HumanBytes;
 use ptxjit::{
-    Arch, CacheUsage, Context, DiskCache, Error, JitOptions, Ptxas, Result, Status, Version, driver,
+    Arch, CacheUsage, Context, DiskCache, Error, JitOptions, Nvrtc, Ptxas, Result, Status, Version,
+    driver,
 };
 use serde_json::{Value, json};
 
@@ -25,7 +27,7 @@ pub struct Doctor {
 
 impl Doctor {
     pub fn execute(self) -> Outcome {
-        let progress = output::progress("looking for the driver, GPUs and ptxas");
+        let progress = output::progress("looking for the driver, GPUs, ptxas and NVRTC");
         let findings = Findings::gather(&self.cache_dir.apply(JitOptions::new()));
         drop(progress);
         if self.json {
@@ -41,6 +43,8 @@ struct Findings {
     gpus: Vec<Gpu>,
     max_ptx_version: Option<Version>,
     ptxas: Option<Ptxas>,
+    /// Only CUDA C++ needs it, so its absence is none of the problems.
+    nvrtc: Result<Nvrtc>,
     cache: Option<Cache>,
     driver_cache: DriverCache,
     problems: Vec<Problem>,
@@ -66,6 +70,7 @@ impl Findings {
             gpus: Vec::new(),
             max_ptx_version: None,
             ptxas: None,
+            nvrtc: Nvrtc::find(options),
             cache: None,
             driver_cache: DriverCache::from_environment(),
             problems: Vec::new(),
@@ -143,6 +148,15 @@ impl Findings {
             "ptxas": self.ptxas.as_ref().map(|ptxas| {
                 json!({ "path": ptxas.path().to_string_lossy(), "version": ptxas.version() })
             }),
+            "nvrtc": self.nvrtc.as_ref().ok().map(|nvrtc| {
+                json!({
+                    "path": nvrtc.path().to_string_lossy(),
+                    "version": nvrtc.version(),
+                    "include_dirs": nvrtc.include_dirs().map(Path::to_string_lossy).collect::<Value>(),
+                    "nvjitlink": nvrtc.linker_path().map(Path::to_string_lossy),
+                })
+            }),
+            "why_no_nvrtc": self.nvrtc.as_ref().err().map(Error::message),
             "cache": self.cache.as_ref().map(Cache::to_json),
             "driver_cache": {
                 "enabled": self.driver_cache.enabled,
@@ -184,9 +198,28 @@ impl Findings {
             "ptxas",
             ptxas.map(|ptxas| format!("{} at {}", ptxas.version(), ptxas.path().display())),
         )?;
+        let nvrtc = self.nvrtc.as_ref().ok();
+        row(
+            "NVRTC",
+            nvrtc.map(|nvrtc| format!("{} at {}", nvrtc.version(), nvrtc.path().display())),
+        )?;
+        if let Some(nvrtc) = nvrtc {
+            let folders: Vec<_> = nvrtc.include_dirs().map(Path::to_string_lossy).collect();
+            row(
+                "CUDA headers",
+                (!folders.is_empty()).then(|| folders.join(", ")),
+            )?;
+            row(
+                "nvJitLink",
+                nvrtc.linker_path().map(|path| path.display().to_string()),
+            )?;
+        }
         row("disk cache", self.cache.as_ref().map(Cache::describe))?;
         row("driver cache", Some(self.driver_cache.describe()))?;
 
+        if let Err(error) = &self.nvrtc {
+            writeln!(out, "\nnote: {error}")?;
+        }
         for Problem { error, advice } in &self.problems {
             writeln!(out, "\nproblem: {}", error.message().trim_end())?;
             writeln!(out, "to do: {advice}")?;

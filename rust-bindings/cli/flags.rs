@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use ptxjit::jit::{JitCacheMode, JitFallback, JitTarget};
 use ptxjit::{Arch, JitOptions, LoadMode};
 
+use crate::cuda::CudaFlags;
 use crate::failure::{Failure, Outcome};
 use crate::output;
 use crate::targets::Targets;
@@ -140,6 +141,11 @@ pub struct LoadFlags {
     no_cache: bool,
     #[command(flatten)]
     pub target: TargetFlags,
+    #[command(flatten)]
+    pub cuda: CudaFlags,
+    /// Optimise only the kernels asked for. It is quicker, but the code can differ from NVRTC's own
+    #[arg(long)]
+    pub one_kernel: bool,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]

@@ -17,6 +17,7 @@ use crate::{kernels, output, used_units};
 const STDIN_NAME: &str = "<stdin>";
 /// As much as `Bundle::check_start` judges by.
 const START_SIZE: usize = 64 << 10;
+const LARGEST_CUDA: u64 = 256 << 20;
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -97,6 +98,14 @@ impl Input {
         mut options: JitOptions,
         kernels: &[String],
     ) -> Outcome<Module> {
+        if let Some(source) = flags.cuda.source_if_cuda(self, kernels)? {
+            let _progress = output::progress("compiling CUDA C++");
+            let source = source.with_one_kernel(flags.one_kernel);
+            return Ok(gpu.load_cuda(&source, &flags.cuda.apply(options))?);
+        }
+        if flags.one_kernel {
+            return Err(Failure::Usage("--one-kernel is only for CUDA C++".into()));
+        }
         let is_binary = |start: &[u8]| Bundle::type_of_start(start) != JitInputType::Ptx;
         // Read first, so that no spinner turns while someone types.
         let bytes = self.bytes_if(is_binary)?;
@@ -133,6 +142,17 @@ impl Input {
         }
         let start = self.read_start(io::stdin())?;
         self.read_rest(io::stdin(), start).map(Some)
+    }
+
+    /// The same for CUDA C++. It reads one byte past the limit, for the library to refuse.
+    pub fn cuda_from_stdin(&self) -> Outcome<Option<Vec<u8>>> {
+        if !self.is_stdin() {
+            return Ok(None);
+        }
+        let mut text = Vec::new();
+        let read = io::stdin().take(LARGEST_CUDA + 1).read_to_end(&mut text);
+        read.map(|_| Some(text))
+            .map_err(|error| self.unreadable(&error))
     }
 
     /// All of the input, if `wanted` says so of its start, or if it cannot be read a second time.

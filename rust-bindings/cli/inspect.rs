@@ -3,12 +3,14 @@
 use std::io::{self, Write};
 
 use ptxjit::jit::JitInputType;
-use ptxjit::{Join, Signature, Source};
+use ptxjit::{Arch, ImageKind, JitOptions, Join, Signature, Source};
 use serde_json::{Value, json};
 
-use crate::failure::Outcome;
+use crate::cuda::{self, CudaFlags};
+use crate::failure::{Failure, Outcome};
 use crate::input::Input;
 use crate::signature::{self, type_text};
+use crate::targets::Targets;
 use crate::why::{Why, joins_json};
 use crate::{contents, output};
 
@@ -25,12 +27,35 @@ pub struct Inspect {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    cuda: CudaFlags,
+    /// The architecture to compile CUDA C++ for; by default sm_80
+    #[arg(short, long)]
+    target: Option<Targets>,
 }
 
 impl Inspect {
     pub fn execute(self) -> Outcome {
+        if let Some(source) = self.cuda.source_if_cuda(&self.input, self.why.as_slice())? {
+            let target = self
+                .target
+                .as_ref()
+                .map_or(Ok(Arch::new(80)), Targets::one)?;
+            let options = self.cuda.apply(JitOptions::new());
+            let compiled = cuda::compile(&source, ImageKind::Ptx, target, &options)?;
+            let ptx = Source::from_bytes(compiled.code(), &format!("{} (PTX)", self.input.name()))?;
+            return match &self.why {
+                Some(kernel) => self.explain(&ptx, compiled.symbol(kernel).unwrap_or(kernel)),
+                None => self.list_ptx(&ptx),
+            };
+        }
+        if self.target.is_some() {
+            return Err(Failure::Usage(
+                "--target is only for CUDA C++; `ptxjit select` takes one for a binary".into(),
+            ));
+        }
         if let Some(kernel) = &self.why {
-            return self.explain(kernel);
+            return self.explain(&self.input.source()?, kernel);
         }
         let bundle = self.input.bundle()?;
         match bundle.images().next() {
@@ -45,9 +70,8 @@ impl Inspect {
         }
     }
 
-    fn explain(&self, kernel: &str) -> Outcome {
-        let source = self.input.source()?;
-        let why = Why::new(&source, kernel)?;
+    fn explain(&self, source: &Source, kernel: &str) -> Outcome {
+        let why = Why::new(source, kernel)?;
         if self.json {
             output::print_json(&why.to_json())
         } else {

@@ -86,6 +86,16 @@ pub fn report_json(report: &Report) -> Value {
             "error_log": unit.error_log(),
         })
     });
+    let compiles = report.compiles().map(|compile| {
+        json!({
+            "subject": compile.subject(),
+            "compiler": compile.compiler(),
+            "from_cache": compile.is_from_cache(),
+            "not_cached": compile.not_cached(),
+            "elapsed_ms": milliseconds(compile.elapsed()),
+            "log": compile.log(),
+        })
+    });
     json!({
         "image": {
             "kind": report.image_kind().name().to_lowercase(),
@@ -98,5 +108,6 @@ pub fn report_json(report: &Report) -> Value {
         "outline_ms": milliseconds(report.outline_time()),
         "wall_time_ms": milliseconds(report.wall_time()),
         "units": units.collect::<Value>(),
+        "compiles": compiles.collect::<Value>(),
     })
 }

@@ -6,6 +6,7 @@ mod binaries;
 mod cache;
 mod compile;
 mod contents;
+mod cuda;
 mod doctor;
 mod driver_settings;
 mod exec;
@@ -46,7 +47,7 @@ enum Command {
     Shim(shim::Shim),
     /// Say of each binary in files, folders and wheels whether it runs, is compiled or cannot run
     Audit(audit::Audit),
-    /// List the kernels and variables of PTX, or the images and kernels of any other file
+    /// List the kernels and variables of PTX or CUDA C++, or the images and kernels of any other file
     Inspect(inspect::Inspect),
     /// Show which image loads on a target, and why not the others
     Select(select::Select),
@@ -56,20 +57,20 @@ enum Command {
     Fmt(fmt::Fmt),
     /// Print the unit that holds a kernel, as a PTX module of its own
     Slice(slice::Slice),
-    /// Compile a kernel's unit, or the whole module, to a cubin with ptxas
+    /// Compile a kernel's unit, or the whole module, to a cubin; or CUDA C++ to that, PTX or IR
     Compile(compile::Compile),
     /// Make a standard fatbin, with a cubin for each target and the PTX
     Pack(pack::Pack),
     /// Fill, show or clear the disk cache of compiled units
     #[command(subcommand)]
     Cache(cache::Cache),
-    /// Link relocatable device code into one cubin, with the driver
+    /// Link relocatable device code into one cubin, with the driver or with nvJitLink
     Link(link::Link),
     /// Load onto the GPU and print the load report
     Load(load::Load),
     /// Launch kernels in order and print their buffers
     Run(run::Run),
-    /// Show the driver, GPUs, ptxas and caches, and what to do about anything missing
+    /// Show the driver, GPUs, ptxas, NVRTC and caches, and what to do about anything missing
     Doctor(doctor::Doctor),
 }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use ptxjit::JitOptions;
 
+use crate::cuda::CudaFlags;
 use crate::failure::Outcome;
 use crate::flags::BuildFlags;
 use crate::input::Input;
@@ -18,6 +19,8 @@ pub struct Pack {
     output: PathBuf,
     #[command(flatten)]
     flags: BuildFlags,
+    #[command(flatten)]
+    cuda: CudaFlags,
 }
 
 impl Pack {
@@ -25,11 +28,15 @@ impl Pack {
         let options = self.flags.apply(JitOptions::new())?;
         let targets = targets::all(&self.flags.targets)?;
         self.input.refuse_as_output(&self.output)?;
-        let source = self.input.source()?;
-
-        let progress = output::progress(format!("compiling for {}", targets::names(&targets)));
-        let packed = source.pack(&targets, &options)?;
-        drop(progress);
+        let progress = || output::progress(format!("compiling for {}", targets::names(&targets)));
+        let packed = if let Some(source) = self.cuda.source_if_cuda(&self.input, &[])? {
+            let _progress = progress();
+            source.pack(&targets, &self.cuda.apply(options))?
+        } else {
+            let source = self.input.source()?;
+            let _progress = progress();
+            source.pack(&targets, &options)?
+        };
 
         self.flags.compiler.show_log(&packed.log);
         output::save(&self.output, &packed.fatbin)

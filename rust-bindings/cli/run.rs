@@ -9,7 +9,7 @@ use crate::argument::{Argument, Content, Element};
 use crate::failure::{Failure, Outcome};
 use crate::flags::LoadFlags;
 use crate::input::Input;
-use crate::{load, output};
+use crate::{cuda, load, output};
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -108,6 +108,7 @@ impl Run {
                 "note: a cubin was loaded, so these do not apply: {ignored}"
             ));
         }
+        report.compiles().for_each(cuda::show_warnings);
         for unit in report.units() {
             for line in unit.notes().lines() {
                 output::note(&format!("note: {line}"));

@@ -9,6 +9,7 @@ use ptxjit::{Arch, Bundle, DiskCache, JitOptions, Status, WarmCounts, WarmError}
 use serde_json::json;
 
 use crate::cache::{Folder, entries};
+use crate::cuda::CudaFlags;
 use crate::failure::{Failure, Outcome};
 use crate::flags::{BuildFlags, WarmFlags};
 use crate::input::Input;
@@ -18,7 +19,7 @@ use crate::{output, targets};
 #[derive(clap::Args)]
 #[command(mut_arg("targets", |targets| targets.required(false)))]
 pub struct Warm {
-    /// PTX, a fatbin or host file with PTX inside, or - for standard input. With a report of
+    /// PTX, CUDA C++, a fatbin or host file with PTX inside, or - for standard input. With a report of
     /// `ptxjit exec` among them, only the units that it names are compiled, from the other files or
     /// else from those that it names, and the target defaults to the report's
     #[arg(value_name = "FILE", required = true)]
@@ -29,6 +30,8 @@ pub struct Warm {
     load: WarmFlags,
     #[command(flatten)]
     flags: BuildFlags,
+    #[command(flatten)]
+    cuda: CudaFlags,
 }
 
 /// What one or more warmings came to.
@@ -64,7 +67,11 @@ fn progress(targets: &[Arch]) -> impl FnMut(usize, usize) -> ControlFlow<()> + S
 impl Warm {
     pub fn execute(self) -> Outcome {
         let options = self.flags.apply(self.load.apply(JitOptions::new()))?;
+        let options = self.cuda.apply(options);
         let inputs = Input::several(&self.files)?;
+        self.cuda.check_used(&inputs)?;
+        let (sources, inputs): (Vec<_>, Vec<_>) =
+            inputs.into_iter().partition(|input| self.cuda.takes(input));
         let cache = self.folder.open(options.clone())?;
         let (mut bundles, mut used) = (Vec::new(), None::<UsedUnits>);
         for input in &inputs {
@@ -77,12 +84,18 @@ impl Warm {
         }
 
         let (mut totals, targets) = (Totals::default(), &targets::all(&self.flags.targets)?);
-        if used.is_none() && targets.is_empty() {
+        if (used.is_none() || !sources.is_empty()) && targets.is_empty() {
             return Err(Failure::Usage(
                 "--target is needed, unless one of the files is a report".into(),
             ));
         }
-        if used.is_none() {
+        for input in &sources {
+            let source = self.cuda.source(input)?;
+            for &target in targets {
+                totals.add(cache.warm_cuda(&source, target, progress(&[target])));
+            }
+        }
+        if used.is_none() && !bundles.is_empty() {
             totals.add(cache.warm_with_progress(&bundles, targets, progress(targets)));
         }
         if !bundles.is_empty() {

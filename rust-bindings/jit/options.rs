@@ -28,6 +28,7 @@ macro_rules! options {
         pub struct JitOptions {
             name: Option<String>,
             ptxas_path: Option<PathBuf>,
+            nvrtc_path: Option<PathBuf>,
             disk_cache_dir: Option<PathBuf>,
             target_from_cuda_context: bool,
             $($field: Option<$type>,)*
@@ -150,6 +151,12 @@ impl JitOptions {
         self
     }
 
+    /// The NVRTC to use, instead of searching for one: the library, its folder, or a toolkit's.
+    pub fn with_nvrtc_path(mut self, path: impl Into<PathBuf>) -> Self {
+        self.nvrtc_path = Some(path.into());
+        self
+    }
+
     /// The disk cache's folder. By default `PTXJIT_CACHE_DIR`, or `ptxjit` in `XDG_CACHE_HOME` or
     /// `~/.cache`.
     pub fn with_disk_cache_dir(mut self, path: impl Into<PathBuf>) -> Self {
@@ -186,6 +193,10 @@ impl JitOptions {
             if let Some(path) = &self.ptxas_path {
                 let path = ffi::c_path(path)?;
                 ffi::call(|error| sys::ptxjit_options_set_ptxas_path(raw, path.as_ptr(), error))?;
+            }
+            if let Some(path) = &self.nvrtc_path {
+                let path = ffi::c_path(path)?;
+                ffi::call(|error| sys::ptxjit_options_set_nvrtc_path(raw, path.as_ptr(), error))?;
             }
             if let Some(path) = &self.disk_cache_dir {
                 let path = ffi::c_path(path)?;

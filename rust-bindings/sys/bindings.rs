@@ -30,6 +30,9 @@ pub const PTXJIT_STATUS_LINK_FAILED: _bindgen_ty_1 = 23;
 pub const PTXJIT_STATUS_AMBIGUOUS_NAME: _bindgen_ty_1 = 24;
 pub const PTXJIT_STATUS_UNTRUSTED_CACHE: _bindgen_ty_1 = 25;
 pub const PTXJIT_STATUS_CANCELLED: _bindgen_ty_1 = 26;
+pub const PTXJIT_STATUS_NO_NVRTC: _bindgen_ty_1 = 27;
+pub const PTXJIT_STATUS_SHARED_VARIABLE: _bindgen_ty_1 = 28;
+pub const PTXJIT_STATUS_SOURCE_CHANGED: _bindgen_ty_1 = 29;
 pub type _bindgen_ty_1 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -273,43 +276,80 @@ pub type ptxjit_progress = ::core::option::Option<
         total: usize,
     ) -> bool,
 >;
-pub type ptxjit_node_kind = u32;
-pub const PTXJIT_NODE_KIND_NAME: _bindgen_ty_14 = 0;
-pub const PTXJIT_NODE_KIND_INTEGER: _bindgen_ty_14 = 1;
-pub const PTXJIT_NODE_KIND_FLOAT: _bindgen_ty_14 = 2;
-pub const PTXJIT_NODE_KIND_STRING: _bindgen_ty_14 = 3;
-pub const PTXJIT_NODE_KIND_MODIFIER: _bindgen_ty_14 = 4;
-pub const PTXJIT_NODE_KIND_OPERATOR: _bindgen_ty_14 = 5;
-pub const PTXJIT_NODE_KIND_OPCODE: _bindgen_ty_14 = 6;
-pub const PTXJIT_NODE_KIND_LABEL: _bindgen_ty_14 = 7;
-pub const PTXJIT_NODE_KIND_LINE_MARKER: _bindgen_ty_14 = 8;
-pub const PTXJIT_NODE_KIND_MODULE: _bindgen_ty_14 = 32;
-pub const PTXJIT_NODE_KIND_DIRECTIVE: _bindgen_ty_14 = 33;
-pub const PTXJIT_NODE_KIND_SECTION: _bindgen_ty_14 = 34;
-pub const PTXJIT_NODE_KIND_FUNCTION: _bindgen_ty_14 = 35;
-pub const PTXJIT_NODE_KIND_RETURNS: _bindgen_ty_14 = 36;
-pub const PTXJIT_NODE_KIND_PARAMETERS: _bindgen_ty_14 = 37;
-pub const PTXJIT_NODE_KIND_BLOCK: _bindgen_ty_14 = 38;
-pub const PTXJIT_NODE_KIND_VARIABLE: _bindgen_ty_14 = 39;
-pub const PTXJIT_NODE_KIND_DECLARATOR: _bindgen_ty_14 = 40;
-pub const PTXJIT_NODE_KIND_RANGE: _bindgen_ty_14 = 41;
-pub const PTXJIT_NODE_KIND_DIMENSION: _bindgen_ty_14 = 42;
-pub const PTXJIT_NODE_KIND_INITIALIZER: _bindgen_ty_14 = 43;
-pub const PTXJIT_NODE_KIND_INSTRUCTION: _bindgen_ty_14 = 44;
-pub const PTXJIT_NODE_KIND_GUARD: _bindgen_ty_14 = 45;
-pub const PTXJIT_NODE_KIND_ADDRESS: _bindgen_ty_14 = 46;
-pub const PTXJIT_NODE_KIND_VECTOR: _bindgen_ty_14 = 47;
-pub const PTXJIT_NODE_KIND_LIST: _bindgen_ty_14 = 48;
-pub const PTXJIT_NODE_KIND_UNARY: _bindgen_ty_14 = 49;
-pub const PTXJIT_NODE_KIND_BINARY: _bindgen_ty_14 = 50;
-pub const PTXJIT_NODE_KIND_CONDITIONAL: _bindgen_ty_14 = 51;
-pub const PTXJIT_NODE_KIND_CAST: _bindgen_ty_14 = 52;
-pub const PTXJIT_NODE_KIND_CALL: _bindgen_ty_14 = 53;
-pub const PTXJIT_NODE_KIND_INDEX: _bindgen_ty_14 = 54;
-pub const PTXJIT_NODE_KIND_MEMBER: _bindgen_ty_14 = 55;
-pub const PTXJIT_NODE_KIND_FIELD: _bindgen_ty_14 = 56;
-pub const PTXJIT_NODE_KIND_VERBATIM: _bindgen_ty_14 = 57;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_module {
+    _unused: [u8; 0],
+}
+pub type ptxjit_origin = u32;
+pub const PTXJIT_ORIGIN_FAILED: _bindgen_ty_14 = 0;
+pub const PTXJIT_ORIGIN_DRIVER: _bindgen_ty_14 = 1;
+pub const PTXJIT_ORIGIN_PTXAS: _bindgen_ty_14 = 2;
+pub const PTXJIT_ORIGIN_CUBIN: _bindgen_ty_14 = 3;
+pub const PTXJIT_ORIGIN_DISK_CACHE: _bindgen_ty_14 = 4;
 pub type _bindgen_ty_14 = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_report {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_unit_report {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_compile_report {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_cuda_source {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_compiled {
+    _unused: [u8; 0],
+}
+pub type ptxjit_node_kind = u32;
+pub const PTXJIT_NODE_KIND_NAME: _bindgen_ty_15 = 0;
+pub const PTXJIT_NODE_KIND_INTEGER: _bindgen_ty_15 = 1;
+pub const PTXJIT_NODE_KIND_FLOAT: _bindgen_ty_15 = 2;
+pub const PTXJIT_NODE_KIND_STRING: _bindgen_ty_15 = 3;
+pub const PTXJIT_NODE_KIND_MODIFIER: _bindgen_ty_15 = 4;
+pub const PTXJIT_NODE_KIND_OPERATOR: _bindgen_ty_15 = 5;
+pub const PTXJIT_NODE_KIND_OPCODE: _bindgen_ty_15 = 6;
+pub const PTXJIT_NODE_KIND_LABEL: _bindgen_ty_15 = 7;
+pub const PTXJIT_NODE_KIND_LINE_MARKER: _bindgen_ty_15 = 8;
+pub const PTXJIT_NODE_KIND_MODULE: _bindgen_ty_15 = 32;
+pub const PTXJIT_NODE_KIND_DIRECTIVE: _bindgen_ty_15 = 33;
+pub const PTXJIT_NODE_KIND_SECTION: _bindgen_ty_15 = 34;
+pub const PTXJIT_NODE_KIND_FUNCTION: _bindgen_ty_15 = 35;
+pub const PTXJIT_NODE_KIND_RETURNS: _bindgen_ty_15 = 36;
+pub const PTXJIT_NODE_KIND_PARAMETERS: _bindgen_ty_15 = 37;
+pub const PTXJIT_NODE_KIND_BLOCK: _bindgen_ty_15 = 38;
+pub const PTXJIT_NODE_KIND_VARIABLE: _bindgen_ty_15 = 39;
+pub const PTXJIT_NODE_KIND_DECLARATOR: _bindgen_ty_15 = 40;
+pub const PTXJIT_NODE_KIND_RANGE: _bindgen_ty_15 = 41;
+pub const PTXJIT_NODE_KIND_DIMENSION: _bindgen_ty_15 = 42;
+pub const PTXJIT_NODE_KIND_INITIALIZER: _bindgen_ty_15 = 43;
+pub const PTXJIT_NODE_KIND_INSTRUCTION: _bindgen_ty_15 = 44;
+pub const PTXJIT_NODE_KIND_GUARD: _bindgen_ty_15 = 45;
+pub const PTXJIT_NODE_KIND_ADDRESS: _bindgen_ty_15 = 46;
+pub const PTXJIT_NODE_KIND_VECTOR: _bindgen_ty_15 = 47;
+pub const PTXJIT_NODE_KIND_LIST: _bindgen_ty_15 = 48;
+pub const PTXJIT_NODE_KIND_UNARY: _bindgen_ty_15 = 49;
+pub const PTXJIT_NODE_KIND_BINARY: _bindgen_ty_15 = 50;
+pub const PTXJIT_NODE_KIND_CONDITIONAL: _bindgen_ty_15 = 51;
+pub const PTXJIT_NODE_KIND_CAST: _bindgen_ty_15 = 52;
+pub const PTXJIT_NODE_KIND_CALL: _bindgen_ty_15 = 53;
+pub const PTXJIT_NODE_KIND_INDEX: _bindgen_ty_15 = 54;
+pub const PTXJIT_NODE_KIND_MEMBER: _bindgen_ty_15 = 55;
+pub const PTXJIT_NODE_KIND_FIELD: _bindgen_ty_15 = 56;
+pub const PTXJIT_NODE_KIND_VERBATIM: _bindgen_ty_15 = 57;
+pub type _bindgen_ty_15 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_tree {
@@ -346,11 +386,11 @@ pub struct ptxjit_variable_decl {
     pub reserved: [u8; 2usize],
 }
 pub type ptxjit_constant_type = u32;
-pub const PTXJIT_CONSTANT_TYPE_SIGNED: _bindgen_ty_15 = 0;
-pub const PTXJIT_CONSTANT_TYPE_UNSIGNED: _bindgen_ty_15 = 1;
-pub const PTXJIT_CONSTANT_TYPE_SINGLE: _bindgen_ty_15 = 2;
-pub const PTXJIT_CONSTANT_TYPE_DOUBLE: _bindgen_ty_15 = 3;
-pub type _bindgen_ty_15 = ::core::ffi::c_uint;
+pub const PTXJIT_CONSTANT_TYPE_SIGNED: _bindgen_ty_16 = 0;
+pub const PTXJIT_CONSTANT_TYPE_UNSIGNED: _bindgen_ty_16 = 1;
+pub const PTXJIT_CONSTANT_TYPE_SINGLE: _bindgen_ty_16 = 2;
+pub const PTXJIT_CONSTANT_TYPE_DOUBLE: _bindgen_ty_16 = 3;
+pub type _bindgen_ty_16 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_edits {
@@ -368,34 +408,29 @@ pub struct ptxjit_event {
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
-pub struct ptxjit_module {
-    _unused: [u8; 0],
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
 pub struct ptxjit_kernel {
     _unused: [u8; 0],
 }
 pub type ptxjit_kernel_attribute = u32;
-pub const PTXJIT_KERNEL_ATTRIBUTE_MAX_THREADS_PER_BLOCK: _bindgen_ty_16 = 0;
-pub const PTXJIT_KERNEL_ATTRIBUTE_SHARED_SIZE_BYTES: _bindgen_ty_16 = 1;
-pub const PTXJIT_KERNEL_ATTRIBUTE_CONST_SIZE_BYTES: _bindgen_ty_16 = 2;
-pub const PTXJIT_KERNEL_ATTRIBUTE_LOCAL_SIZE_BYTES: _bindgen_ty_16 = 3;
-pub const PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS: _bindgen_ty_16 = 4;
-pub const PTXJIT_KERNEL_ATTRIBUTE_PTX_VERSION: _bindgen_ty_16 = 5;
-pub const PTXJIT_KERNEL_ATTRIBUTE_BINARY_VERSION: _bindgen_ty_16 = 6;
-pub const PTXJIT_KERNEL_ATTRIBUTE_CACHE_MODE_CA: _bindgen_ty_16 = 7;
-pub const PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: _bindgen_ty_16 = 8;
-pub const PTXJIT_KERNEL_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: _bindgen_ty_16 = 9;
-pub const PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: _bindgen_ty_16 = 10;
-pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH: _bindgen_ty_16 = 11;
-pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT: _bindgen_ty_16 = 12;
-pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH: _bindgen_ty_16 = 13;
-pub const PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: _bindgen_ty_16 = 14;
-pub const PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: _bindgen_ty_16 = 15;
-pub const PTXJIT_KERNEL_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED: _bindgen_ty_16 = 16;
-pub const PTXJIT_KERNEL_ATTRIBUTE_SHARED_MEMORY_MODE: _bindgen_ty_16 = 17;
-pub type _bindgen_ty_16 = ::core::ffi::c_uint;
+pub const PTXJIT_KERNEL_ATTRIBUTE_MAX_THREADS_PER_BLOCK: _bindgen_ty_17 = 0;
+pub const PTXJIT_KERNEL_ATTRIBUTE_SHARED_SIZE_BYTES: _bindgen_ty_17 = 1;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CONST_SIZE_BYTES: _bindgen_ty_17 = 2;
+pub const PTXJIT_KERNEL_ATTRIBUTE_LOCAL_SIZE_BYTES: _bindgen_ty_17 = 3;
+pub const PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS: _bindgen_ty_17 = 4;
+pub const PTXJIT_KERNEL_ATTRIBUTE_PTX_VERSION: _bindgen_ty_17 = 5;
+pub const PTXJIT_KERNEL_ATTRIBUTE_BINARY_VERSION: _bindgen_ty_17 = 6;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CACHE_MODE_CA: _bindgen_ty_17 = 7;
+pub const PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: _bindgen_ty_17 = 8;
+pub const PTXJIT_KERNEL_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: _bindgen_ty_17 = 9;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: _bindgen_ty_17 = 10;
+pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH: _bindgen_ty_17 = 11;
+pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT: _bindgen_ty_17 = 12;
+pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH: _bindgen_ty_17 = 13;
+pub const PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: _bindgen_ty_17 = 14;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: _bindgen_ty_17 = 15;
+pub const PTXJIT_KERNEL_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED: _bindgen_ty_17 = 16;
+pub const PTXJIT_KERNEL_ATTRIBUTE_SHARED_MEMORY_MODE: _bindgen_ty_17 = 17;
+pub type _bindgen_ty_17 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_launch_config {
@@ -418,21 +453,9 @@ pub struct ptxjit_linker {
 pub struct ptxjit_linked {
     _unused: [u8; 0],
 }
-pub type ptxjit_origin = u32;
-pub const PTXJIT_ORIGIN_FAILED: _bindgen_ty_17 = 0;
-pub const PTXJIT_ORIGIN_DRIVER: _bindgen_ty_17 = 1;
-pub const PTXJIT_ORIGIN_PTXAS: _bindgen_ty_17 = 2;
-pub const PTXJIT_ORIGIN_CUBIN: _bindgen_ty_17 = 3;
-pub const PTXJIT_ORIGIN_DISK_CACHE: _bindgen_ty_17 = 4;
-pub type _bindgen_ty_17 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
-pub struct ptxjit_report {
-    _unused: [u8; 0],
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct ptxjit_unit_report {
+pub struct ptxjit_nvrtc {
     _unused: [u8; 0],
 }
 #[repr(C)]
@@ -789,6 +812,11 @@ unsafe extern "C" {
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
     pub fn ptxjit_options_set_ptxas_path(
+        options: *mut ptxjit_options,
+        path: *const ::core::ffi::c_char,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_options_set_nvrtc_path(
         options: *mut ptxjit_options,
         path: *const ::core::ffi::c_char,
         error: *mut *mut ptxjit_error,
@@ -1231,6 +1259,280 @@ unsafe extern "C" {
         counts: *mut ptxjit_warm_counts,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
+    pub fn ptxjit_module_load(
+        context: *mut ptxjit_context,
+        data: *const ::core::ffi::c_void,
+        size: usize,
+        options: *const ptxjit_options,
+        out: *mut *mut ptxjit_module,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_module_load_borrowed(
+        context: *mut ptxjit_context,
+        data: *const ::core::ffi::c_void,
+        size: usize,
+        options: *const ptxjit_options,
+        out: *mut *mut ptxjit_module,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_module_load_file(
+        context: *mut ptxjit_context,
+        path: *const ::core::ffi::c_char,
+        options: *const ptxjit_options,
+        out: *mut *mut ptxjit_module,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_module_free(module: *mut ptxjit_module);
+    pub fn ptxjit_module_source(module: *const ptxjit_module) -> *const ptxjit_source;
+    pub fn ptxjit_module_signature_count(module: *const ptxjit_module) -> usize;
+    pub fn ptxjit_module_signature(
+        module: *const ptxjit_module,
+        index: usize,
+    ) -> *const ptxjit_signature;
+    pub fn ptxjit_module_prefetch(
+        module: *mut ptxjit_module,
+        kernels: *const *const ::core::ffi::c_char,
+        count: usize,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_module_get_variable(
+        module: *mut ptxjit_module,
+        name: *const ::core::ffi::c_char,
+        out: *mut *mut ptxjit_buffer,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_origin_try_from(
+        number: u32,
+        out: *mut ptxjit_origin,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_origin_name(value: ptxjit_origin) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_origin_from_name(
+        name: *const ::core::ffi::c_char,
+        out: *mut ptxjit_origin,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_origin_values(count: *mut usize) -> *const ptxjit_origin;
+    pub fn ptxjit_module_report(
+        module: *const ptxjit_module,
+        out: *mut *mut ptxjit_report,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_report_free(report: *mut ptxjit_report);
+    pub fn ptxjit_report_text(
+        report: *const ptxjit_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_report_image_kind(report: *const ptxjit_report) -> ptxjit_image_kind;
+    pub fn ptxjit_report_image_arch(report: *const ptxjit_report) -> ptxjit_arch;
+    pub fn ptxjit_report_selection(
+        report: *const ptxjit_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_report_inapplicable_option_count(
+        report: *const ptxjit_report,
+    ) -> usize;
+    pub fn ptxjit_report_inapplicable_option(
+        report: *const ptxjit_report,
+        index: usize,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_report_mode(report: *const ptxjit_report) -> ptxjit_load_mode;
+    pub fn ptxjit_report_mode_reason(
+        report: *const ptxjit_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_report_outline_ms(report: *const ptxjit_report) -> f64;
+    pub fn ptxjit_report_wall_time_ms(report: *const ptxjit_report) -> f64;
+    pub fn ptxjit_report_threads_per_block(report: *const ptxjit_report) -> u32;
+    pub fn ptxjit_report_info_log(
+        report: *const ptxjit_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_report_error_log(
+        report: *const ptxjit_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_report_unit_count(report: *const ptxjit_report) -> usize;
+    pub fn ptxjit_report_unit(
+        report: *const ptxjit_report,
+        index: usize,
+    ) -> *const ptxjit_unit_report;
+    pub fn ptxjit_report_compile_count(report: *const ptxjit_report) -> usize;
+    pub fn ptxjit_report_compile(
+        report: *const ptxjit_report,
+        index: usize,
+    ) -> *const ptxjit_compile_report;
+    pub fn ptxjit_compile_report_subject(
+        compile: *const ptxjit_compile_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_compile_report_compiler(
+        compile: *const ptxjit_compile_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_compile_report_from_cache(
+        compile: *const ptxjit_compile_report,
+    ) -> bool;
+    pub fn ptxjit_compile_report_not_cached(
+        compile: *const ptxjit_compile_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_compile_report_log(
+        compile: *const ptxjit_compile_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_compile_report_elapsed_ms(
+        compile: *const ptxjit_compile_report,
+    ) -> f64;
+    pub fn ptxjit_unit_report_kernel_count(unit: *const ptxjit_unit_report) -> usize;
+    pub fn ptxjit_unit_report_kernel(
+        unit: *const ptxjit_unit_report,
+        index: usize,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_unit_report_joins(
+        unit: *const ptxjit_unit_report,
+    ) -> *const ptxjit_joins;
+    pub fn ptxjit_unit_report_ptx_size(unit: *const ptxjit_unit_report) -> usize;
+    pub fn ptxjit_unit_report_origin(unit: *const ptxjit_unit_report) -> ptxjit_origin;
+    pub fn ptxjit_unit_report_compiler(
+        unit: *const ptxjit_unit_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_unit_report_lowered_version(unit: *const ptxjit_unit_report) -> u32;
+    pub fn ptxjit_unit_report_notes(
+        unit: *const ptxjit_unit_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_unit_report_elapsed_ms(unit: *const ptxjit_unit_report) -> f64;
+    pub fn ptxjit_unit_report_wall_time_ms(unit: *const ptxjit_unit_report) -> f64;
+    pub fn ptxjit_unit_report_threads_per_block(unit: *const ptxjit_unit_report) -> u32;
+    pub fn ptxjit_unit_report_info_log(
+        unit: *const ptxjit_unit_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_unit_report_error_log(
+        unit: *const ptxjit_unit_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_cuda_source_new(
+        text: *const ::core::ffi::c_void,
+        size: usize,
+        name: *const ::core::ffi::c_char,
+        out: *mut *mut ptxjit_cuda_source,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_read_file(
+        path: *const ::core::ffi::c_char,
+        out: *mut *mut ptxjit_cuda_source,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_free(source: *mut ptxjit_cuda_source);
+    pub fn ptxjit_cuda_source_add_header(
+        source: *mut ptxjit_cuda_source,
+        name: *const ::core::ffi::c_char,
+        text: *const ::core::ffi::c_void,
+        size: usize,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_add_include_dir(
+        source: *mut ptxjit_cuda_source,
+        path: *const ::core::ffi::c_char,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_define(
+        source: *mut ptxjit_cuda_source,
+        name: *const ::core::ffi::c_char,
+        value: *const ::core::ffi::c_char,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_set_standard(
+        source: *mut ptxjit_cuda_source,
+        year: u32,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_set_fast_math(
+        source: *mut ptxjit_cuda_source,
+        enable: bool,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_set_flush_to_zero(
+        source: *mut ptxjit_cuda_source,
+        enable: bool,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_set_precise_division(
+        source: *mut ptxjit_cuda_source,
+        enable: bool,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_set_precise_sqrt(
+        source: *mut ptxjit_cuda_source,
+        enable: bool,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_set_fused_multiply_add(
+        source: *mut ptxjit_cuda_source,
+        enable: bool,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_add_flag(
+        source: *mut ptxjit_cuda_source,
+        flag: *const ::core::ffi::c_char,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_add_instance(
+        source: *mut ptxjit_cuda_source,
+        name: *const ::core::ffi::c_char,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_set_nvcc_compatible(
+        source: *mut ptxjit_cuda_source,
+        enable: bool,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_set_one_kernel(
+        source: *mut ptxjit_cuda_source,
+        enable: bool,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_module_load_cuda(
+        context: *mut ptxjit_context,
+        source: *const ptxjit_cuda_source,
+        options: *const ptxjit_options,
+        out: *mut *mut ptxjit_module,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_module_instantiate(
+        module: *mut ptxjit_module,
+        kernels: *const *const ::core::ffi::c_char,
+        count: usize,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_compile(
+        source: *const ptxjit_cuda_source,
+        kind: ptxjit_image_kind,
+        arch: ptxjit_arch,
+        options: *const ptxjit_options,
+        out: *mut *mut ptxjit_compiled,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_compiled_data(
+        compiled: *const ptxjit_compiled,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_compiled_size(compiled: *const ptxjit_compiled) -> usize;
+    pub fn ptxjit_compiled_symbol(
+        compiled: *const ptxjit_compiled,
+        instance: *const ::core::ffi::c_char,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_compiled_report(
+        compiled: *const ptxjit_compiled,
+    ) -> *const ptxjit_compile_report;
+    pub fn ptxjit_compiled_free(compiled: *mut ptxjit_compiled);
+    pub fn ptxjit_cuda_source_pack(
+        source: *const ptxjit_cuda_source,
+        targets: *const ptxjit_arch,
+        count: usize,
+        options: *const ptxjit_options,
+        fatbin: *mut *mut ptxjit_bytes,
+        log: *mut *mut ptxjit_bytes,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_disk_cache_warm_cuda(
+        cache: *const ptxjit_disk_cache,
+        source: *const ptxjit_cuda_source,
+        target: ptxjit_arch,
+        progress: ptxjit_progress,
+        progress_data: *mut ::core::ffi::c_void,
+        counts: *mut ptxjit_warm_counts,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
     pub fn ptxjit_node_kind_try_from(
         number: u32,
         out: *mut ptxjit_node_kind,
@@ -1388,48 +1690,6 @@ unsafe extern "C" {
         milliseconds: *mut f64,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
-    pub fn ptxjit_module_load(
-        context: *mut ptxjit_context,
-        data: *const ::core::ffi::c_void,
-        size: usize,
-        options: *const ptxjit_options,
-        out: *mut *mut ptxjit_module,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_module_load_borrowed(
-        context: *mut ptxjit_context,
-        data: *const ::core::ffi::c_void,
-        size: usize,
-        options: *const ptxjit_options,
-        out: *mut *mut ptxjit_module,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_module_load_file(
-        context: *mut ptxjit_context,
-        path: *const ::core::ffi::c_char,
-        options: *const ptxjit_options,
-        out: *mut *mut ptxjit_module,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_module_free(module: *mut ptxjit_module);
-    pub fn ptxjit_module_source(module: *const ptxjit_module) -> *const ptxjit_source;
-    pub fn ptxjit_module_signature_count(module: *const ptxjit_module) -> usize;
-    pub fn ptxjit_module_signature(
-        module: *const ptxjit_module,
-        index: usize,
-    ) -> *const ptxjit_signature;
-    pub fn ptxjit_module_prefetch(
-        module: *mut ptxjit_module,
-        kernels: *const *const ::core::ffi::c_char,
-        count: usize,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_module_get_variable(
-        module: *mut ptxjit_module,
-        name: *const ::core::ffi::c_char,
-        out: *mut *mut ptxjit_buffer,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
     pub fn ptxjit_module_get_kernel(
         module: *mut ptxjit_module,
         name: *const ::core::ffi::c_char,
@@ -1509,6 +1769,12 @@ unsafe extern "C" {
         out: *mut *mut ptxjit_linker,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
+    pub fn ptxjit_linker_new_lto(
+        arch: ptxjit_arch,
+        options: *const ptxjit_options,
+        out: *mut *mut ptxjit_linker,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
     pub fn ptxjit_linker_free(linker: *mut ptxjit_linker);
     pub fn ptxjit_linker_add(
         linker: *mut ptxjit_linker,
@@ -1520,6 +1786,11 @@ unsafe extern "C" {
     pub fn ptxjit_linker_add_file(
         linker: *mut ptxjit_linker,
         path: *const ::core::ffi::c_char,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_linker_add_cuda(
+        linker: *mut ptxjit_linker,
+        source: *const ptxjit_cuda_source,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
     pub fn ptxjit_linker_link(
@@ -1539,83 +1810,23 @@ unsafe extern "C" {
         linked: *const ptxjit_linked,
     ) -> *const ::core::ffi::c_char;
     pub fn ptxjit_linked_free(linked: *mut ptxjit_linked);
-    pub fn ptxjit_origin_try_from(
-        number: u32,
-        out: *mut ptxjit_origin,
+    pub fn ptxjit_nvrtc_find(
+        options: *const ptxjit_options,
+        out: *mut *mut ptxjit_nvrtc,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
-    pub fn ptxjit_origin_name(value: ptxjit_origin) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_origin_from_name(
-        name: *const ::core::ffi::c_char,
-        out: *mut ptxjit_origin,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_origin_values(count: *mut usize) -> *const ptxjit_origin;
-    pub fn ptxjit_module_report(
-        module: *const ptxjit_module,
-        out: *mut *mut ptxjit_report,
-        error: *mut *mut ptxjit_error,
-    ) -> ptxjit_status;
-    pub fn ptxjit_report_free(report: *mut ptxjit_report);
-    pub fn ptxjit_report_text(
-        report: *const ptxjit_report,
+    pub fn ptxjit_nvrtc_path(nvrtc: *const ptxjit_nvrtc) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_nvrtc_version(
+        nvrtc: *const ptxjit_nvrtc,
     ) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_report_image_kind(report: *const ptxjit_report) -> ptxjit_image_kind;
-    pub fn ptxjit_report_image_arch(report: *const ptxjit_report) -> ptxjit_arch;
-    pub fn ptxjit_report_selection(
-        report: *const ptxjit_report,
-    ) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_report_inapplicable_option_count(
-        report: *const ptxjit_report,
-    ) -> usize;
-    pub fn ptxjit_report_inapplicable_option(
-        report: *const ptxjit_report,
+    pub fn ptxjit_nvrtc_include_dir(
+        nvrtc: *const ptxjit_nvrtc,
         index: usize,
     ) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_report_mode(report: *const ptxjit_report) -> ptxjit_load_mode;
-    pub fn ptxjit_report_mode_reason(
-        report: *const ptxjit_report,
+    pub fn ptxjit_nvrtc_linker_path(
+        nvrtc: *const ptxjit_nvrtc,
     ) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_report_outline_ms(report: *const ptxjit_report) -> f64;
-    pub fn ptxjit_report_wall_time_ms(report: *const ptxjit_report) -> f64;
-    pub fn ptxjit_report_threads_per_block(report: *const ptxjit_report) -> u32;
-    pub fn ptxjit_report_info_log(
-        report: *const ptxjit_report,
-    ) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_report_error_log(
-        report: *const ptxjit_report,
-    ) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_report_unit_count(report: *const ptxjit_report) -> usize;
-    pub fn ptxjit_report_unit(
-        report: *const ptxjit_report,
-        index: usize,
-    ) -> *const ptxjit_unit_report;
-    pub fn ptxjit_unit_report_kernel_count(unit: *const ptxjit_unit_report) -> usize;
-    pub fn ptxjit_unit_report_kernel(
-        unit: *const ptxjit_unit_report,
-        index: usize,
-    ) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_unit_report_joins(
-        unit: *const ptxjit_unit_report,
-    ) -> *const ptxjit_joins;
-    pub fn ptxjit_unit_report_ptx_size(unit: *const ptxjit_unit_report) -> usize;
-    pub fn ptxjit_unit_report_origin(unit: *const ptxjit_unit_report) -> ptxjit_origin;
-    pub fn ptxjit_unit_report_compiler(
-        unit: *const ptxjit_unit_report,
-    ) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_unit_report_lowered_version(unit: *const ptxjit_unit_report) -> u32;
-    pub fn ptxjit_unit_report_notes(
-        unit: *const ptxjit_unit_report,
-    ) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_unit_report_elapsed_ms(unit: *const ptxjit_unit_report) -> f64;
-    pub fn ptxjit_unit_report_wall_time_ms(unit: *const ptxjit_unit_report) -> f64;
-    pub fn ptxjit_unit_report_threads_per_block(unit: *const ptxjit_unit_report) -> u32;
-    pub fn ptxjit_unit_report_info_log(
-        unit: *const ptxjit_unit_report,
-    ) -> *const ::core::ffi::c_char;
-    pub fn ptxjit_unit_report_error_log(
-        unit: *const ptxjit_unit_report,
-    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_nvrtc_free(nvrtc: *mut ptxjit_nvrtc);
     pub fn ptxjit_bundle_select(
         bundle: *const ptxjit_bundle,
         fatbin: usize,

@@ -9,6 +9,11 @@ trap 'rm -rf "$scratch"' EXIT
 # Nothing may use the user's own disk cache.
 export PTXJIT_CACHE_DIR=$scratch/no-cache PTXJIT_CACHE_DISABLE=1
 
+# The tests need CCCL, which a Python environment's NVRTC may come without.
+if [[ -z ${PTXJIT_NVRTC:-} && -d /usr/local/cuda ]]; then
+    export PTXJIT_NVRTC=/usr/local/cuda
+fi
+
 # Python stands in for a missing xz.
 decompress() {
     if command -v xz >/dev/null; then

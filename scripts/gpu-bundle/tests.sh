@@ -6,13 +6,13 @@ source ./common.sh
 
 export PTXJIT_REQUIRE_GPU=1 PTXJIT_REAL_INPUT=$scratch/real PTXJIT_CLI=$PWD/bin/ptxjit
 export PTXJIT_IMAGES=$PWD/images PTXJIT_NEWER_PTXAS=$scratch/newer-ptxas
-export PTXJIT_REAL_CACHE=$scratch/real-cache PTXJIT_PACKED=$PWD/packed
+export PTXJIT_REAL_CACHE=$scratch/real-cache PTXJIT_PACKED=$PWD/packed PTXJIT_CANDLE=$scratch/candle
 if [[ -z ${PTXJIT_PTXAS:-} && -x /usr/local/cuda/bin/ptxas ]]; then
     export PTXJIT_PTXAS=/usr/local/cuda/bin/ptxas
 fi
 unset CUDA_MODULE_LOADING
 
-programs=(gpu-tests/* bin/{saxpy-c,saxpy-rust,with-runtime,graph,with-cudarc,cudarc-units,packed})
+programs=(gpu-tests/* bin/{saxpy-c,saxpy-rust,with-runtime,graph,with-cudarc,cudarc-units,packed,inline})
 filters=("$@")
 
 # matches PROGRAM FILTER...
@@ -38,7 +38,7 @@ for program in "${programs[@]}"; do
     fi
 done
 
-unpack real real-cache
+unpack real real-cache candle
 decompress <newer/ptxas.xz >"$PTXJIT_NEWER_PTXAS" && chmod +x "$PTXJIT_NEWER_PTXAS" || exit
 
 summary=()

@@ -11,7 +11,7 @@
 static char folder[] = "/tmp/ptxjit-gpu-test-XXXXXX";
 static char entry_path[sizeof folder + ENTRY_NAME_SIZE];
 
-static ptxjit_bytes *unit_text(void) {
+static ptxjit_bytes *text_of_unit(void) {
     file_bytes file = read_packed("add_seven.ptx");
     ptxjit_source *source = NULL;
     ptxjit_bytes *text = NULL;
@@ -25,14 +25,15 @@ static ptxjit_bytes *unit_text(void) {
 static void write_entry(const char *cubin_name, bool corrupt) {
     need_sm_90();
     file_bytes cubin = read_packed(cubin_name);
-    ptxjit_bytes *unit = unit_text();
+    ptxjit_bytes *unit = text_of_unit();
     span text = {ptxjit_bytes_data(unit), ptxjit_bytes_size(unit)};
     cache_key key;
     ptxjit_cache_key_make(&key, text, ptxjit_cache_hash(text), (ptxjit_arch){90, 0},
                           &(jit_settings){0});
     text_buffer entry = {0};
-    ptxjit_cache_entry_write(&entry, &key,
-                             (cache_entry){span_of("a test"), {cubin.data, cubin.size}});
+    ptxjit_cache_entry_write(
+        &entry, &key,
+        (cache_entry){.compiler = span_of("a test"), .code = {cubin.data, cubin.size}});
     ptxjit_bytes_free(unit);
     own(OWNED_MEMORY, entry.data);
     if (corrupt) {

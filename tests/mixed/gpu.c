@@ -30,8 +30,10 @@ static void leave_if_there_is_no_gpu(void) {
 
 /* The constants are those of saxpy.cu and a.cu in tests/images. */
 static mixed_output on_the_cpu(const mixed_input *input) {
-    mixed_output output = {
-        .counters = {input->counter, 7}, .linked = 47, .refusal = PTXJIT_STATUS_INVALID_LAUNCH};
+    mixed_output output = {.counters = {input->counter, 7},
+                           .linked = 47,
+                           .from_source = {120, 100, 130},
+                           .refusal = PTXJIT_STATUS_INVALID_LAUNCH};
     for (size_t i = 0; i < MIXED_COUNT; i++) {
         output.y[i] = input->a * input->x[i] + (input->a * input->x[i] + input->y[i]);
     }

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* For a function with a `status` and an `error`: skips the call once one has failed. */
 #define STEP(function, ...) (status = status ? status : function(__VA_ARGS__, error))
@@ -53,6 +54,58 @@ static ptxjit_status link_and_run(ptxjit_context *gpu, const char *images, uint3
     STEP(run_word_kernel, gpu, module, "linked", out);
     ptxjit_module_free(module);
     ptxjit_linker_free(linker);
+    ptxjit_options_free(options);
+    return status;
+}
+
+static ptxjit_status make_source(ptxjit_cuda_source **out, ptxjit_error **error) {
+    const char *text =
+        "#include <base.h>\n"
+        "template <int N> __global__ void put(unsigned *out) { *out = BASE + STEP * N; }\n"
+        "extern \"C\" __global__ void plain(unsigned *out) { *out = BASE; }";
+    const char *header = "#define BASE 100";
+    ptxjit_status status = PTXJIT_STATUS_OK;
+    STEP(ptxjit_cuda_source_new, text, strlen(text), "scenario.cu", out);
+    STEP(ptxjit_cuda_source_add_header, *out, "base.h", header, strlen(header));
+    STEP(ptxjit_cuda_source_define, *out, "STEP", "10");
+    STEP(ptxjit_cuda_source_set_standard, *out, 20);
+    STEP(ptxjit_cuda_source_set_fast_math, *out, true);
+    STEP(ptxjit_cuda_source_add_flag, *out, "-w");
+    return status;
+}
+
+static ptxjit_status from_source(ptxjit_context *gpu, uint32_t *out, ptxjit_error **error) {
+    ptxjit_status status = PTXJIT_STATUS_OK;
+    ptxjit_options *options = NULL;
+    ptxjit_cuda_source *source = NULL;
+    ptxjit_module *modules[3] = {NULL};
+    ptxjit_linker *linker = NULL;
+    ptxjit_linked *linked = NULL;
+    STEP(ptxjit_options_new, &options);
+    STEP(ptxjit_options_set_use_disk_cache, options, false);
+    STEP(make_source, &source);
+    STEP(ptxjit_module_load_cuda, gpu, source, options, &modules[0]);
+    STEP(ptxjit_module_instantiate, modules[0], (const char *[]){"put<2>"}, 1);
+    STEP(run_word_kernel, gpu, modules[0], "put<2>", &out[0]);
+    ptxjit_module_free(modules[0]);
+
+    STEP(ptxjit_cuda_source_set_one_kernel, source, true);
+    STEP(ptxjit_module_load_cuda, gpu, source, options, &modules[1]);
+    STEP(run_word_kernel, gpu, modules[1], "plain", &out[1]);
+    ptxjit_module_free(modules[1]);
+
+    STEP(ptxjit_cuda_source_set_one_kernel, source, false);
+    STEP(ptxjit_cuda_source_add_instance, source, "put<3>");
+    STEP(ptxjit_linker_new_lto, ptxjit_context_arch(gpu), options, &linker);
+    STEP(ptxjit_linker_add_cuda, linker, source);
+    STEP(ptxjit_linker_link, linker, &linked);
+    STEP(ptxjit_module_load, gpu, ptxjit_linked_cubin(linked), ptxjit_linked_cubin_size(linked),
+         options, &modules[2]);
+    STEP(run_word_kernel, gpu, modules[2], "put<3>", &out[2]);
+    ptxjit_module_free(modules[2]);
+    ptxjit_linked_free(linked);
+    ptxjit_linker_free(linker);
+    ptxjit_cuda_source_free(source);
     ptxjit_options_free(options);
     return status;
 }
@@ -142,6 +195,7 @@ ptxjit_status mixed_scenario_in_c(const char *images, const mixed_input *input,
     STEP(run_word_kernel, gpu, ptx, "add_counter", &output->counters[0]);
     STEP(run_word_kernel, gpu, fatbin, "add_counter", &output->counters[1]);
     STEP(link_and_run, gpu, images, &output->linked);
+    STEP(from_source, gpu, output->from_source);
     STEP(ptxjit_context_synchronize, gpu);
 
     /* The order in which Rust drops them. */

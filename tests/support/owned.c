@@ -28,6 +28,12 @@ static void free_handle(owned_kind kind, void *handle) {
     case OWNED_BUFFER:
         ptxjit_buffer_free(handle);
         break;
+    case OWNED_COMPILED:
+        ptxjit_compiled_free(handle);
+        break;
+    case OWNED_CUDA_SOURCE:
+        ptxjit_cuda_source_free(handle);
+        break;
     case OWNED_CONTEXT:
         ptxjit_context_free(handle);
         break;

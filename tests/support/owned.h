@@ -7,7 +7,9 @@
 typedef enum owned_kind {
     OWNED_ARRAY,
     OWNED_BUFFER,
+    OWNED_COMPILED,
     OWNED_CONTEXT,
+    OWNED_CUDA_SOURCE,
     OWNED_EVENT,
     OWNED_KERNEL,
     OWNED_LINKED,

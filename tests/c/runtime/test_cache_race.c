@@ -31,7 +31,8 @@ static void publish(const documented_entry *entry) {
     span text = {entry->text.data, entry->text.size};
     cache_key key;
     ptxjit_cache_key_make(&key, text, ptxjit_cache_hash(text), SM(90), &(jit_settings){0});
-    cache_entry made = {span_of(entry->compiler.data), {entry->cubin.data, entry->cubin.size}};
+    cache_entry made = {.compiler = span_of(entry->compiler.data),
+                        .code = {entry->cubin.data, entry->cubin.size}};
     cache_store store;
     EXPECT_OK(ptxjit_store_open(&store, getenv("PTXJIT_CACHE_DIR"), CREATE_SHARED, error_slot()));
     EXPECT_OK(ptxjit_store_put(&store, &key, made, error_slot()));

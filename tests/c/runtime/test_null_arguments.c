@@ -1,5 +1,6 @@
 /* NULL where a pointer is needed. */
 #include "harness.h"
+#include "support/cuda_sources.h"
 
 #define EXPECT_NULL_REFUSED(function, ...)                                                         \
     EXPECT_ERROR(function(__VA_ARGS__, error_slot()), PTXJIT_STATUS_NULL_ARGUMENT, "NULL");        \
@@ -37,6 +38,33 @@ TEST(loading_calls) {
     EXPECT_NULL_REFUSED(ptxjit_module_load_file, NULL, "a.ptx", NULL, &module);
     EXPECT_NULL_REFUSED(ptxjit_module_load_file, gpu, NULL, NULL, &module);
     EXPECT_NULL_REFUSED(ptxjit_module_load_file, gpu, "a.ptx", NULL, NULL);
+}
+
+TEST(cuda_calls) {
+    ptxjit_cuda_source *source = new_cuda(""), *none = source;
+    ptxjit_module *module = load_with(gpu, PTX_ADDERS, NULL);
+    ptxjit_compiled *compiled = NULL;
+    ptxjit_bytes *bytes = NULL;
+    EXPECT_NULL_REFUSED(ptxjit_cuda_source_new, NULL, 0, NULL, &none);
+    assert_null(none);
+    EXPECT_NULL_REFUSED(ptxjit_cuda_source_read_file, NULL, &none);
+    EXPECT_NULL_REFUSED(ptxjit_cuda_source_add_header, source, NULL, "", 0);
+    EXPECT_NULL_REFUSED(ptxjit_cuda_source_add_header, source, "a.h", NULL, 0);
+    EXPECT_NULL_REFUSED(ptxjit_cuda_source_add_include_dir, source, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_cuda_source_define, source, NULL, "1");
+    EXPECT_NULL_REFUSED(ptxjit_cuda_source_add_flag, source, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_cuda_source_add_instance, source, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_cuda_source_set_fast_math, NULL, true);
+    EXPECT_NULL_REFUSED(ptxjit_cuda_source_set_one_kernel, NULL, true);
+    EXPECT_NULL_REFUSED(ptxjit_cuda_source_compile, NULL, PTXJIT_IMAGE_KIND_PTX, SM(90), NULL,
+                        &compiled);
+    EXPECT_NULL_REFUSED(ptxjit_cuda_source_pack, source, NULL, 1, NULL, &bytes, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_disk_cache_warm_cuda, NULL, source, SM(90), NULL, NULL, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_module_instantiate, module, (const char *[]){NULL}, 1);
+    EXPECT_NULL_REFUSED(ptxjit_module_load_cuda, gpu, NULL, NULL, &module);
+    EXPECT_NULL_REFUSED(ptxjit_linker_new_lto, SM(90), NULL, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_linker_add_cuda, NULL, source);
+    EXPECT_NULL_REFUSED(ptxjit_nvrtc_find, NULL, NULL);
 }
 
 TEST(module_calls) {
@@ -234,13 +262,13 @@ TEST(every_free_takes_null) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        RUNTIME_TEST(context_calls),         RUNTIME_TEST(loading_calls),
-        RUNTIME_TEST(module_calls),          RUNTIME_TEST(launch_calls),
-        RUNTIME_TEST(buffer_calls),          RUNTIME_TEST(stream_calls),
-        RUNTIME_TEST(linker_calls),          RUNTIME_TEST(image_options),
-        RUNTIME_TEST(attribute_calls),       RUNTIME_TEST(event_calls),
-        RUNTIME_TEST(array_calls),           RUNTIME_TEST(bundle_calls),
-        RUNTIME_TEST(every_free_takes_null),
+        RUNTIME_TEST(context_calls), RUNTIME_TEST(loading_calls),
+        RUNTIME_TEST(cuda_calls),    RUNTIME_TEST(module_calls),
+        RUNTIME_TEST(launch_calls),  RUNTIME_TEST(buffer_calls),
+        RUNTIME_TEST(stream_calls),  RUNTIME_TEST(linker_calls),
+        RUNTIME_TEST(image_options), RUNTIME_TEST(attribute_calls),
+        RUNTIME_TEST(event_calls),   RUNTIME_TEST(array_calls),
+        RUNTIME_TEST(bundle_calls),  RUNTIME_TEST(every_free_takes_null),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,7 +6,10 @@ use std::path::Path;
 
 use ptxjit::jit::{JitCacheMode, JitFallback, JitTarget};
 use ptxjit::sys::{ptxjit_error, ptxjit_status};
-use ptxjit::{Context, JitOptions, KernelAttribute, LaunchConfig, LoadMode, Module, Result};
+use ptxjit::{
+    Context, CudaSource, JitOptions, KernelAttribute, LaunchConfig, Linker, LoadMode, Module,
+    Result,
+};
 
 use crate::crossing::to_c_text;
 use crate::finish;
@@ -29,6 +32,8 @@ pub struct mixed_output {
     /// The PTX's counter, which was written, and the fatbin's, which was not.
     pub counters: [u32; 2],
     pub linked: u32,
+    /// From CUDA C++: an instance, a kernel by itself, and a link with LTO.
+    pub from_source: [u32; 3],
     pub refusal: ptxjit_status,
     pub refusal_message: [u8; 1024],
 }
@@ -52,6 +57,34 @@ fn link(gpu: &Context, images: &Path) -> Result<u32> {
     // SAFETY: nvcc wrote the inputs, and the driver the cubin.
     let module = unsafe { gpu.load_binary(linker.link()?.cubin(), &JitOptions::new()) }?;
     run_word_kernel(gpu, &module, "linked")
+}
+
+const CUDA_TEXT: &str = "#include <base.h>\n\
+    template <int N> __global__ void put(unsigned *out) { *out = BASE + STEP * N; }\n\
+    extern \"C\" __global__ void plain(unsigned *out) { *out = BASE; }";
+
+fn from_source(gpu: &Context) -> Result<[u32; 3]> {
+    let options = JitOptions::new().with_use_disk_cache(false);
+    let source = CudaSource::new(CUDA_TEXT, "scenario.cu")
+        .with_header("base.h", "#define BASE 100")
+        .with_define("STEP", 10)
+        .with_standard(20)
+        .with_fast_math(true)
+        .with_flag("-w");
+    let module = gpu.load_cuda(&source, &options)?;
+    module.instantiate(["put<2>"])?;
+    let instance = run_word_kernel(gpu, &module, "put<2>")?;
+    drop(module);
+
+    let module = gpu.load_cuda(&source.clone().with_one_kernel(true), &options)?;
+    let alone = run_word_kernel(gpu, &module, "plain")?;
+    drop(module);
+
+    let mut linker = Linker::with_lto(gpu.arch(), &options)?;
+    linker.add_cuda(&source.with_instance("put<3>"))?;
+    // SAFETY: NVRTC wrote the input, and nvJitLink the cubin.
+    let module = unsafe { gpu.load_binary(linker.link()?.cubin(), &options) }?;
+    Ok([instance, alone, run_word_kernel(gpu, &module, "put<3>")?])
 }
 
 fn run(images: &Path, input: &mixed_input, output: &mut mixed_output) -> Result<()> {
@@ -104,6 +137,7 @@ fn run(images: &Path, input: &mixed_input, output: &mut mixed_output) -> Result<
     output.counters[0] = run_word_kernel(&gpu, &ptx, "add_counter")?;
     output.counters[1] = run_word_kernel(&gpu, &fatbin, "add_counter")?;
     output.linked = link(&gpu, images)?;
+    output.from_source = from_source(&gpu)?;
     gpu.synchronize()
 }
 

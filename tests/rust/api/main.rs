@@ -8,6 +8,7 @@ mod support;
 mod binaries;
 mod bundle;
 mod compile;
+mod cuda_source;
 mod disk_cache;
 mod edits;
 mod enums;

@@ -7,6 +7,7 @@ mod audit;
 mod cache;
 mod cases;
 mod compile;
+mod cuda;
 mod doctor;
 mod exec;
 mod fmt;

@@ -10,6 +10,7 @@ mod arrays;
 mod binaries;
 mod candle;
 mod cli;
+mod cuda_source;
 mod launch;
 mod runtime;
 mod slicing;

@@ -58,6 +58,16 @@ pub fn has_ptxas() -> bool {
     found.is_ok()
 }
 
+/// Whether there is an NVRTC, skipping if not. One that `PTXJIT_NVRTC` names must work.
+pub fn has_nvrtc() -> bool {
+    let found = ptxjit::Nvrtc::find(&ptxjit::JitOptions::new());
+    if let Err(error) = &found {
+        assert!(env::var_os("PTXJIT_NVRTC").is_none(), "{error}");
+        skip("there is no NVRTC");
+    }
+    found.is_ok()
+}
+
 /// Every `.ptx` under tests/fixtures.
 pub fn fixtures() -> Vec<PathBuf> {
     ptx_under("tests/fixtures".as_ref())

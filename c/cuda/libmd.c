@@ -1,0 +1,15 @@
+/* SHA-256 in CMake's builds. cmake/Embedded.cmake gives libmd's functions these names. */
+#include "cuda/sha256.h"
+
+#include <sha2.h>
+
+__attribute__((visibility("hidden"))) extern __typeof__(SHA256Init) ptxjit_md_start;
+__attribute__((visibility("hidden"))) extern __typeof__(SHA256Update) ptxjit_md_add;
+__attribute__((visibility("hidden"))) extern __typeof__(SHA256Final) ptxjit_md_finish;
+
+void ptxjit_sha256(const char *data, size_t size, unsigned char *out) {
+    SHA2_CTX state;
+    ptxjit_md_start(&state);
+    ptxjit_md_add(&state, (const uint8_t *)data, size);
+    ptxjit_md_finish(out, &state);
+}

@@ -1,0 +1,35 @@
+/* The hash of the cache's keys, which each build brings: libmd through CMake, and the crate sha2
+ * through cargo. */
+#ifndef PTXJIT_CUDA_SHA256_H
+#define PTXJIT_CUDA_SHA256_H
+
+#include "compile/compiler.h"
+
+void ptxjit_sha256(const char *data, size_t size, unsigned char *out);
+
+static inline digest digest_of(span bytes) {
+    digest result;
+    ptxjit_sha256(bytes.data, bytes.size, result.bytes);
+    return result;
+}
+
+/* A ledger lists what goes into a digest. No two lists of entries give the same bytes. */
+static inline void ledger_add(text_buffer *ledger, span entry) {
+    uint64_t size = entry.size;
+    text_append(ledger, (span){(const char *)&size, sizeof size});
+    text_append(ledger, entry);
+}
+
+static inline void ledger_add_digest(text_buffer *ledger, digest entry) {
+    ledger_add(ledger, (span){(const char *)entry.bytes, sizeof entry.bytes});
+}
+
+/* Frees the ledger. False if memory had run out. */
+static inline bool ledger_close(text_buffer *ledger, digest *out) {
+    bool is_whole = !ledger->failed;
+    *out = digest_of((span){ptxjit_text_view(ledger), is_whole ? ledger->size : 0});
+    ptxjit_text_free(ledger);
+    return is_whole;
+}
+
+#endif

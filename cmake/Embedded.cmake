@@ -1,0 +1,28 @@
+# Takes a few functions of static libraries into objects of ours, under our own names. So programs
+# link nothing more, and meet no symbol of those libraries.
+set(embedded_objects "")
+
+# embed(NAME REMEDY THEIRS=OURS...) takes them from libNAME.a.
+function(embed name remedy)
+    string(TOUPPER ${name}_LIBRARY library)
+    find_library(${library} lib${name}.a)
+    if(NOT ${library})
+        message(FATAL_ERROR "ptxjit needs lib${name}.a ${remedy}, or set ${library}.")
+    endif()
+    foreach(pair ${ARGN})
+        string(REGEX MATCH "(.*)=(.*)" unused ${pair})
+        list(APPEND wanted -u ${CMAKE_MATCH_1})
+        list(APPEND renamed --redefine-sym ${pair} -G ${CMAKE_MATCH_2})
+    endforeach()
+    set(object ${PROJECT_BINARY_DIR}/${name}.o)
+    add_custom_command(OUTPUT ${object} DEPENDS ${${library}} VERBATIM
+        COMMAND ${CMAKE_LINKER} -r ${wanted} ${${library}} -o ${object}
+        COMMAND ${CMAKE_OBJCOPY} ${object} ${renamed})
+    set(embedded_objects ${embedded_objects} ${object} PARENT_SCOPE)
+endfunction()
+
+embed(iberty "to read C++ and Rust names. Install libiberty-dev or binutils-devel"
+      cplus_demangle_v3_callback=ptxjit_iberty_cpp rust_demangle_callback=ptxjit_iberty_rust)
+embed(md "for SHA-256. Install libmd-dev or your system's equivalent"
+      SHA256Init=ptxjit_md_start SHA256Update=ptxjit_md_add SHA256Final=ptxjit_md_finish)
+add_custom_target(ptxjit_embedded DEPENDS ${embedded_objects})

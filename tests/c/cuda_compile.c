@@ -1,0 +1,277 @@
+/* Compiling CUDA C++ with the real NVRTC, and no driver. */
+#include "support/cuda_sources.h"
+#include "unit_test.h"
+
+#include <dlfcn.h>
+
+#define EXPECT_LACKS(text, words) assert_null(strstr(text, words))
+
+/* What NVRTC gives when it is called by hand. */
+static const char *nvrtcs_own_ptx(const char *text, const char *flag) {
+    assert_non_null(dlopen(".tools/cuda/lib/libnvrtc-builtins.so.13.0", RTLD_NOW));
+    void *nvrtc = dlopen(".tools/cuda/lib/libnvrtc.so.13", RTLD_NOW), *program = NULL;
+    assert_non_null(nvrtc);
+    int (*create)(void **, const char *, const char *, int, void *, void *) = NULL;
+    int (*compile)(void *, int, const char **) = NULL;
+    int (*get)(void *, char *) = NULL;
+    int (*destroy)(void **) = NULL;
+    *(void **)&create = dlsym(nvrtc, "nvrtcCreateProgram");
+    *(void **)&compile = dlsym(nvrtc, "nvrtcCompileProgram");
+    *(void **)&get = dlsym(nvrtc, "nvrtcGetPTX");
+    *(void **)&destroy = dlsym(nvrtc, "nvrtcDestroyProgram");
+    char *ptx = own(OWNED_MEMORY, malloc(1 << 20));
+    assert_int_equal(create(&program, text, "test.cu", 0, NULL, NULL), 0);
+    assert_int_equal(compile(program, 3, (const char *[]){"-arch=compute_90", "--no-cache", flag}),
+                     0);
+    assert_int_equal(get(program, ptx), 0);
+    destroy(&program);
+    return ptx;
+}
+
+static const char maths[] = "extern \"C\" __global__ void k(float *x) { x[0] = x[1] * x[2] + x[3] "
+                            "/ x[4] + sqrtf(x[5]) + sinf(x[6]); }";
+
+TEST(the_code_is_nvrtcs_own_under_each_maths_flag) {
+    const struct {
+        ptxjit_status (*set)(ptxjit_cuda_source *, bool, ptxjit_error **);
+        bool value;
+        const char *flag;
+    } rows[] = {
+        {ptxjit_cuda_source_set_fast_math, true, "--use_fast_math"},
+        {ptxjit_cuda_source_set_flush_to_zero, true, "--ftz=true"},
+        {ptxjit_cuda_source_set_precise_division, false, "--prec-div=false"},
+        {ptxjit_cuda_source_set_precise_sqrt, false, "--prec-sqrt=false"},
+        {ptxjit_cuda_source_set_fused_multiply_add, false, "--fmad=false"},
+    };
+    const char *plain = ptx_of(new_cuda(maths), NULL);
+    assert_string_equal(plain, nvrtcs_own_ptx(maths, "-w"));
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        ptxjit_cuda_source *source = new_cuda(maths);
+        EXPECT_OK(rows[i].set(source, !rows[i].value, error_slot()));
+        EXPECT_OK(rows[i].set(source, rows[i].value, error_slot()));
+        assert_string_equal(ptx_of(source, NULL), nvrtcs_own_ptx(maths, rows[i].flag));
+        assert_string_not_equal(ptx_of(source, NULL), plain);
+    }
+}
+
+TEST(headers_folders_defines_and_the_standard_apply) {
+    write_text("a b/far.h", "#include \"near.h\"\n");
+    write_text("a b/near.h", "#define FAR 200\n");
+    ptxjit_cuda_source *source = new_cuda("#include <far.h>\n#include \"held.h\"\n" STORING(
+        "FAR + HELD + SUM + ON + (__cplusplus / 100 == 2020) * 4000"));
+    add_header(source, "held.h", "#define HELD 30");
+    CUDA(source, add_include_dir, scratch_path("a b"));
+    CUDA(source, define, "SUM", "(1 + 2)");
+    CUDA(source, define, "ON", NULL);
+    CUDA(source, set_standard, 20);
+    EXPECT_CONTAINS(ptx_of(source, NULL), ", 4234;");
+}
+
+TEST(each_kind_of_output_is_made) {
+    ptxjit_cuda_source *source = read_cuda(KERNELS_CU);
+    CUDA(source, add_instance, "scale<float, 128>");
+    CUDA(source, add_instance, "add<2>");
+    ptxjit_options *options = new_options(PTXJIT_LOAD_MODE_LAZY);
+    SET_OPTION(options, log_verbose, true);
+    ptxjit_compiled *cubin = compile_cuda(source, PTXJIT_IMAGE_KIND_CUBIN, options);
+    assert_int_equal(
+        ptxjit_input_get_type(ptxjit_compiled_data(cubin), ptxjit_compiled_size(cubin)),
+        PTXJIT_INPUT_TYPE_CUBIN);
+    EXPECT_CONTAINS(ptxjit_compile_report_log(ptxjit_compiled_report(cubin)), "registers");
+    assert_string_equal(ptxjit_compiled_symbol(cubin, "scale<float, 128>"),
+                        "_Z5scaleIfLi128EEvPT_");
+    assert_string_equal(ptxjit_compiled_symbol(cubin, "add<2>"), "_Z3addILi2EEvPj");
+    assert_null(ptxjit_compiled_symbol(cubin, "add<3>"));
+    assert_memory_equal(ptxjit_compiled_data(compile_cuda(source, PTXJIT_IMAGE_KIND_NVVM, NULL)),
+                        "\xED\x43\x4E\x7F", 4);
+    ptxjit_compiled *none = NULL;
+    EXPECT_ERROR(ptxjit_cuda_source_compile(source, PTXJIT_IMAGE_KIND_OTHER, SM(90), NULL, &none,
+                                            error_slot()),
+                 PTXJIT_STATUS_INVALID_ARGUMENT, "kind");
+}
+
+TEST(a_fatbin_has_the_source_compiled_for_each_target) {
+    ptxjit_cuda_source *source =
+        new_cuda("#define JOIN(a, b) a##b\n#define MARK(arch) JOIN(mark_, arch)\n__device__ int "
+                 "MARK(__CUDA_ARCH__);\n" STORING("1"));
+    ptxjit_bytes *fatbin = NULL;
+    EXPECT_OK(ptxjit_cuda_source_pack(source, (ptxjit_arch[]){SM(90), SM(80)}, 2, NULL, &fatbin,
+                                      NULL, error_slot()));
+    ptxjit_bundle *bundle = NULL;
+    EXPECT_OK(ptxjit_bundle_new(ptxjit_bytes_data(fatbin), ptxjit_bytes_size(fatbin), NULL, &bundle,
+                                error_slot()));
+    assert_int_equal(ptxjit_bundle_image_count(bundle), 3);
+    for (size_t i = 0; i < 3; i++) {
+        const ptxjit_image *image = ptxjit_bundle_image(bundle, i);
+        ptxjit_bytes *code = NULL;
+        EXPECT_OK(ptxjit_image_extract(image, &code, error_slot()));
+        const char *mark = formatted("mark_%u0", ptxjit_image_arch(image).number);
+        assert_non_null(
+            memmem(ptxjit_bytes_data(code), ptxjit_bytes_size(code), mark, strlen(mark)));
+        ptxjit_bytes_free(code);
+    }
+    ptxjit_bundle_free(bundle);
+    ptxjit_bytes_free(fatbin);
+}
+
+TEST(an_error_has_the_users_file_and_line) {
+    EXPECT_ERROR(try_cuda(new_cuda("\n\n" STORING("missing")), NULL), PTXJIT_STATUS_COMPILE_FAILED,
+                 "--> test.cu:3");
+    assert_int_equal(ptxjit_error_line(last_error()), 3);
+    EXPECT_CONTAINS(ptxjit_error_log(last_error()), "\"missing\" is undefined");
+
+    const char *header = write_text("bad (1).h", "\n__device__ int f() { return nothing; }\n");
+    EXPECT_ERROR(try_cuda(read_cuda(write_text("a.cu", "#include \"bad (1).h\"")), NULL),
+                 PTXJIT_STATUS_COMPILE_FAILED, "nothing");
+    assert_string_equal(ptxjit_error_file(last_error()), header);
+    assert_int_equal(ptxjit_error_line(last_error()), 2);
+
+    EXPECT_ERROR(
+        try_cuda(new_cuda("#include <cuda/std/ratio>\n\n" STORING("cuda::std::ratio<1, 0>::num")),
+                 NULL),
+        PTXJIT_STATUS_COMPILE_FAILED, "--> test.cu:3");
+}
+
+TEST(wrong_arguments_are_refused) {
+    ptxjit_cuda_source *source = new_cuda(STORING("1")), *none = NULL;
+    EXPECT_ERROR(ptxjit_cuda_source_add_flag(source, "-arch=sm_80", error_slot()),
+                 PTXJIT_STATUS_OPTION_CONFLICT, "target");
+    EXPECT_ERROR(ptxjit_cuda_source_add_flag(source, "-dlto", error_slot()),
+                 PTXJIT_STATUS_OPTION_CONFLICT, "link-time");
+    EXPECT_ERROR(ptxjit_cuda_source_set_standard(source, 18, error_slot()),
+                 PTXJIT_STATUS_INVALID_ARGUMENT, "18");
+    EXPECT_ERROR(ptxjit_cuda_source_define(source, "A", "1\n2", error_slot()),
+                 PTXJIT_STATUS_INVALID_ARGUMENT, "one line");
+    EXPECT_ERROR(ptxjit_cuda_source_add_instance(source, "k<1>\n#include <x>", error_slot()),
+                 PTXJIT_STATUS_INVALID_ARGUMENT, "one line");
+    add_header(source, "a.h", "");
+    EXPECT_ERROR(ptxjit_cuda_source_add_header(source, "a.h", "", 0, error_slot()),
+                 PTXJIT_STATUS_INVALID_ARGUMENT, "already");
+    EXPECT_OK(try_cuda(source, NULL));
+    CUDA(source, add_flag, "--no-such-flag");
+    EXPECT_ERROR(try_cuda(source, NULL), PTXJIT_STATUS_INVALID_ARGUMENT, "--no-such-flag");
+    EXPECT_ERROR(ptxjit_cuda_source_new("a\0b", 3, NULL, &none, error_slot()),
+                 PTXJIT_STATUS_INVALID_INPUT, "NUL");
+    EXPECT_ERROR(ptxjit_cuda_source_new("\xFF\xFE/\0", 4, NULL, &none, error_slot()),
+                 PTXJIT_STATUS_INVALID_INPUT, "UTF-16");
+    EXPECT_ERROR(ptxjit_cuda_source_read_file("/dev/urandom", &none, error_slot()),
+                 PTXJIT_STATUS_INVALID_INPUT, "/dev/urandom");
+}
+
+TEST(files_compile_as_windows_saves_them) {
+    write_text("lib/inner.h", "#define VALUE \\\r\n 41\r\n");
+    write_text("lib/outer.h", "\xEF\xBB\xBF#pragma once\r\n#include \"inner.h\"\r\n");
+    ptxjit_cuda_source *source =
+        read_cuda(write_text("a.cu", "\xEF\xBB\xBF#include \"lib/outer.h\"\r\n" STORING("VALUE")));
+    EXPECT_CONTAINS(ptx_of(source, NULL), ", 41;");
+    const char *outer = write_text("lib/outer.h", "\xEF\xBB\xBF\n#error here\n");
+    EXPECT_ERROR(try_cuda(source, NULL), PTXJIT_STATUS_COMPILE_FAILED, formatted("%s:2", outer));
+}
+
+TEST(the_standard_headers_serve_every_nvrtc) {
+    const char *roots[] = {OLDER_NVRTC, ".tools/cuda", NEWER_NVRTC};
+    for (size_t i = 0; i < COUNT_OF(roots); i++) {
+        ptxjit_compiled *compiled =
+            compile_cuda(read_cuda("tests/fixtures/cuda/standard_headers.cu"),
+                         PTXJIT_IMAGE_KIND_PTX, with_nvrtc(roots[i]));
+        assert_string_equal(ptxjit_compile_report_log(ptxjit_compiled_report(compiled)), "");
+        assert_string_equal(ptxjit_compile_report_not_cached(ptxjit_compiled_report(compiled)), "");
+        EXPECT_CONTAINS(ptx_of(read_cuda("tests/fixtures/cuda/host_code.cu"), with_nvrtc(roots[i])),
+                        ", 42;");
+    }
+}
+
+TEST(a_users_header_wins_over_a_standard_one) {
+    write_text("math.h", "#define MINE 5\n");
+    EXPECT_CONTAINS(
+        ptx_of(read_cuda(write_text(
+                   "a.cu", "#include \"math.h\"\n#include <cmath>\n" STORING("MINE + (M_PI > 3)"))),
+               NULL),
+        ", 6;");
+    write_text("include/vector", "#define MINE 8\n");
+    ptxjit_cuda_source *source = new_cuda("#include <vector>\n" STORING("MINE"));
+    CUDA(source, add_include_dir, scratch_path("include"));
+    EXPECT_CONTAINS(ptx_of(source, NULL), ", 8;");
+}
+
+TEST(plain_nvrtc_adds_nothing) {
+    ptxjit_cuda_source *source = new_cuda("typedef long int64_t;\n" STORING("sizeof(int64_t)"));
+    CUDA(source, set_nvcc_compatible, false);
+    EXPECT_CONTAINS(ptx_of(source, NULL), ", 8;");
+}
+
+TEST(a_launch_in_host_code_instantiates_its_kernel) {
+    const char *ptx = ptx_of(
+        new_cuda(
+            "template <class T> __global__ void fill(T *out) { *out = 1; }\n"
+            "extern \"C\" void launch(float *out, cudaStream_t s) { fill<<<1, 1, 0, s>>>(out); }"),
+        NULL);
+    EXPECT_CONTAINS(ptx, "_Z4fillIfEvPT_");
+    EXPECT_LACKS(ptx, "launch");
+}
+
+TEST(host_code_hides_no_fault_of_a_kernel) {
+    const char *host = "int helper() { return rand(); }\n";
+    EXPECT_ERROR(try_cuda(new_cuda(formatted("%s" STORING("missing"), host)), NULL),
+                 PTXJIT_STATUS_COMPILE_FAILED, "--> test.cu:2");
+    ptxjit_compiled *cubin = NULL;
+    EXPECT_ERROR(ptxjit_cuda_source_compile(new_cuda(formatted("%s" STORING("helper()"), host)),
+                                            PTXJIT_IMAGE_KIND_CUBIN, SM(90), NULL, &cubin,
+                                            error_slot()),
+                 PTXJIT_STATUS_COMPILE_FAILED, "called_host_code");
+}
+
+TEST(more_host_errors_than_nvrtc_lists) {
+    const char *text = STORING("3");
+    for (int i = 0; i < 30; i++) {
+        text = formatted("void f%d() { a; b; c; d; e; f; g; h; i; }\n%s", i, text);
+    }
+    EXPECT_CONTAINS(ptx_of(new_cuda(text), NULL), ", 3;");
+}
+
+TEST(an_nvrtc_older_than_the_gpu_makes_the_closest_ptx) {
+    ptxjit_compiled *compiled = NULL;
+    ptxjit_cuda_source *source = new_cuda(STORING("1"));
+    EXPECT_OK(ptxjit_cuda_source_compile(source, PTXJIT_IMAGE_KIND_PTX, SM(130), NULL, &compiled,
+                                         error_slot()));
+    EXPECT_CONTAINS(ptxjit_compiled_data(own(OWNED_COMPILED, compiled)), ".target sm_121\n");
+    EXPECT_ERROR(ptxjit_cuda_source_compile(source, PTXJIT_IMAGE_KIND_CUBIN, SM(130), NULL,
+                                            &compiled, error_slot()),
+                 PTXJIT_STATUS_NO_IMAGE, "a newer one");
+    EXPECT_ERROR(ptxjit_cuda_source_compile(source, PTXJIT_IMAGE_KIND_PTX, SM(70), NULL, &compiled,
+                                            error_slot()),
+                 PTXJIT_STATUS_NO_IMAGE, "an older one");
+    EXPECT_OK(ptxjit_cuda_source_compile(source, PTXJIT_IMAGE_KIND_PTX, (ptxjit_arch){90, 'a'},
+                                         NULL, &compiled, error_slot()));
+    EXPECT_CONTAINS(ptxjit_compiled_data(own(OWNED_COMPILED, compiled)), ".target sm_90a\n");
+}
+
+/* Link-time IR takes the whole front end, but a tenth of the time. */
+TEST(candle_and_cub_compile_unchanged) {
+    const char *names[] = {"affine",    "binary",    "cast",   "conv", "fill",    "indexing",
+                           "mmvq_gguf", "quantized", "reduce", "sort", "ternary", "unary"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        ptxjit_compiled *ir =
+            compile_cuda(read_cuda(candle_path(names[i])), PTXJIT_IMAGE_KIND_NVVM, NULL);
+        assert_string_equal(ptxjit_compile_report_not_cached(ptxjit_compiled_report(ir)), "");
+    }
+    ptxjit_cuda_source *cub = read_cub();
+    CUDA(cub, add_instance, CUB_SUM_OF_SQUARES);
+    ptxjit_compiled *ptx = compile_cuda(cub, PTXJIT_IMAGE_KIND_PTX, NULL);
+    EXPECT_CONTAINS(ptxjit_compiled_data(ptx), "DeviceReduceSingleTileKernel");
+    assert_string_equal(ptxjit_compile_report_not_cached(ptxjit_compiled_report(ptx)), "");
+}
+
+RUN_TESTS(CACHE_TEST(the_code_is_nvrtcs_own_under_each_maths_flag),
+          CACHE_TEST(headers_folders_defines_and_the_standard_apply),
+          CACHE_TEST(each_kind_of_output_is_made),
+          CACHE_TEST(a_fatbin_has_the_source_compiled_for_each_target),
+          CACHE_TEST(an_error_has_the_users_file_and_line), CACHE_TEST(wrong_arguments_are_refused),
+          CACHE_TEST(files_compile_as_windows_saves_them),
+          CACHE_TEST(the_standard_headers_serve_every_nvrtc),
+          CACHE_TEST(a_users_header_wins_over_a_standard_one), CACHE_TEST(plain_nvrtc_adds_nothing),
+          CACHE_TEST(a_launch_in_host_code_instantiates_its_kernel),
+          CACHE_TEST(host_code_hides_no_fault_of_a_kernel),
+          CACHE_TEST(more_host_errors_than_nvrtc_lists),
+          CACHE_TEST(an_nvrtc_older_than_the_gpu_makes_the_closest_ptx),
+          CACHE_TEST(candle_and_cub_compile_unchanged))

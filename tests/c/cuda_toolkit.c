@@ -1,0 +1,148 @@
+/* Finding NVRTC, and linking with the nvJitLink beside it. Neither needs a driver. */
+#include "support/cuda_sources.h"
+#include "unit_test.h"
+
+#include <unistd.h>
+
+static const char *const variables[] = {"PTXJIT_NVRTC", "CUDA_HOME",      "CUDA_PATH",
+                                        "PYTHONPATH",   "VIRTUAL_ENV",    "CONDA_PREFIX",
+                                        "PATH",         "LD_LIBRARY_PATH"};
+
+static const char *absolute(const char *path) {
+    return own(OWNED_MEMORY, realpath(path, NULL));
+}
+
+/* With only this variable set. Gives the version, the first folder of headers, and nvJitLink. */
+static ptxjit_status find_by(const char *variable, const char *value, const char **found) {
+    const char *before[COUNT_OF(variables)];
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        before[i] = getenv(variables[i]) ? formatted("%s", getenv(variables[i])) : NULL;
+        unsetenv(variables[i]);
+    }
+    setenv(variable, value, 1);
+    ptxjit_nvrtc *nvrtc = NULL;
+    ptxjit_status status = ptxjit_nvrtc_find(NULL, &nvrtc, error_slot());
+    *found =
+        formatted("%s %s %s", ptxjit_nvrtc_version(nvrtc),
+                  nvrtc ? ptxjit_nvrtc_include_dir(nvrtc, 0) : "", ptxjit_nvrtc_linker_path(nvrtc));
+    ptxjit_nvrtc_free(nvrtc);
+    unsetenv(variable);
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        if (before[i]) {
+            setenv(variables[i], before[i], 1);
+        }
+    }
+    return status;
+}
+
+TEST(each_kind_of_root_gives_its_own_headers_and_linker) {
+    const char *toolkit = absolute(".tools/cuda"), *wheels = absolute(OLDER_NVRTC);
+    write_text("conda [1]/targets/x86_64-linux/.keep", "");
+    assert_int_equal(
+        symlink(formatted("%s/lib", toolkit), scratch_path("conda [1]/targets/x86_64-linux/lib")),
+        0);
+    const struct {
+        const char *variable, *value, *start, *linker;
+    } rows[] = {
+        {"PTXJIT_NVRTC", ".tools/cuda/lib/libnvrtc.so.13", formatted("13.0 %s/include ", toolkit),
+         "libnvJitLink.so.13"},
+        {"CUDA_HOME", toolkit, formatted("13.0 %s/include ", toolkit), "libnvJitLink.so.13"},
+        {"CUDA_PATH", toolkit, "13.0", "libnvJitLink.so.13"},
+        {"CONDA_PREFIX", scratch_path("conda [1]"), "13.0", "libnvJitLink.so.13"},
+        {"LD_LIBRARY_PATH", formatted("/nowhere:%s/lib", toolkit), "13.0", "libnvJitLink.so.13"},
+        {"VIRTUAL_ENV", wheels, formatted("12.9 %s/", wheels), "nvjitlink/lib/libnvJitLink.so.12"},
+        {"PATH", formatted("%s/bin", wheels), "12.9", "libnvJitLink.so.12"},
+        {"PTXJIT_NVRTC", NEWER_NVRTC, formatted("13.5 %s/nvrtc-headers-", cache_folder()), ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const char *found = NULL;
+        EXPECT_OK(find_by(rows[i].variable, rows[i].value, &found));
+        EXPECT_CONTAINS(found, rows[i].start);
+        EXPECT_CONTAINS(found, rows[i].linker);
+    }
+}
+
+TEST(a_missing_nvrtc_is_explained) {
+    const char *found = NULL;
+    EXPECT_ERROR(find_by("PTXJIT_NVRTC", scratch_path("."), &found), PTXJIT_STATUS_NO_NVRTC,
+                 "PTXJIT_NVRTC names");
+    EXPECT_ERROR(find_by("PTXJIT_NVRTC", write_text("libnvrtc.so.13", "text"), &found),
+                 PTXJIT_STATUS_NO_NVRTC, "cannot open");
+    EXPECT_ERROR(find_by("PTXJIT_NVRTC", ".tools/cuda/lib/libnvJitLink.so.13", &found),
+                 PTXJIT_STATUS_NO_NVRTC, "has no nvrtcVersion");
+    if (find_by("CUDA_HOME", "/nowhere", &found) == PTXJIT_STATUS_OK) {
+        print_message("SKIPPED the list of places, since this machine has NVRTC installed\n");
+        return;
+    }
+    EXPECT_CONTAINS(last_message(), "CUDA_HOME (/nowhere)");
+    EXPECT_CONTAINS(last_message(), "/usr/local/cuda");
+    EXPECT_CONTAINS(last_message(), "pip install nvidia-cuda-nvrtc");
+}
+
+static const char caller[] =
+    "__constant__ float gain = 3;\n__device__ float users_function(float);\n"
+    "extern \"C\" __global__ void apply(float *x) { *x = users_function(*x) * gain; }";
+static const char callee[] = "__device__ float users_function(float x) { return x * x + 1; }";
+
+static bool linked_has(const ptxjit_linked *linked, const char *words) {
+    return memmem(ptxjit_linked_cubin(linked), ptxjit_linked_cubin_size(linked), words,
+                  strlen(words));
+}
+
+static void add_compiled(ptxjit_linker *linker, const char *text, ptxjit_image_kind kind,
+                         const ptxjit_options *options) {
+    ptxjit_cuda_source *source = new_cuda(text);
+    CUDA(source, add_flag, "-rdc=true");
+    ptxjit_compiled *compiled = compile_cuda(source, kind, options);
+    EXPECT_OK(ptxjit_linker_add(linker, ptxjit_compiled_data(compiled),
+                                ptxjit_compiled_size(compiled), "part", error_slot()));
+}
+
+TEST(a_function_is_inlined_only_from_link_time_ir) {
+    const ptxjit_image_kind kinds[] = {PTXJIT_IMAGE_KIND_NVVM, PTXJIT_IMAGE_KIND_PTX,
+                                       PTXJIT_IMAGE_KIND_CUBIN};
+    for (size_t i = 0; i < 2 * COUNT_OF(kinds); i++) {
+        const ptxjit_options *options = i % 2 ? with_nvrtc(OLDER_NVRTC) : NULL;
+        ptxjit_linker *linker = new_lto_linker(options);
+        add_compiled(linker, caller, PTXJIT_IMAGE_KIND_NVVM, options);
+        EXPECT_ERROR(try_link(linker), PTXJIT_STATUS_LINK_FAILED, "users_function(float)");
+        add_compiled(linker, callee, kinds[i / 2], options);
+        ptxjit_linked *linked = link_inputs(linker);
+        assert_int_equal(linked_arch(linked), 90);
+        assert_true(linked_has(linked, "gain") && linked_has(linked, ".text.apply"));
+        assert_int_equal(linked_has(linked, ".text._Z14users_functionf"), i / 2 > 0);
+    }
+}
+
+TEST(an_object_from_nvcc_links_with_our_own_compile) {
+    ptxjit_linker *linker = new_lto_linker(NULL);
+    EXPECT_OK(add_image(linker, "lto-a.obj"));
+    EXPECT_OK(ptxjit_linker_add_cuda(linker, read_cuda("tests/images/b.cu"), error_slot()));
+    ptxjit_linked *linked = link_inputs(linker);
+    EXPECT_CONTAINS(ptxjit_linked_text(linked), "NVVM IR for sm_80");
+    assert_true(linked_has(linked, ".text.linked"));
+
+    EXPECT_OK(ptxjit_linker_add_cuda(linker, read_cuda("tests/images/b.cu"), error_slot()));
+    EXPECT_ERROR(try_link(linker), PTXJIT_STATUS_LINK_FAILED, "");
+}
+
+TEST(what_a_link_cannot_honour_is_refused) {
+    ptxjit_linker *linker = new_lto_linker(NULL), *none = NULL;
+    EXPECT_ERROR(try_link(linker), PTXJIT_STATUS_INVALID_ARGUMENT, "nothing to link");
+    EXPECT_OK(ptxjit_linker_add_cuda(linker, new_cuda(caller), error_slot()));
+    ptxjit_cuda_source *fast = new_cuda(callee);
+    CUDA(fast, set_fast_math, true);
+    EXPECT_ERROR(ptxjit_linker_add_cuda(linker, fast, error_slot()), PTXJIT_STATUS_OPTION_CONFLICT,
+                 "maths flags");
+    EXPECT_ERROR(add_image(linker, "rows/ptx100.fatbin"), PTXJIT_STATUS_NO_IMAGE, "newer GPU");
+    EXPECT_OK(ptxjit_linker_add_cuda(linker, new_cuda(callee), error_slot()));
+    EXPECT_OK(try_link(linker));
+    EXPECT_ERROR(ptxjit_linker_new_lto(SM(90), with_nvrtc(NEWER_NVRTC), &none, error_slot()),
+                 PTXJIT_STATUS_NO_NVRTC, "nvidia-nvjitlink");
+}
+
+RUN_TESTS(CACHE_TEST(each_kind_of_root_gives_its_own_headers_and_linker),
+          CACHE_TEST(a_missing_nvrtc_is_explained),
+          CACHE_TEST(a_function_is_inlined_only_from_link_time_ir),
+          CACHE_TEST(an_object_from_nvcc_links_with_our_own_compile),
+          CACHE_TEST(what_a_link_cannot_honour_is_refused))

@@ -1,0 +1,117 @@
+/* Faults around NVRTC and nvJitLink. Their own allocations are not failed. */
+#include "steps.h"
+#include "support/cuda_sources.h"
+
+#include <stdlib.h>
+
+static const char text[] =
+    "#include \"held.h\"\n"
+    "template <int N> __global__ void add(unsigned *out) { *out = value += N; }\n" STORING("1");
+
+static ptxjit_cuda_source *step_source(const char *code, bool for_nvcc) {
+    const char *header = "__device__ unsigned value = VALUE;";
+    ptxjit_cuda_source *source = NULL;
+    STEP(ptxjit_cuda_source_new(code, strlen(code), "test.cu", &source, error_slot()));
+    own(OWNED_CUDA_SOURCE, source);
+    STEP(ptxjit_cuda_source_add_header(source, "held.h", header, strlen(header), error_slot()));
+    STEP(ptxjit_cuda_source_define(source, "VALUE", "5", error_slot()));
+    STEP(ptxjit_cuda_source_set_nvcc_compatible(source, for_nvcc, error_slot()));
+    return source;
+}
+
+static ptxjit_module *step_load_cuda(const ptxjit_cuda_source *source) {
+    ptxjit_module *module = NULL;
+    STEP(ptxjit_module_load_cuda(gpu, source, NULL, &module, error_slot()));
+    return own(OWNED_MODULE, module);
+}
+
+/* After the first round the cache has every compile, which keeps the rest quick. */
+static void load_and_instantiate(void) {
+    ptxjit_module *module = step_load_cuda(step_source(text, false));
+    STEP(ptxjit_module_instantiate(module, (const char *[]){"add<1>"}, 1, error_slot()));
+    step_run(module, "add<1>");
+    assert_int_equal(step_read_variable(module, "value"), 5);
+    ptxjit_kernel *second = NULL;
+    STEP_FAILS(ptxjit_module_get_kernel(module, "add<2>", &second, error_slot()),
+               PTXJIT_STATUS_SHARED_VARIABLE);
+    step_report(module);
+}
+
+TEST(instances) {
+    sweep(load_and_instantiate);
+}
+
+static void load_one_kernel(void) {
+    ptxjit_cuda_source *source = step_source(text, false);
+    STEP(ptxjit_cuda_source_set_one_kernel(source, true, error_slot()));
+    ptxjit_module *module = step_load_cuda(source);
+    step_run(module, "k");
+    STEP(INSTANTIATE(module, "add<1>", "add<2>"));
+    step_run(module, "add<2>");
+    assert_int_equal(step_read_variable(module, "value"), 5);
+}
+
+TEST(one_kernel_and_shared_instances) {
+    sweep(load_one_kernel);
+}
+
+static void compile_host_code(void) {
+    ptxjit_cuda_source *source =
+        step_source("#include <far.h>\nint main() { a; }\n" STORING("FAR"), true);
+    const char *folder = scratch_path("include");
+    STEP(ptxjit_cuda_source_add_include_dir(source, folder, error_slot()));
+    STEP(ptxjit_cuda_source_add_flag(source, "-w", error_slot()));
+    STEP(ptxjit_cuda_source_add_instance(source, "k", error_slot()));
+    ptxjit_compiled *compiled = NULL;
+    STEP(ptxjit_cuda_source_compile(source, PTXJIT_IMAGE_KIND_PTX, SM(90), NULL, &compiled,
+                                    error_slot()));
+    EXPECT_AS_EVER(ptxjit_compiled_data(own(OWNED_COMPILED, compiled)));
+}
+
+TEST(compiling_without_the_cache) {
+    write_text("include/far.h", "\xEF\xBB\xBF#define FAR 3\n");
+    setenv("PTXJIT_CACHE_DISABLE", "1", 1);
+    sweep(compile_host_code);
+}
+
+static void link_with_lto(void) {
+    ptxjit_cuda_source *source = step_source(text, false);
+    const char *object = image_path("lto.fatbin");
+    ptxjit_linker *linker = NULL;
+    ptxjit_linked *linked = NULL;
+    STEP(ptxjit_linker_new_lto(SM(90), NULL, &linker, error_slot()));
+    own(OWNED_LINKER, linker);
+    STEP(ptxjit_linker_add_cuda(linker, source, error_slot()));
+    STEP(ptxjit_linker_add_file(linker, object, error_slot()));
+    STEP(ptxjit_linker_link(linker, &linked, error_slot()));
+    EXPECT_AS_EVER(ptxjit_linked_text(own(OWNED_LINKED, linked)));
+}
+
+TEST(linking) {
+    sweep(link_with_lto);
+}
+
+static void find_and_warm(void) {
+    ptxjit_nvrtc *nvrtc = NULL;
+    ptxjit_disk_cache *cache = NULL;
+    ptxjit_cuda_source *source = step_source(STORING("1"), false);
+    STEP(ptxjit_nvrtc_find(NULL, &nvrtc, error_slot()));
+    EXPECT_AS_EVER(ptxjit_nvrtc_include_dir(nvrtc, 1));
+    ptxjit_nvrtc_free(nvrtc);
+    STEP(ptxjit_disk_cache_new(NULL, &cache, error_slot()));
+    STEP(ptxjit_disk_cache_warm_cuda(cache, source, SM(90), NULL, NULL, NULL, error_slot()));
+    ptxjit_disk_cache_free(cache);
+}
+
+TEST(finding_and_warming) {
+    setenv("PTXJIT_PTXAS", quick_ptxas("13.0.88"), 1);
+    sweep(find_and_warm);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {CACHED_TEST(instances),
+                                       CACHED_TEST(one_kernel_and_shared_instances),
+                                       CACHED_TEST(compiling_without_the_cache),
+                                       CACHED_TEST(linking), CACHED_TEST(finding_and_warming)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
