@@ -45,7 +45,7 @@ export PTXJIT_CACHE_DIR := $(CURDIR)/build/test-cache
 
 .PHONY: help run test test-c test-sanitized test-threads test-rust test-mixed test-packaging \
 	test-install test-fetch test-crate test-docs abi-baseline test-oracle test-round-trip \
-	test-images test-gpu oracle oracle-generated oracle-images oracle-audit round-trip fuzz fuzz-ptx fuzz-image bench \
+	test-images test-gpu oracle oracle-generated oracle-images oracle-audit round-trip fuzz fuzz-ptx fuzz-image fuzz-cuda bench \
 	bench-launch bench-source bench-parsers parser-bench gpu-bundle real real-cache packed corpus images lint \
 	mixed format clean empty-test-cache programs-bundle bench-programs
 .DELETE_ON_ERROR:
@@ -165,9 +165,9 @@ round-trip: build-release $(REAL) $(CORPUS) ## Check that printing any module ke
 
 FUZZ_SECONDS := 1200
 
-fuzz: fuzz-ptx fuzz-image ## Fuzz the PTX and image readers, each for 20 minutes or FUZZ_SECONDS
+fuzz: fuzz-ptx fuzz-image fuzz-cuda ## Fuzz the readers, each for 20 minutes or FUZZ_SECONDS
 
-fuzz-ptx fuzz-image: fuzz-%: build-cmake | setup-fuzz
+fuzz-ptx fuzz-image fuzz-cuda: fuzz-%: build-cmake | setup-fuzz
 	scripts/fuzz $* $(FUZZ_SECONDS)
 
 bench: build-release real-cache $(WORST) ## Time loading and launching; BENCH_FLAGS picks parts of loading

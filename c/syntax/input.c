@@ -24,7 +24,8 @@ static const char *missing_version(span text, token first) {
         return text.size ? "is empty but for spacing and comments" : "is empty";
     if (contains(text, "__global__") || contains(text, "__device__") ||
         span_starts_with(span_skip(text, first.start), "#include"))
-        return "looks like CUDA C++ source, not PTX; compile it first with `nvcc -ptx`";
+        return "looks like CUDA C++ source, not PTX; load it as that, or compile it first with "
+               "`nvcc -ptx`";
     return contains(text, ".version") ? NULL
                                       : "is not PTX, which starts with a `.version` directive";
 }

@@ -95,3 +95,9 @@ void edit_unnoticed(const char *name, const char *text) {
     EXPECT_TRUE(utimensat(AT_FDCWD, path, (struct timespec[]){before.st_atim, before.st_mtim}, 0) ==
                 0);
 }
+
+/* nvJitLink loses a few bytes in each link. LeakSanitizer calls this by its name. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+const char *__lsan_default_suppressions(void) {
+    return "leak:libnvJitLink.so\n";
+}
