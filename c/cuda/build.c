@@ -4,6 +4,7 @@
 #include "compile/ptxas_flags.h"
 #include "cuda/sha256.h"
 #include "os/clock.h"
+#include "os/file.h"
 
 /* It goes into every key. Change it when the same inputs come to be compiled in another way. */
 #define RECIPE "ptxjit 1"
@@ -79,9 +80,14 @@ static bool make_key(cuda_build *self) {
     ledger_add(&ledger, span_of(self->source->name));
     ledger_add_digest(&ledger, self->inputs.contents);
     add_list(&ledger, &self->flags);
-    /* Line info holds the paths of the toolkit's headers. */
-    if (jit->value[JIT_GENERATE_DEBUG_INFO] || jit->value[JIT_GENERATE_LINE_INFO])
+    /* Line info holds absolute paths. */
+    if (jit->value[JIT_GENERATE_DEBUG_INFO] || jit->value[JIT_GENERATE_LINE_INFO]) {
+        char *here = ptxjit_file_absolute_path("");
+        ledger.failed |= !here;
+        ledger_add(&ledger, span_of(here ? here : ""));
         add_list(&ledger, &self->toolkit->folders);
+        free(here);
+    }
     return ledger_close(&ledger, &self->key);
 }
 

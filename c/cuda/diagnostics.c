@@ -77,6 +77,9 @@ static const char *advice_for(span message, const char *log) {
                "and must be in the same root as NVRTC";
     if (span_contains(message, "unrecognized token") && strstr(log, BYTE_ORDER_MARK))
         return "that file starts with a byte-order mark; save it without one";
+    if (span_contains(message, "of ptxjit/"))
+        return "this clashes with a standard header that ptxjit adds; turning nvcc_compatible off, "
+               "as --plain-nvrtc does, leaves those out";
     return NULL;
 }
 

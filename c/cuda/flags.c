@@ -11,7 +11,7 @@ typedef struct flag_reader {
 /* The flag without its dashes and its value. Most have a long and a short form of one name. */
 static span name_of(const char *flag) {
     size_t dashes = strspn(flag, "-");
-    return (span){flag + dashes, dashes ? strcspn(flag + dashes, "= ") : 0};
+    return (span){flag + dashes, dashes ? strcspn(flag + dashes, "=" FLAG_SPACING) : 0};
 }
 
 #define IS_CALLED(flag, ...) span_is_one_of(name_of(flag), (const char *const[]){__VA_ARGS__, NULL})
@@ -40,7 +40,7 @@ static bool takes(flag_reader *self, const char *short_name, const char *long_na
     if (!*rest && self->place + 1 < self->flags->count)
         self->value = self->flags->items[++self->place];
     else
-        self->value = *rest == '=' ? rest + 1 : rest + strspn(rest, " ");
+        self->value = *rest == '=' ? rest + 1 : rest + strspn(rest, FLAG_SPACING);
     return true;
 }
 
@@ -109,4 +109,11 @@ void ptxjit_add_link_maths(string_list *out, const bool *maths) {
                                                            {"-fma=0", "-fma=1"}};
     for (size_t rule = 0; rule < MATHS_RULE_COUNT; rule++)
         ptxjit_strings_add(out, flags[rule][maths[rule]]);
+}
+
+void ptxjit_read_stored_maths(span options, bool *maths) {
+    maths[MATHS_FTZ] = span_contains(options, "-ftz=1");
+    maths[MATHS_PREC_DIV] = !span_contains(options, "-prec_div=0");
+    maths[MATHS_PREC_SQRT] = !span_contains(options, "-prec_sqrt=0");
+    maths[MATHS_FMAD] = !span_contains(options, "-fmad=0");
 }

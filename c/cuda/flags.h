@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/string_list.h"
 
+#define FLAG_SPACING " \t\v\f"
 #define INCLUDE_FLAG "--include-path="
 
 typedef enum maths_rule {
@@ -37,5 +38,7 @@ bool ptxjit_flags_read(flag_facts *self, const string_list *flags);
 void ptxjit_flag_facts_free(flag_facts *self);
 /* nvJitLink optimises by its own maths flags, and not by those that the IR was made with. */
 void ptxjit_add_link_maths(string_list *out, const bool *maths);
+/* From the options that nvcc stores with IR, which nvJitLink ignores too. */
+void ptxjit_read_stored_maths(span options, bool *maths);
 
 #endif

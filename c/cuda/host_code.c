@@ -23,6 +23,19 @@ static const char *end_of_line(const char *at) {
     return at;
 }
 
+static const char *end_of_directive(const char *at) {
+    const char *end = end_of_line(at + 1);
+    for (at++; at < end; at++) {
+        const char *close = at[0] == '/' && at[1] == '*' ? strstr(at + 2, "*/") : NULL;
+        if (*at == '"' || (at[0] == '/' && at[1] == '/') ||
+            (!close && at[0] == '/' && at[1] == '*'))
+            break;
+        at = close ? close + 1 : at;
+        end = at < end ? end : end_of_line(at);
+    }
+    return end;
+}
+
 static const char *end_of_literal(const char *at) {
     char quote = *at++;
     while (*at && *at != quote && *at != '\n')
@@ -48,8 +61,10 @@ static span token_at(const char *at) {
             end = end_of_raw_literal(end);
     } else if (*at == '"' || *at == '\'') {
         end = end_of_literal(at);
-    } else if (*at == '#' || (at[0] == '/' && at[1] == '/')) {
-        end = end_of_line(end + (*end != '\0' && *end != '\n' && *end != '\r'));
+    } else if (*at == '#') {
+        end = end_of_directive(at);
+    } else if (at[0] == '/' && at[1] == '/') {
+        end = end_of_line(end);
     } else if (at[0] == '/' && at[1] == '*') {
         end = strstr(at + 2, "*/");
         end = end ? end + 2 : at + strlen(at);
@@ -61,94 +76,163 @@ static span next_token(span token) {
     return token_at(token.data + token.size);
 }
 
-/* The brace that opens the body of a function whose name is on this line, or else a semicolon. */
-static const char *end_of_head(const char *line) {
+static bool is_blank_or_comment(span token) {
+    return strchr(" \t\r\n\\", *token.data) || (*token.data == '/' && token.size > 1);
+}
+
+/* The brace that opens the body of the function whose name is here, or else a semicolon. */
+static const char *end_of_head(const char *name) {
     static const char *const for_device[] = {"__global__", "__device__", "constexpr", "consteval",
                                              NULL};
     size_t depth = 0;
-    for (span token = token_at(line); token.size && !span_is_one_of(token, for_device);
+    bool has_params = false, has_initializers = false;
+    char last = '\0';
+    for (span token = token_at(name); token.size && !span_is_one_of(token, for_device);
          token = next_token(token)) {
-        if (!depth && (*token.data == '{' || *token.data == ';'))
-            return token.data;
-        depth += *token.data == '(';
-        depth -= depth && *token.data == ')';
+        char c = *token.data;
+        /* In `B() : size{0} {`, the first brace follows a member's name. */
+        bool opens_member = has_initializers && (is_word_char(last) || last == '>');
+        if (!depth && (c == ';' || (c == '{' && !opens_member)))
+            return has_params ? token.data : NULL;
+        has_initializers |= !depth && c == ':' && has_params && last != ':' && token.data[1] != ':';
+        has_params |= c == ')';
+        depth += c == '(' || c == '{';
+        depth -= depth && (c == ')' || c == '}');
+        if (!is_blank_or_comment(token))
+            last = c;
     }
     return NULL;
 }
 
-/* Only the first branch of a condition counts, since each may open the same block. */
+/* Of a condition, only the first branch that may be taken counts, since each may open the same
+ * block. */
+typedef struct branches {
+    size_t depth;
+    /* The depth from which text is passed over, or 0. */
+    size_t skipping_from;
+    bool is_never_taken;
+} branches;
+
+static void follow_directive(branches *self, span directive) {
+    span word = span_skip(directive, 1 + strspn(directive.data + 1, " \t"));
+    if (span_starts_with(word, "if")) {
+        self->depth++;
+        if (!self->skipping_from && span_starts_with(word, "if 0"))
+            *self = (branches){self->depth, self->depth, true};
+    } else if (span_starts_with(word, "el") && self->is_never_taken &&
+               self->skipping_from == self->depth) {
+        *self = (branches){.depth = self->depth};
+    } else if (span_starts_with(word, "el") && !self->skipping_from) {
+        self->skipping_from = self->depth;
+    } else if (span_starts_with(word, "endif") && self->depth &&
+               self->depth-- == self->skipping_from) {
+        *self = (branches){.depth = self->depth};
+    }
+}
+
+/* No function holds a kernel, so meeting one means that the braces were miscounted. */
 static const char *closing_brace(const char *open) {
-    size_t depth = 0, conditions = 0, skipping_from = 0;
-    for (span token = token_at(open); token.size; token = next_token(token)) {
-        span word = *token.data == '#' ? span_of("") : token;
+    branches conditions = {0};
+    size_t depth = 0;
+    for (span token = token_at(open); token.size && !span_is(token, "__global__");
+         token = next_token(token)) {
         if (*token.data == '#')
-            word = span_skip(token, 1 + strspn(token.data + 1, " \t"));
-        if (*token.data == '#' && span_starts_with(word, "if"))
-            conditions++;
-        else if (*token.data == '#' && span_starts_with(word, "el") && !skipping_from)
-            skipping_from = conditions;
-        else if (*token.data == '#' && span_starts_with(word, "endif") && conditions &&
-                 conditions-- == skipping_from)
-            skipping_from = 0;
-        else if (!skipping_from && *token.data == '{')
+            follow_directive(&conditions, token);
+        else if (!conditions.skipping_from && *token.data == '{')
             depth++;
-        else if (!skipping_from && *token.data == '}' && --depth == 0)
+        else if (!conditions.skipping_from && *token.data == '}' && --depth == 0)
             return token.data;
     }
     return NULL;
+}
+
+/* Where the declaration starts whose name is here: after the last `;`, brace or directive. */
+static const char *start_of_declaration(const char *from, const char *name) {
+    const char *start = from;
+    for (span token = token_at(from); token.size && token.data < name; token = next_token(token))
+        if (strchr(";{}#", *token.data))
+            start = token.data + token.size;
+    return start < name ? start : name;
 }
 
 static void append_head(text_buffer *out, const char *start, const char *end) {
-    for (span token = token_at(start); token.data < end; token = next_token(token))
+    for (span token = token_at(start); token.size && token.data < end; token = next_token(token))
         text_append(out, span_is(token, "__host__") ? span_of("        ") : token);
 }
 
 /* Directives stay, since a macro may be used later and a condition must be closed. */
 static void append_emptied(text_buffer *out, const char *open, const char *close) {
     text_puts(out, EMPTY_BODY);
-    for (span token = token_at(open); token.data < close; token = next_token(token))
+    for (span token = token_at(open); token.size && token.data < close; token = next_token(token))
         for (size_t i = 0; i < token.size; i++)
             if (*token.data == '#' || token.data[i] == '\n')
                 text_put(out, token.data[i]);
 }
 
-/* Appends from `line` to the function's end, and returns that. NULL if it is to stay as it is. */
-static const char *append_without_body(text_buffer *out, const char *line) {
-    const char *head = end_of_head(line);
-    if (!head)
-        return NULL;
-    const char *close = *head == '{' && strncmp(head, EMPTY_BODY, strlen(EMPTY_BODY)) != 0
-                            ? closing_brace(head)
-                            : head;
+static bool is_constexpr(const char *start, const char *name) {
+    for (span token = token_at(start); token.size && token.data < name; token = next_token(token))
+        if (span_is(token, "constexpr") || span_is(token, "consteval"))
+            return true;
+    return false;
+}
+
+/* Appends from `copied` to the function's end, or to its start if it is to stay. Returns that
+ * place. */
+static const char *append_without_body(text_buffer *out, const char *copied, const char *name) {
+    const char *start = start_of_declaration(copied, name);
+    const char *head = is_constexpr(start, name) ? NULL : end_of_head(name);
+    bool has_body = head && *head == '{' && strncmp(head, EMPTY_BODY, strlen(EMPTY_BODY)) != 0;
+    const char *close = has_body ? closing_brace(head) : head;
+    text_append(out, (span){copied, (size_t)(start - copied)});
     if (!close)
-        return NULL;
-    append_head(out, line, head);
-    if (close != head)
+        return start;
+    size_t before = out->size;
+    append_head(out, start, head);
+    /* A name in the midst of a token would have the text read in two ways. */
+    if (!out->failed && out->size - before != (size_t)(head - start)) {
+        out->size = before;
+        return start;
+    }
+    if (has_body)
         append_emptied(out, head, close);
     return close;
 }
 
+/* The log echoes the line with two spaces before it, and a caret beneath. NVRTC 12.0 does neither.
+ */
+static size_t column_in(const char *line, const char *after_message) {
+    size_t size = strcspn(line, "\r\n");
+    if (strncmp(after_message, "  ", 2) != 0 || strncmp(after_message + 2, line, size) != 0)
+        return 0;
+    const char *below = strchr(after_message, '\n');
+    size_t indent = below ? strspn(below + 1, " \t") : 0;
+    return indent >= 2 && below[1 + indent] == '^' && indent - 2 < size ? indent - 2 : 0;
+}
+
+static const char *line_at(const char *text, uint32_t number) {
+    for (; number > 1 && strchr(text, '\n'); number--)
+        text = strchr(text, '\n') + 1;
+    return text;
+}
+
 bool ptxjit_empty_host_functions(text_buffer *out, const char *text, const char *name,
                                  const char *log) {
-    index_list lines = {0};
-    for (diagnostic each; ptxjit_next_error(&log, &each);)
-        if (span_is(each.file, name) && span_starts_with(each.message, "A function ") &&
-            span_contains(each.message, "JIT mode"))
-            out->failed |= !VECTOR_PUSH(&lines, each.line);
-    ptxjit_index_list_sort(&lines);
-
-    const char *copied = text, *line = text;
-    uint32_t number = 1;
-    for (size_t i = 0; i < lines.count; i++) {
-        for (; number < lines.items[i] && strchr(line, '\n'); number++)
-            line = strchr(line, '\n') + 1;
-        if (line < copied)
+    index_list places = {0};
+    for (diagnostic each; ptxjit_next_error(&log, &each);) {
+        if (!span_is(each.file, name) || !span_starts_with(each.message, "A function ") ||
+            !span_contains(each.message, "JIT mode"))
             continue;
-        text_append(out, (span){copied, (size_t)(line - copied)});
-        const char *end = append_without_body(out, line);
-        copied = end ? end : line;
+        const char *line = line_at(text, each.line);
+        out->failed |=
+            !VECTOR_PUSH(&places, (uint32_t)((size_t)(line - text) + column_in(line, log)));
     }
+    ptxjit_index_list_sort(&places);
+
+    const char *copied = text;
+    for (size_t i = 0; i < places.count; i++)
+        if (text + places.items[i] >= copied)
+            copied = append_without_body(out, copied, text + places.items[i]);
     text_puts(out, copied);
-    free(lines.items);
+    free(places.items);
     return strcmp(ptxjit_text_view(out), text) != 0;
 }

@@ -19,7 +19,7 @@ typedef struct link_request {
     size_t count;
     /* Some piece is or holds link-time IR. */
     bool has_ir;
-    /* By maths_rule, or NULL to go by what the fatbins store. */
+    /* By maths_rule, or NULL for the defaults. */
     const bool *maths;
     /* NULL for none. */
     const jit_settings *jit;

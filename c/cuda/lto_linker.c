@@ -13,6 +13,9 @@ typedef struct lto_input {
     /* Words for what was taken, and the warnings of its compile. */
     const char *taken;
     const char *log;
+    /* Only IR from a source or a fatbin tells. */
+    bool knows_maths;
+    bool maths[MATHS_RULE_COUNT];
 } lto_input;
 
 struct lto_linker {
@@ -20,9 +23,6 @@ struct lto_linker {
     ptxjit_options *options;
     ptxjit_nvrtc *toolkit;
     VECTOR(lto_input) inputs;
-    /* The first CUDA C++ source, whose maths flags the link has, or NULL. */
-    const char *maths_from;
-    bool maths[MATHS_RULE_COUNT];
     arena memory;
 };
 
@@ -56,8 +56,21 @@ void ptxjit_lto_linker_free(lto_linker *self) {
     free(self);
 }
 
+/* The first input that knows its maths flags, which are the link's, or NULL. */
+static const lto_input *maths_setter(const lto_linker *self) {
+    for (size_t i = 0; i < self->inputs.count; i++)
+        if (self->inputs.items[i].knows_maths)
+            return &self->inputs.items[i];
+    return NULL;
+}
+
 /* Copies all that the input points to. */
 static ptxjit_status keep(lto_linker *self, lto_input input, ptxjit_error **error) {
+    const lto_input *setter = input.knows_maths ? maths_setter(self) : NULL;
+    if (setter && memcmp(setter->maths, input.maths, sizeof input.maths) != 0)
+        return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
+                    "`%s` has other maths flags than `%s`, but a link has only one set",
+                    input.piece.name, setter->piece.name);
     const char **strings[] = {&input.piece.name, &input.taken, &input.log};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         if (!(*strings[i] = ptxjit_arena_string(&self->memory, *strings[i], strlen(*strings[i]))))
@@ -109,13 +122,15 @@ static ptxjit_status add_image(lto_linker *self, const ptxjit_image *image, ptxj
     ptxjit_status status = name.failed || taken.failed
                                ? fail_memory(error)
                                : write_image(image, ptxjit_text_view(&name), &bytes, error);
+    lto_input input = {{ptxjit_text_view(&name), {bytes.data, bytes.size}},
+                       image->kind == PTXJIT_IMAGE_KIND_NVVM,
+                       ptxjit_text_view(&taken),
+                       .log = ""};
+    span options = ptxjit_fatbin_stored_options(image);
+    input.knows_maths = input.is_ir && options.size;
+    ptxjit_read_stored_maths(options, input.maths);
     if (status == PTXJIT_STATUS_OK)
-        status = keep(self,
-                      (lto_input){{ptxjit_text_view(&name), {bytes.data, bytes.size}},
-                                  image->kind == PTXJIT_IMAGE_KIND_NVVM,
-                                  ptxjit_text_view(&taken),
-                                  ""},
-                      error);
+        status = keep(self, input, error);
     ptxjit_text_free(&name);
     ptxjit_text_free(&taken);
     ptxjit_text_free(&bytes);
@@ -142,7 +157,7 @@ static ptxjit_status add_bytes(lto_linker *self, span bytes, const char *name,
     if (self->options->ptx_only && (is_ir || ptxjit_input_type_of(bytes) != PTXJIT_INPUT_TYPE_PTX))
         return REFUSE_INPUT(error, name, "is not PTX text, and only PTX is allowed here");
     if (is_ir)
-        return keep(self, (lto_input){{name, bytes}, true, "link-time IR", ""}, error);
+        return keep(self, (lto_input){{name, bytes}, true, "link-time IR", .log = ""}, error);
     ptxjit_bundle *bundle = NULL;
     TRY(ptxjit_bundle_open(
         (input_request){.name = name, .data = bytes.data, .size = bytes.size, .borrowed = true},
@@ -193,23 +208,18 @@ static ptxjit_status add_build(lto_linker *self, cuda_build *build, ptxjit_error
                     "`%s` has flags for the step to machine code, which a link takes once for all "
                     "inputs; give them as the linker's options",
                     name);
-    if (self->maths_from && memcmp(self->maths, build->facts.maths, sizeof self->maths) != 0)
-        return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
-                    "`%s` has other maths flags than `%s`, but a link has only one set", name,
-                    self->maths_from);
     ptxjit_compiled *ir = NULL;
     cuda_job job = {
         .build = build, .kind = PTXJIT_IMAGE_KIND_NVVM, .instances = &build->source->instances};
     TRY(ptxjit_build_run(&job, self->arch, &ir, error));
-    ptxjit_status status = keep(
-        self,
-        (lto_input){{name, compiled_code(ir)}, true, "link-time IR from NVRTC", ir->report.log},
-        error);
+    lto_input input = {{name, compiled_code(ir)},
+                       true,
+                       "link-time IR from NVRTC",
+                       ir->report.log,
+                       .knows_maths = true};
+    memcpy(input.maths, build->facts.maths, sizeof input.maths);
+    ptxjit_status status = keep(self, input, error);
     ptxjit_compiled_free(ir);
-    if (status == PTXJIT_STATUS_OK && !self->maths_from) {
-        self->maths_from = self->inputs.items[self->inputs.count - 1].piece.name;
-        memcpy(self->maths, build->facts.maths, sizeof self->maths);
-    }
     return status;
 }
 
@@ -229,11 +239,12 @@ ptxjit_status ptxjit_lto_linker_link(const lto_linker *self, artifact *out, text
     link_piece *pieces = calloc(self->inputs.count, sizeof *pieces);
     if (!pieces)
         return fail_memory(error);
+    const lto_input *setter = maths_setter(self);
     link_request request = {.toolkit = self->toolkit,
                             .arch = self->arch,
                             .pieces = pieces,
                             .count = self->inputs.count,
-                            .maths = self->maths_from ? self->maths : NULL,
+                            .maths = setter ? setter->maths : NULL,
                             .jit = &self->options->jit};
     text_buffer log = {0};
     for (size_t i = 0; i < self->inputs.count; i++) {

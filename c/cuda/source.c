@@ -98,8 +98,16 @@ static ptxjit_status push(string_list *list, const char *string, ptxjit_error **
     return string && VECTOR_PUSH(list, string) ? PTXJIT_STATUS_OK : fail_memory(error);
 }
 
+/* As NVRTC does with each flag, so that both read the same one. */
+static span trimmed(const char *text) {
+    span rest = span_of(text + strspn(text, FLAG_SPACING));
+    while (rest.size && strchr(FLAG_SPACING, rest.data[rest.size - 1]))
+        rest.size--;
+    return rest;
+}
+
 static ptxjit_status check_line(const char *what, const char *text, ptxjit_error **error) {
-    if (!text[strspn(text, " \t")])
+    if (!trimmed(text).size)
         return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT, "%s is empty", what);
     if (strpbrk(text, "\r\n"))
         return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT, "%s must be one line, but is `%s`", what,
@@ -131,8 +139,10 @@ ptxjit_status ptxjit_cuda_source_add_include_dir(ptxjit_cuda_source *source, con
     REQUIRE(source);
     REQUIRE(path);
     TRY(check_line("an include folder's path", path, error));
-    return push(&source->flags, ptxjit_arena_printf(&source->strings, INCLUDE_FLAG "%s", path),
-                error);
+    return push(
+        &source->flags,
+        ptxjit_arena_printf(&source->strings, INCLUDE_FLAG "%.*s", SPAN_FORMAT(trimmed(path))),
+        error);
 }
 
 ptxjit_status ptxjit_cuda_source_define(ptxjit_cuda_source *source, const char *name,
@@ -156,8 +166,11 @@ ptxjit_status ptxjit_cuda_source_add_flag(ptxjit_cuda_source *source, const char
     REQUIRE(source);
     REQUIRE(flag);
     TRY(check_line("a flag", flag, error));
-    TRY(ptxjit_flag_check(flag, error));
-    return push(&source->flags, ptxjit_arena_string(&source->strings, flag, strlen(flag)), error);
+    span bare = trimmed(flag);
+    const char *kept = ptxjit_arena_string(&source->strings, bare.data, bare.size);
+    if (kept)
+        TRY(ptxjit_flag_check(kept, error));
+    return push(&source->flags, kept, error);
 }
 
 ptxjit_status ptxjit_check_instance_name(const char *name, ptxjit_error **error) {

@@ -14,6 +14,17 @@ static const char prelude[] = "#pragma once\n"
                               "#include <ptxjit/stddef.h>\n"
                               "#include <ptxjit/stdint.h>\n"
                               "#include <ptxjit/stdlib.h>\n"
+                              "#define __ORDER_LITTLE_ENDIAN__ 1234\n"
+                              "#define __ORDER_BIG_ENDIAN__ 4321\n"
+                              "#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__\n"
+                              "#define __LITTLE_ENDIAN 1234\n"
+                              "#define __BIG_ENDIAN 4321\n"
+                              "#define __BYTE_ORDER __LITTLE_ENDIAN\n"
+                              "#define LITTLE_ENDIAN __LITTLE_ENDIAN\n"
+                              "#define BIG_ENDIAN __BIG_ENDIAN\n"
+                              "#define BYTE_ORDER __BYTE_ORDER\n"
+                              "#define __WORDSIZE 64\n"
+                              "#define __SIZEOF_POINTER__ 8\n"
                               "typedef unsigned short ushort;\n"
                               "typedef unsigned int uint;\n"
                               "typedef unsigned long ulong;\n"
@@ -53,17 +64,18 @@ static const char limits_h[] = "#pragma once\n"
                                "#define LLONG_MAX 9223372036854775807LL\n"
                                "#define ULLONG_MAX 18446744073709551615ULL\n";
 
+/* It has no int_fast16_t or int_fast32_t, since libcu++'s are narrower than the host's. */
 static const char stdint_h[] =
     "#pragma once\n"
     "#include <ptxjit/limits.h>\n"
     "#define __PTXJIT_INT(kind, bits, type) \\\n"
     "  typedef signed type int##kind##bits##_t; typedef unsigned type uint##kind##bits##_t; \\\n"
     "  namespace std { using ::int##kind##bits##_t; using ::uint##kind##bits##_t; }\n"
-    "#define __PTXJIT_INTS(bits, type) \\\n"
-    "  __PTXJIT_INT(, bits, type) __PTXJIT_INT(_least, bits, type) __PTXJIT_INT(_fast, bits, "
+    "#define __PTXJIT_INTS(bits, type) __PTXJIT_INT(, bits, type) __PTXJIT_INT(_least, bits, "
     "type)\n"
     "__PTXJIT_INTS(8, char) __PTXJIT_INTS(16, short) __PTXJIT_INTS(32, int)\n"
     "__PTXJIT_INTS(64, long long) __PTXJIT_INT(ptr, , long long) __PTXJIT_INT(max, , long long)\n"
+    "__PTXJIT_INT(_fast, 8, char) __PTXJIT_INT(_fast, 64, long long)\n"
     "#define INT8_MIN SCHAR_MIN\n"
     "#define INT8_MAX SCHAR_MAX\n"
     "#define UINT8_MAX UCHAR_MAX\n"
@@ -136,20 +148,35 @@ static const char math_h[] =
     "#define M_2_SQRTPI 1.12837916709551257390\n"
     "#define M_SQRT2 1.41421356237309504880\n"
     "#define M_SQRT1_2 0.70710678118654752440\n"
+    "#define FP_NAN 0\n"
+    "#define FP_INFINITE 1\n"
+    "#define FP_ZERO 2\n"
+    "#define FP_SUBNORMAL 3\n"
+    "#define FP_NORMAL 4\n"
+    "__device__ float pow(float, int) __attribute__((deprecated(\n"
+    "  \"NVRTC computes pow(float, int) in float, and nvcc in double; write powf or cast\")));\n"
+    "template <class A, class B> struct __ptxjit_mixed {};\n"
+    "#define __PTXJIT_MIX(a, b) template <> struct __ptxjit_mixed<a, b> { typedef double type; };\n"
+    "__PTXJIT_MIX(float, double) __PTXJIT_MIX(double, float) __PTXJIT_MIX(int, float)\n"
+    "__PTXJIT_MIX(int, double) __PTXJIT_MIX(int, int)\n"
+    "template <class A, class B> __device__ typename __ptxjit_mixed<A, B>::type pow(A a, B b) {\n"
+    "  return pow((double)a, (double)b);\n"
+    "}\n"
+    "#define __PTXJIT_F(name) using ::name; using ::name##f;\n"
     "namespace std {\n"
-    "using ::abs; using ::acos; using ::acosh; using ::asin; using ::asinh; using ::atan;\n"
-    "using ::atan2; using ::atanh; using ::cbrt; using ::ceil; using ::copysign; using ::cos;\n"
-    "using ::cosh; using ::erf; using ::erfc; using ::exp; using ::exp2; using ::expm1;\n"
-    "using ::fabs; using ::fdim; using ::floor; using ::fma; using ::fmax; using ::fmin;\n"
-    "using ::fmod; using ::frexp; using ::hypot; using ::ilogb; using ::isfinite;\n"
-    "using ::isinf; using ::isnan; using ::ldexp; using ::lgamma; using ::llrint;\n"
-    "using ::llround; using ::log; using ::log10; using ::log1p; using ::log2; using ::logb;\n"
-    "using ::lrint; using ::lround; using ::modf; using ::nearbyint; using ::nextafter;\n"
-    "using ::pow; using ::remainder; using ::remquo; using ::rint; using ::round;\n"
-    "using ::scalbn; using ::signbit; using ::sin; using ::sinh; using ::sqrt; using ::tan;\n"
-    "using ::tanh; using ::tgamma; using ::trunc; using ::ceilf; using ::cosf; using ::expf;\n"
-    "using ::fabsf; using ::floorf; using ::fmaxf; using ::fminf; using ::logf; using ::powf;\n"
-    "using ::sinf; using ::sqrtf; using ::tanhf;\n"
+    "using ::abs; using ::isfinite; using ::isinf; using ::isnan; using ::signbit;\n"
+    "__PTXJIT_F(acos) __PTXJIT_F(acosh) __PTXJIT_F(asin) __PTXJIT_F(asinh) __PTXJIT_F(atan)\n"
+    "__PTXJIT_F(atan2) __PTXJIT_F(atanh) __PTXJIT_F(cbrt) __PTXJIT_F(ceil)\n"
+    "__PTXJIT_F(copysign) __PTXJIT_F(cos) __PTXJIT_F(cosh) __PTXJIT_F(erf) __PTXJIT_F(erfc)\n"
+    "__PTXJIT_F(exp) __PTXJIT_F(exp2) __PTXJIT_F(expm1) __PTXJIT_F(fabs) __PTXJIT_F(fdim)\n"
+    "__PTXJIT_F(floor) __PTXJIT_F(fma) __PTXJIT_F(fmax) __PTXJIT_F(fmin) __PTXJIT_F(fmod)\n"
+    "__PTXJIT_F(frexp) __PTXJIT_F(hypot) __PTXJIT_F(ilogb) __PTXJIT_F(ldexp)\n"
+    "__PTXJIT_F(lgamma) __PTXJIT_F(llrint) __PTXJIT_F(llround) __PTXJIT_F(log)\n"
+    "__PTXJIT_F(log10) __PTXJIT_F(log1p) __PTXJIT_F(log2) __PTXJIT_F(logb)\n"
+    "__PTXJIT_F(lrint) __PTXJIT_F(lround) __PTXJIT_F(modf) __PTXJIT_F(nearbyint)\n"
+    "__PTXJIT_F(nextafter) __PTXJIT_F(pow) __PTXJIT_F(remainder) __PTXJIT_F(remquo)\n"
+    "__PTXJIT_F(rint) __PTXJIT_F(round) __PTXJIT_F(scalbn) __PTXJIT_F(sin) __PTXJIT_F(sinh)\n"
+    "__PTXJIT_F(sqrt) __PTXJIT_F(tan) __PTXJIT_F(tanh) __PTXJIT_F(tgamma) __PTXJIT_F(trunc)\n"
     "}\n";
 
 static const char stddef_h[] =
@@ -161,6 +188,7 @@ static const char stddef_h[] =
 
 static const char stdlib_h[] =
     "#pragma once\n"
+    "#define RAND_MAX 2147483647\n"
     "#define EXIT_SUCCESS 0\n"
     "#define EXIT_FAILURE 1\n"
     "namespace std {\n"
@@ -200,8 +228,9 @@ static const char cub_cuh[] =
     {"c" c_name, "#include <ptxjit/" c_name ".h>\n", YIELDS_TO_USERS}
 /* NVRTC has the contents built in, or only host functions need them, which are left out. */
 #define EMPTY(name) {name, "", YIELDS_TO_USERS}
-#define HOST_CLASS(name, declaration) \
-    {name, "#pragma once\nnamespace std { " declaration " {}; }\n", YIELDS_TO_USERS}
+#define HOST_CLASS(name, head) \
+    {name, "#pragma once\nnamespace std { " head " struct " name " {\n" \
+           "template <class... A> __device__ constexpr " name "(A...) {} }; }\n", YIELDS_TO_USERS}
 #define THRUST_FOR_HOST(name) {"thrust/" name ".h", "", YIELDS_TO_NONE}
 
 const standard_header ptxjit_standard_headers[] = {
@@ -225,7 +254,7 @@ const standard_header ptxjit_standard_headers[] = {
     FORWARD("numeric"), FORWARD("optional"), FORWARD("ratio"), FORWARD("span"), FORWARD("tuple"),
     FORWARD("type_traits"), FORWARD("utility"), FORWARD("variant"),
 
-    HOST_CLASS("string", "class string"), HOST_CLASS("vector", "template <class T> class vector"),
+    HOST_CLASS("string", ""), HOST_CLASS("vector", "template <class T>"),
     EMPTY("chrono"), EMPTY("exception"), EMPTY("fstream"), EMPTY("iomanip"),
     EMPTY("iostream"), EMPTY("map"), EMPTY("memory"), EMPTY("mutex"),
     EMPTY("random"), EMPTY("set"), EMPTY("sstream"), EMPTY("stdexcept"),

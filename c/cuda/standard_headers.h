@@ -6,7 +6,7 @@
 #define PRELUDE "ptxjit/prelude.h"
 #define HOST_PRELUDE "ptxjit/host_prelude.h"
 /* A function that the second declares and nothing defines. */
-#define HOST_CODE_MARK "__ptxjit_called_host_code"
+#define HOST_CODE_MARK "__a_kernel_calls_a_function_that_lacks___device__"
 
 /* Which file of the same name a header gives way to. */
 typedef enum header_rank {

@@ -49,6 +49,7 @@ typedef struct surveyor {
     VECTOR(surveyed_file) files;
     size_t current;
     name_map paths;
+    name_map identities;
     name_map name_places;
     VECTOR(include_name) names;
     text_buffer ledger;
@@ -97,6 +98,18 @@ static uint32_t add_memory(surveyor *self, const char *name, const char *text, f
     return add_file(self, file);
 }
 
+/* `#pragma once` tells a link to a file from a copy of it. */
+static void record_identity(surveyor *self, const file_facts *facts) {
+    span identity = {keep(self, (span){(const char *)facts->identity, sizeof facts->identity}),
+                     sizeof facts->identity};
+    uint32_t *first = self->failed ? NULL : ptxjit_name_map_entry(&self->identities, identity);
+    self->failed |= !first;
+    if (first && *first == NO_INDEX)
+        *first = (uint32_t)self->files.count;
+    else if (first)
+        ledger_add(&self->ledger, (span){(const char *)first, sizeof *first});
+}
+
 static uint32_t read_file(surveyor *self, const char *path, file_origin origin) {
     surveyed_file file = {.path = path, .origin = origin};
     file_facts facts = {0};
@@ -106,6 +119,8 @@ static uint32_t read_file(surveyor *self, const char *path, file_origin origin) 
             : EMFILE;
     if (!failure) {
         self->out->stamps += facts.change_stamp;
+        if (origin == USERS_FILE)
+            record_identity(self, &facts);
         return add_file(self, file);
     }
     ptxjit_text_free(&file.text);
@@ -366,6 +381,7 @@ static bool survey_once(include_survey *out, const survey_request *request, stri
     free(self.files.items);
     free(self.names.items);
     ptxjit_name_map_free(&self.paths);
+    ptxjit_name_map_free(&self.identities);
     ptxjit_name_map_free(&self.name_places);
     return ledger_close(&self.ledger, &out->contents) && !self.failed && !hidden->failed &&
            !out->headers.names.failed && !out->headers.texts.failed;

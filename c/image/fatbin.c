@@ -230,6 +230,16 @@ ptxjit_status ptxjit_fatbins_read(ptxjit_bundle *bundle, span bytes, const char 
     return PTXJIT_STATUS_OK;
 }
 
+span ptxjit_fatbin_stored_options(const ptxjit_image *image) {
+    entry_header entry;
+    string_place place;
+    span options = span_of("");
+    if (read_record(image->entry, 0, &entry, sizeof entry) && entry.options_offset &&
+        read_record(image->entry, entry.options_offset, &place, sizeof place))
+        slice(image->entry, place.offset, place.size, &options);
+    return options;
+}
+
 static void start_fatbin(text_buffer *out, size_t entries_size) {
     fatbin_header header = {
         .version = FORMAT_VERSION, .header_size = sizeof header, .entries_size = entries_size};

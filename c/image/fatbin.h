@@ -18,5 +18,7 @@ ptxjit_status ptxjit_fatbins_read(ptxjit_bundle *bundle, span bytes, const char 
 bool ptxjit_fatbin_wrap(text_buffer *out, span entry, span contents);
 /* The same for an image as it is stored, which must not be one of a group. */
 bool ptxjit_fatbin_wrap_stored(text_buffer *out, const ptxjit_image *image);
+/* The options in the header of an image of any kind. Empty if it has none. */
+span ptxjit_fatbin_stored_options(const ptxjit_image *image);
 
 #endif

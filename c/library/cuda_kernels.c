@@ -3,6 +3,7 @@
 #include "library/cuda_library.h"
 #include "library/state.h"
 #include "names/cpp_name.h"
+#include "names/demangle.h"
 
 enum {
     /* Each compile takes a few hundred MB. */
@@ -98,16 +99,37 @@ static ptxjit_status link_alone(const batch *all, wanted_kernel *self, ptxjit_er
     return PTXJIT_STATUS_OK;
 }
 
-/* Only a full match counts, since `ns::scale<int>` is no answer for a `scale` that is not yet
- * instantiated. */
+static void append_without_spaces(text_buffer *out, const char *text) {
+    for (; *text; text++)
+        if (*text != ' ')
+            text_put(out, *text);
+}
+
+/*
+ * Only the very name counts. A search would also take `ns::scale<int>` for a `scale` that is not
+ * yet instantiated, and `fill<1u>` for `fill<1>`.
+ */
 static ptxjit_status look_for_instance(const cuda_part *base, wanted_kernel *self,
                                        ptxjit_error **error) {
     const char *rooted =
-        ptxjit_arena_printf(&self->strings, "%s%s", self->name[0] == ':' ? "" : "::", self->name);
+        ptxjit_arena_printf(&self->strings, "%s%s",
+                            span_starts_with(span_of(self->name), "::") ? "" : "::", self->name);
+    const char *symbol = NULL;
     if (!rooted || (program_knows_kernels(&base->library->code) &&
-                    look_in(base, rooted, &self->symbol, NULL) == PTXJIT_STATUS_OUT_OF_MEMORY))
+                    look_in(base, rooted, &symbol, NULL) == PTXJIT_STATUS_OUT_OF_MEMORY))
         return fail_memory(error);
-    return PTXJIT_STATUS_OK;
+    if (!symbol)
+        return PTXJIT_STATUS_OK;
+    text_buffer demangled = {0}, found = {0}, wanted = {0};
+    ptxjit_demangle(&demangled, symbol);
+    append_without_spaces(&found, ptxjit_text_view(&demangled));
+    append_without_spaces(&wanted, rooted + strlen("::"));
+    self->symbol = strstr(ptxjit_text_view(&found), ptxjit_text_view(&wanted)) ? symbol : NULL;
+    bool failed = demangled.failed || found.failed || wanted.failed;
+    ptxjit_text_free(&demangled);
+    ptxjit_text_free(&found);
+    ptxjit_text_free(&wanted);
+    return failed ? fail_memory(error) : PTXJIT_STATUS_OK;
 }
 
 static ptxjit_status compile_instance(const batch *all, wanted_kernel *self, ptxjit_error **error) {

@@ -73,7 +73,8 @@ static file_facts facts_of(const struct stat *info, struct timespec now) {
                             (double)(now.tv_nsec - info->st_mtim.tv_nsec) / 1e9,
                         info->st_mode & S_IWOTH,
                         (uint64_t)info->st_ctim.tv_sec * 1000000000U +
-                            (uint64_t)info->st_ctim.tv_nsec};
+                            (uint64_t)info->st_ctim.tv_nsec,
+                        {info->st_dev, info->st_ino}};
 }
 
 static struct timespec time_now(void) {

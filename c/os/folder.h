@@ -27,6 +27,8 @@ typedef struct file_facts {
     bool anyone_can_write;
     /* It differs after any change to the file, even one that keeps its modification time. */
     uint64_t change_stamp;
+    /* The same for all the links to one file. */
+    uint64_t identity[2];
 } file_facts;
 
 /* Names in it are paths. It is not to be closed. */

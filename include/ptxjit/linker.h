@@ -39,7 +39,8 @@ PTXJIT_API ptxjit_status ptxjit_linker_add_file(ptxjit_linker *linker, const cha
                                                 ptxjit_error **error);
 /**
  * Compiles CUDA C++ to link-time IR and adds it, for a linker from ptxjit_linker_new_lto. A link
- * has one set of maths flags, so a source whose flags differ from an earlier one's is refused.
+ * has one set of maths flags, so a source, or an object of IR, whose flags differ from an earlier
+ * one's is refused.
  */
 PTXJIT_API ptxjit_status ptxjit_linker_add_cuda(ptxjit_linker *linker,
                                                 const ptxjit_cuda_source *source,

@@ -236,7 +236,50 @@ TEST(hostile_text_is_scanned_in_one_pass) {
     }
 }
 
-RUN_TESTS(CACHE_TEST(processes_race_on_one_cache),
+TEST(spaces_around_a_flag_hide_no_folder) {
+    const char *folder = scratch_path("third");
+    const char *flags[][2] = {{"-w", formatted(" -I%s ", folder)},
+                              {"-I", formatted(" %s", folder)},
+                              {"-w", formatted("-I %s", folder)},
+                              {"-w", "-w"}};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        ptxjit_cuda_source *source = in_two_folders("#include <v.h>");
+        CUDA(source, add_flag, flags[i][0]);
+        CUDA(source, add_flag, flags[i][1]);
+        if (i == 3) {
+            CUDA(source, add_include_dir, formatted("%s ", folder));
+        }
+        write_text("third/v.h", "#define VALUE 43\n");
+        expect_new_code(source, 43);
+        edit_unnoticed("third/v.h", "#define VALUE 44\n");
+        expect_new_code(source, 44);
+    }
+}
+
+TEST(a_copy_of_a_header_becomes_a_link_to_it) {
+    const char *text = "#pragma once\n#ifdef VALUE\n#undef VALUE\n#define VALUE 46\n#else\n#define "
+                       "VALUE 45\n#endif\n";
+    const char *first = write_text("first/a.h", text), *second = write_text("first/b.h", text);
+    ptxjit_cuda_source *source = in_two_folders("#include <a.h>\n#include <b.h>");
+    expect_new_code(source, 46);
+    assert_int_equal(unlink(second) | symlink(first, second), 0);
+    expect_new_code(source, 45);
+}
+
+TEST(line_info_names_the_working_folder) {
+    ptxjit_options *options = with_nvrtc(own(OWNED_MEMORY, realpath(".tools/cuda", NULL)));
+    SET_OPTION(options, generate_line_info, true);
+    const char *before = own(OWNED_MEMORY, getcwd(NULL, 0));
+    ptx_of(new_cuda(STORING("1")), options);
+    assert_int_equal(chdir(scratch_path(".")), 0);
+    const char *ptx = ptx_of(new_cuda(STORING("1")), options);
+    assert_int_equal(chdir(before), 0);
+    EXPECT_CONTAINS(ptx, "ptxjit-test-");
+}
+
+RUN_TESTS(CACHE_TEST(line_info_names_the_working_folder),
+          CACHE_TEST(a_copy_of_a_header_becomes_a_link_to_it),
+          CACHE_TEST(spaces_around_a_flag_hide_no_folder), CACHE_TEST(processes_race_on_one_cache),
           CACHE_TEST(a_nested_header_is_edited_and_keeps_its_time_stamp),
           CACHE_TEST(a_header_is_shadowed),
           CACHE_TEST(a_header_that_the_toolkit_includes_is_shadowed),

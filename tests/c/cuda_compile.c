@@ -218,7 +218,7 @@ TEST(host_code_hides_no_fault_of_a_kernel) {
     EXPECT_ERROR(ptxjit_cuda_source_compile(new_cuda(formatted("%s" STORING("helper()"), host)),
                                             PTXJIT_IMAGE_KIND_CUBIN, SM(90), NULL, &cubin,
                                             error_slot()),
-                 PTXJIT_STATUS_COMPILE_FAILED, "called_host_code");
+                 PTXJIT_STATUS_COMPILE_FAILED, "lacks___device__");
 }
 
 TEST(more_host_errors_than_nvrtc_lists) {
@@ -262,7 +262,38 @@ TEST(candle_and_cub_compile_unchanged) {
     assert_string_equal(ptxjit_compile_report_not_cached(ptxjit_compiled_report(ptx)), "");
 }
 
-RUN_TESTS(CACHE_TEST(the_code_is_nvrtcs_own_under_each_maths_flag),
+TEST(host_functions_are_left_out_in_any_layout) {
+    const char *layouts[] = {
+        "struct P { int x; int get() { return rand(); } };",
+        "struct B { int *p, n; B(int m) : p{nullptr}, n{m} { rand(); } };",
+        "__host__\nvoid f() { rand(); }",
+        "void f() {\n#define A 1 /* }\n */\nrand(); }",
+        "extern \"C\" { void f() { rand(); } void g() { rand(); } }",
+        "#include <vector>\nstd::vector<float> values(10);",
+        "void f() {\n#if 0\nif (a) {\n#endif\n}\n__global__ void between() {}\nvoid g() {\n#if "
+        "0\n}\n#endif\n}",
+    };
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        const char *ptx = ptx_of(
+            new_cuda(formatted("%s\n" STORING("3") "int main() { rand(); }", layouts[i])), NULL);
+        EXPECT_CONTAINS(ptx, ", 3;");
+        assert_int_equal(strstr(ptx, "between") != NULL, strstr(layouts[i], "between") != NULL);
+    }
+}
+
+TEST(where_nvrtc_computes_otherwise_than_nvcc_it_says_so) {
+    ptxjit_compiled *compiled =
+        compile_cuda(new_cuda(STORING("pow((float)*out, 2)")), PTXJIT_IMAGE_KIND_PTX, NULL);
+    EXPECT_CONTAINS(ptxjit_compile_report_log(ptxjit_compiled_report(compiled)), "nvcc in double");
+    EXPECT_ERROR(try_cuda(new_cuda(STORING("sizeof(int_fast32_t)")), NULL),
+                 PTXJIT_STATUS_COMPILE_FAILED, "int_fast32_t");
+    EXPECT_ERROR(try_cuda(new_cuda("typedef unsigned long uint64_t;"), NULL),
+                 PTXJIT_STATUS_COMPILE_FAILED, "--plain-nvrtc");
+}
+
+RUN_TESTS(CACHE_TEST(where_nvrtc_computes_otherwise_than_nvcc_it_says_so),
+          CACHE_TEST(host_functions_are_left_out_in_any_layout),
+          CACHE_TEST(the_code_is_nvrtcs_own_under_each_maths_flag),
           CACHE_TEST(headers_folders_defines_and_the_standard_apply),
           CACHE_TEST(each_kind_of_output_is_made),
           CACHE_TEST(a_fatbin_has_the_source_compiled_for_each_target),

@@ -141,7 +141,18 @@ TEST(what_a_link_cannot_honour_is_refused) {
                  PTXJIT_STATUS_NO_NVRTC, "nvidia-nvjitlink");
 }
 
-RUN_TESTS(CACHE_TEST(each_kind_of_root_gives_its_own_headers_and_linker),
+TEST(an_object_brings_its_maths_flags) {
+    ptxjit_linker *linker = new_lto_linker(NULL);
+    EXPECT_OK(add_image(linker, "lto-b-unfused.obj"));
+    EXPECT_ERROR(add_image(linker, "lto-a.obj"), PTXJIT_STATUS_OPTION_CONFLICT, "maths flags");
+    ptxjit_cuda_source *source = read_cuda("tests/images/a.cu");
+    CUDA(source, set_fused_multiply_add, false);
+    EXPECT_OK(ptxjit_linker_add_cuda(linker, source, error_slot()));
+    EXPECT_OK(try_link(linker));
+}
+
+RUN_TESTS(CACHE_TEST(an_object_brings_its_maths_flags),
+          CACHE_TEST(each_kind_of_root_gives_its_own_headers_and_linker),
           CACHE_TEST(a_missing_nvrtc_is_explained),
           CACHE_TEST(a_function_is_inlined_only_from_link_time_ir),
           CACHE_TEST(an_object_from_nvcc_links_with_our_own_compile),

@@ -183,7 +183,7 @@ static const char *float_opcodes(const char *flag, bool one_kernel) {
     ptxjit_cuda_source *source = new_cuda("extern \"C\" __global__ void k(float *x) { x[0] = x[1] "
                                           "* x[2] + x[3] / x[4] + sqrtf(x[5]); }");
     char *flags = own(OWNED_MEMORY, strdup(flag));
-    for (const char *each = strtok(flags, " "); each; each = strtok(NULL, " ")) {
+    for (const char *each = strtok(flags, ";"); each; each = strtok(NULL, ";")) {
         CUDA(source, add_flag, each);
     }
     CUDA(source, set_one_kernel, one_kernel);
@@ -201,9 +201,11 @@ TEST(the_one_kernel_route_keeps_the_maths_flags) {
     const char *flags[] = {"-w",
                            "--use_fast_math",
                            "--fmad=false",
-                           "-ftz true",
-                           "--prec-div=false -prec-sqrt=false",
-                           "--ftz=false --fmad=false --use_fast_math"};
+                           "-ftz;true",
+                           " --use_fast_math",
+                           "--prec-div=true ",
+                           "--prec-div=false;-prec-sqrt=false",
+                           "--ftz=false;--fmad=false;--use_fast_math"};
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         EXPECT_CONTAINS(float_opcodes(flags[i], true), "sqrt");
         assert_string_equal(float_opcodes(flags[i], true), float_opcodes(flags[i], false));
@@ -309,8 +311,18 @@ TEST(threads_that_ask_for_one_instance_get_one_kernel) {
     }
 }
 
+TEST(an_instance_is_not_mistaken_for_one_with_another_type_of_number) {
+    ptxjit_cuda_source *source = new_cuda("template <auto V> __global__ void k() {}");
+    CUDA(source, add_instance, "k<1ll>");
+    CUDA(source, add_instance, "k<2>");
+    ptxjit_module *module = load_cuda(gpu, source, NULL);
+    assert_string_equal(ptxjit_kernel_name(get_kernel(module, "k<1>")), "_Z1kILi1EEvv");
+    assert_string_equal(ptxjit_kernel_name(get_kernel(module, "k<2u>")), "_Z1kILj2EEvv");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        CACHED_TEST(an_instance_is_not_mistaken_for_one_with_another_type_of_number),
         CACHED_TEST(it_is_an_ordinary_module),
         CACHED_TEST(a_template_is_instantiated_when_asked_for_and_then_cached),
         CACHED_TEST(an_instance_is_not_mistaken_for_a_namesake_in_a_namespace),
