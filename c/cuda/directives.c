@@ -197,7 +197,7 @@ void ptxjit_directives_scan(text_buffer *text, const directive_visitor *visitor)
         return;
     ptxjit_text_view(text);
     join_lines(text);
-    scan self = {visitor, text->data, text->data + text->size, NULL, 0};
+    scan self = {visitor, text->data, text->data + text->size, text->data, 0};
     scan_for(&self, "#");
     scan_for(&self, "%:");
     if (is_exhausted(&self))

@@ -119,14 +119,13 @@ static void follow_directive(branches *self, span directive) {
         self->depth++;
         if (!self->skipping_from && span_starts_with(word, "if 0"))
             *self = (branches){self->depth, self->depth, true};
-    } else if (span_starts_with(word, "el") && self->is_never_taken &&
-               self->skipping_from == self->depth) {
-        *self = (branches){.depth = self->depth};
     } else if (span_starts_with(word, "el") && !self->skipping_from) {
         self->skipping_from = self->depth;
-    } else if (span_starts_with(word, "endif") && self->depth &&
-               self->depth-- == self->skipping_from) {
-        *self = (branches){.depth = self->depth};
+    } else if (span_starts_with(word, "el") || span_starts_with(word, "endif")) {
+        bool is_end = span_starts_with(word, "endif");
+        if (self->skipping_from == self->depth && (is_end || self->is_never_taken))
+            *self = (branches){.depth = self->depth};
+        self->depth -= is_end && self->depth;
     }
 }
 

@@ -1,9 +1,8 @@
 #include "cuda/survey.h"
 
-#include "base/name_map.h"
 #include "cuda/directives.h"
 #include "cuda/sha256.h"
-#include "cuda/standard_headers.h"
+#include "cuda/surveyor.h"
 #include "os/file.h"
 #include "os/folder.h"
 #include "os/glob.h"
@@ -12,59 +11,8 @@
 
 enum {
     MOST_FILES = 100000,
-    LONGEST_QUOTED = 100,
-    /* In the map of paths. */
-    ABSENT = NO_INDEX - 1,
-    /* In the map of names. */
-    SEVERAL = NO_INDEX - 2
+    LONGEST_QUOTED = 100
 };
-
-typedef enum file_origin {
-    USERS_MEMORY,
-    USERS_FILE,
-    OURS_OR_TOOLKITS
-} file_origin;
-
-typedef struct surveyed_file {
-    const char *path;
-    file_origin origin;
-    /* Freed once it has been scanned. */
-    text_buffer text;
-    /* What to give NVRTC in its place, for a user's file. */
-    const char *without_mark;
-} surveyed_file;
-
-typedef struct include_name {
-    const char *name;
-    bool was_searched;
-    /* The one file that it leads to, or NO_INDEX, or SEVERAL. */
-    uint32_t file;
-} include_name;
-
-typedef struct surveyor {
-    include_survey *out;
-    const survey_request *request;
-    /* The standard headers that a user's file stands in front of. */
-    string_list *hidden;
-    VECTOR(surveyed_file) files;
-    size_t current;
-    name_map paths;
-    name_map identities;
-    name_map name_places;
-    VECTOR(include_name) names;
-    text_buffer ledger;
-    /* One of those had been followed before that was known. */
-    bool is_outdated;
-    bool has_listed_thrust;
-    bool has_mark;
-    bool failed;
-} surveyor;
-
-static const char *keep(surveyor *self, span text) {
-    const char *copy = ptxjit_arena_string(&self->out->strings, text.data, text.size);
-    self->failed |= !copy;
-    return copy ? copy : "";
-}
 
 static void note_unknown(surveyor *self, const char *path, const char *what, span quoted) {
     if (self->out->unknown)
@@ -197,13 +145,6 @@ static include_name *name_entry(surveyor *self, span name) {
     return &self->names.items[*place];
 }
 
-static const standard_header *standard_for(const surveyor *self, const char *name) {
-    return self->request->source->is_plain_nvrtc ||
-                   ptxjit_strings_find(self->hidden, span_of(name)) != NO_INDEX
-               ? NULL
-               : ptxjit_standard_header(name);
-}
-
 /* NVRTC takes a header in memory before any file, so ours has to give way to the user's. */
 static void give_way(surveyor *self, const include_name *name) {
     const standard_header *ours = standard_for(self, name->name);
@@ -326,48 +267,6 @@ static void add_command_line(surveyor *self) {
     add_file(self, file);
 }
 
-static void add_with_line_marker(surveyor *self, const char *name, const surveyed_file *file) {
-    text_buffer text = {0};
-    text_puts(&text, "#line 1 \"");
-    for (const char *c = file->path; *c; c++)
-        ptxjit_text_printf(&text, "%s%c", *c == '"' || *c == '\\' ? "\\" : "",
-                           *c == '\n' ? '?' : *c);
-    ptxjit_text_printf(&text, "\"\n%s", file->without_mark);
-    self->failed |= text.failed;
-    header_list_add(&self->out->headers, name, keep(self, span_of(ptxjit_text_view(&text))));
-    ptxjit_text_free(&text);
-}
-
-/*
- * NVRTC stumbles over a byte-order mark, so such a file is given in memory. It then has no folder,
- * so all of the user's files are. That takes each of their names to have one meaning.
- */
-static void replace_marked_files(surveyor *self) {
-    bool is_safe = self->has_mark && !self->out->unknown;
-    for (size_t i = 0; is_safe && i < self->names.count; i++)
-        is_safe = self->names.items[i].file != SEVERAL;
-    for (size_t i = 0; is_safe && i < self->names.count; i++) {
-        const include_name *name = &self->names.items[i];
-        if (name->file != NO_INDEX && self->files.items[name->file].origin == USERS_FILE)
-            add_with_line_marker(self, name->name, &self->files.items[name->file]);
-    }
-}
-
-static void list_headers(surveyor *self) {
-    header_list *out = &self->out->headers;
-    const header_list *users = &self->request->source->headers;
-    ptxjit_strings_add_all(&out->names, &users->names);
-    ptxjit_strings_add_all(&out->texts, &users->texts);
-    replace_marked_files(self);
-    /* Only for the names that were seen is it known that no real file has them. */
-    for (const standard_header *each = ptxjit_standard_headers; each->name; each++)
-        if (standard_for(self, each->name) &&
-            (each->rank != YIELDS_TO_ANY ||
-             ptxjit_name_map_get(&self->name_places, span_of(each->name)) != NO_INDEX) &&
-            ptxjit_strings_find(&users->names, span_of(each->name)) == NO_INDEX)
-            header_list_add(out, each->name, each->text);
-}
-
 static bool survey_once(include_survey *out, const survey_request *request, string_list *hidden,
                         bool *is_outdated) {
     surveyor self = {.out = out, .request = request, .hidden = hidden};
@@ -376,7 +275,7 @@ static bool survey_once(include_survey *out, const survey_request *request, stri
     for (; self.current < self.files.count; self.current++)
         scan_current(&self);
     if (!self.failed)
-        list_headers(&self);
+        ptxjit_list_given_headers(&self);
     *is_outdated = self.is_outdated;
     free(self.files.items);
     free(self.names.items);
@@ -389,8 +288,8 @@ static bool survey_once(include_survey *out, const survey_request *request, stri
 
 bool ptxjit_survey_make(include_survey *self, const survey_request *request) {
     string_list hidden = {0};
-    bool made = true;
-    for (bool is_outdated = true; made && is_outdated;) {
+    bool is_outdated = false, made = survey_once(self, request, &hidden, &is_outdated);
+    while (made && is_outdated) {
         ptxjit_survey_free(self);
         made = survey_once(self, request, &hidden, &is_outdated);
     }

@@ -12,7 +12,7 @@ use crate::warm::Warm;
 #[derive(clap::Subcommand)]
 pub enum Cache {
     /// Compile every unit of the files, or those that a report names, with ptxas and no GPU
-    Warm(Warm),
+    Warm(Box<Warm>),
     /// Show the cache's folder, entries, size and limit
     Info(Folder),
     /// Remove the cache's entries, and no other file

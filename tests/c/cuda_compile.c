@@ -270,8 +270,8 @@ TEST(host_functions_are_left_out_in_any_layout) {
         "void f() {\n#define A 1 /* }\n */\nrand(); }",
         "extern \"C\" { void f() { rand(); } void g() { rand(); } }",
         "#include <vector>\nstd::vector<float> values(10);",
-        "void f() {\n#if 0\nif (a) {\n#endif\n}\n__global__ void between() {}\nvoid g() {\n#if "
-        "0\n}\n#endif\n}",
+        ("void f() {\n#if 0\nif (a) {\n#endif\n}\n__global__ void between() {}\nvoid g() {\n#if "
+         "0\n}\n#endif\n}"),
     };
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
         const char *ptx = ptx_of(

@@ -1,0 +1,70 @@
+/* A survey while it is being made. */
+#ifndef PTXJIT_CUDA_SURVEYOR_H
+#define PTXJIT_CUDA_SURVEYOR_H
+
+#include "base/name_map.h"
+#include "cuda/standard_headers.h"
+#include "cuda/survey.h"
+
+/* In place of a file's number: a path leads to none, and a name to more than one. */
+#define ABSENT (NO_INDEX - 1)
+#define SEVERAL (NO_INDEX - 2)
+
+typedef enum file_origin {
+    USERS_MEMORY,
+    USERS_FILE,
+    OURS_OR_TOOLKITS
+} file_origin;
+
+typedef struct surveyed_file {
+    const char *path;
+    file_origin origin;
+    /* Freed once it has been scanned. */
+    text_buffer text;
+    /* What to give NVRTC in its place, for a user's file. */
+    const char *without_mark;
+} surveyed_file;
+
+typedef struct include_name {
+    const char *name;
+    bool was_searched;
+    /* The one file that it leads to, or NO_INDEX, or SEVERAL. */
+    uint32_t file;
+} include_name;
+
+typedef struct surveyor {
+    include_survey *out;
+    const survey_request *request;
+    /* The standard headers that a user's file stands in front of. */
+    string_list *hidden;
+    VECTOR(surveyed_file) files;
+    size_t current;
+    name_map paths;
+    name_map identities;
+    name_map name_places;
+    VECTOR(include_name) names;
+    text_buffer ledger;
+    /* One of those had been followed before that was known. */
+    bool is_outdated;
+    bool has_listed_thrust;
+    bool has_mark;
+    bool failed;
+} surveyor;
+
+static inline const char *keep(surveyor *self, span text) {
+    const char *copy = ptxjit_arena_string(&self->out->strings, text.data, text.size);
+    self->failed |= !copy;
+    return copy ? copy : "";
+}
+
+static inline const standard_header *standard_for(const surveyor *self, const char *name) {
+    return self->request->source->is_plain_nvrtc ||
+                   ptxjit_strings_find(self->hidden, span_of(name)) != NO_INDEX
+               ? NULL
+               : ptxjit_standard_header(name);
+}
+
+/* given_headers.c: fills the survey's headers, once every file has been scanned. */
+void ptxjit_list_given_headers(surveyor *self);
+
+#endif
