@@ -57,7 +57,6 @@ static inline void header_list_add(header_list *self, const char *name, const ch
 static inline void header_list_free(header_list *self) {
     free((void *)self->names.items);
     free((void *)self->texts.items);
-    *self = (header_list){0};
 }
 
 #endif

@@ -288,10 +288,14 @@ static bool survey_once(include_survey *out, const survey_request *request, stri
 
 bool ptxjit_survey_make(include_survey *self, const survey_request *request) {
     string_list hidden = {0};
-    bool is_outdated = false, made = survey_once(self, request, &hidden, &is_outdated);
+    bool made = true, is_outdated = true;
     while (made && is_outdated) {
-        ptxjit_survey_free(self);
-        made = survey_once(self, request, &hidden, &is_outdated);
+        include_survey attempt = {0};
+        made = survey_once(&attempt, request, &hidden, &is_outdated);
+        if (is_outdated)
+            ptxjit_survey_free(&attempt);
+        else
+            *self = attempt;
     }
     free((void *)hidden.items);
     return made;
@@ -300,5 +304,4 @@ bool ptxjit_survey_make(include_survey *self, const survey_request *request) {
 void ptxjit_survey_free(include_survey *self) {
     header_list_free(&self->headers);
     ptxjit_arena_free(&self->strings);
-    *self = (include_survey){0};
 }
