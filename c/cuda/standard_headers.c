@@ -1,6 +1,7 @@
 /*
  * The C headers are written out, since libcu++'s take up to a second to read. Their types are the
- * same as libcu++'s, so both can be included. The C++ headers forward to cuda::std.
+ * same as libcu++'s, so both can be included. The C++ headers forward to cuda::std. Names of
+ * our own are reserved ones, since a user may define any other as a macro.
  */
 #include "cuda/standard_headers.h"
 
@@ -155,12 +156,14 @@ static const char math_h[] =
     "#define FP_NORMAL 4\n"
     "__device__ float pow(float, int) __attribute__((deprecated(\n"
     "  \"NVRTC computes pow(float, int) in float, and nvcc in double; write powf or cast\")));\n"
-    "template <class A, class B> struct __ptxjit_mixed {};\n"
-    "#define __PTXJIT_MIX(a, b) template <> struct __ptxjit_mixed<a, b> { typedef double type; };\n"
+    "template <class _A, class _B> struct __ptxjit_mixed {};\n"
+    "#define __PTXJIT_MIX(a, b) template <> struct __ptxjit_mixed<a, b> { typedef double __type; "
+    "};\n"
     "__PTXJIT_MIX(float, double) __PTXJIT_MIX(double, float) __PTXJIT_MIX(int, float)\n"
     "__PTXJIT_MIX(int, double) __PTXJIT_MIX(int, int)\n"
-    "template <class A, class B> __device__ typename __ptxjit_mixed<A, B>::type pow(A a, B b) {\n"
-    "  return pow((double)a, (double)b);\n"
+    "template <class _A, class _B> __device__ typename __ptxjit_mixed<_A, _B>::__type pow(_A __a, "
+    "_B __b) {\n"
+    "  return pow((double)__a, (double)__b);\n"
     "}\n"
     "#define __PTXJIT_F(name) using ::name; using ::name##f;\n"
     "namespace std {\n"
@@ -230,7 +233,7 @@ static const char cub_cuh[] =
 #define EMPTY(name) {name, "", YIELDS_TO_USERS}
 #define HOST_CLASS(name, head) \
     {name, "#pragma once\nnamespace std { " head " struct " name " {\n" \
-           "template <class... A> __device__ constexpr " name "(A...) {} }; }\n", YIELDS_TO_USERS}
+           "template <class... _A> __device__ constexpr " name "(_A...) {} }; }\n", YIELDS_TO_USERS}
 #define THRUST_FOR_HOST(name) {"thrust/" name ".h", "", YIELDS_TO_NONE}
 
 const standard_header ptxjit_standard_headers[] = {
@@ -254,7 +257,7 @@ const standard_header ptxjit_standard_headers[] = {
     FORWARD("numeric"), FORWARD("optional"), FORWARD("ratio"), FORWARD("span"), FORWARD("tuple"),
     FORWARD("type_traits"), FORWARD("utility"), FORWARD("variant"),
 
-    HOST_CLASS("string", ""), HOST_CLASS("vector", "template <class T>"),
+    HOST_CLASS("string", ""), HOST_CLASS("vector", "template <class _T>"),
     EMPTY("chrono"), EMPTY("exception"), EMPTY("fstream"), EMPTY("iomanip"),
     EMPTY("iostream"), EMPTY("map"), EMPTY("memory"), EMPTY("mutex"),
     EMPTY("random"), EMPTY("set"), EMPTY("sstream"), EMPTY("stdexcept"),

@@ -194,6 +194,16 @@ TEST(a_users_header_wins_over_a_standard_one) {
     EXPECT_CONTAINS(ptx_of(source, NULL), ", 8;");
 }
 
+TEST(a_users_macros_leave_the_standard_headers_alone) {
+    ptxjit_cuda_source *source =
+        new_cuda("#include <string>\n#include <vector>\n" STORING("T") "int main() {}");
+    const char *names[] = {"A", "B", "N", "T"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        CUDA(source, define, names[i], "9");
+    }
+    EXPECT_CONTAINS(ptx_of(source, NULL), ", 9;");
+}
+
 TEST(plain_nvrtc_adds_nothing) {
     ptxjit_cuda_source *source = new_cuda("typedef long int64_t;\n" STORING("sizeof(int64_t)"));
     CUDA(source, set_nvcc_compatible, false);
@@ -300,7 +310,9 @@ RUN_TESTS(CACHE_TEST(where_nvrtc_computes_otherwise_than_nvcc_it_says_so),
           CACHE_TEST(an_error_has_the_users_file_and_line), CACHE_TEST(wrong_arguments_are_refused),
           CACHE_TEST(files_compile_as_windows_saves_them),
           CACHE_TEST(the_standard_headers_serve_every_nvrtc),
-          CACHE_TEST(a_users_header_wins_over_a_standard_one), CACHE_TEST(plain_nvrtc_adds_nothing),
+          CACHE_TEST(a_users_header_wins_over_a_standard_one),
+          CACHE_TEST(a_users_macros_leave_the_standard_headers_alone),
+          CACHE_TEST(plain_nvrtc_adds_nothing),
           CACHE_TEST(a_launch_in_host_code_instantiates_its_kernel),
           CACHE_TEST(host_code_hides_no_fault_of_a_kernel),
           CACHE_TEST(more_host_errors_than_nvrtc_lists),
