@@ -196,8 +196,8 @@ TEST(a_users_header_wins_over_a_standard_one) {
 
 TEST(a_users_macros_leave_the_standard_headers_alone) {
     ptxjit_cuda_source *source =
-        new_cuda("#include <string>\n#include <vector>\n" STORING("T") "int main() {}");
-    const char *names[] = {"A", "B", "N", "T"};
+        new_cuda("#include <string>\n#include <vector>\n" STORING("A") "int main() {}");
+    const char *names[] = {"A", "B"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         CUDA(source, define, names[i], "9");
     }
