@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::ptr::{self, NonNull};
 
-use crate::ffi::{self, Bytes, owned_handle};
+use crate::ffi::{self, Bytes, ErrorSlot, owned_handle};
 use crate::{Arch, JitOptions, Result, Source, sys};
 
 /// A ptxas program that was found on this machine.
@@ -72,6 +72,50 @@ pub struct Packed {
     pub log: String,
 }
 
+type PackCall<S> = unsafe extern "C" fn(
+    *const S,
+    *const sys::ptxjit_arch,
+    usize,
+    *const sys::ptxjit_options,
+    *mut *mut sys::ptxjit_bytes,
+    *mut *mut sys::ptxjit_bytes,
+    ErrorSlot,
+) -> u32;
+
+impl Packed {
+    /// # Safety
+    ///
+    /// `source` must be live, and `pack` the C function that packs it.
+    pub(crate) unsafe fn make<S>(
+        pack: PackCall<S>,
+        source: *const S,
+        targets: &[Arch],
+        options: &JitOptions,
+    ) -> Result<Self> {
+        let targets: Vec<_> = targets.iter().map(|arch| arch.to_raw()).collect();
+        let options = options.to_raw()?;
+        let (mut fatbin, mut log) = (Bytes::NONE, Bytes::NONE);
+        // SAFETY: every argument outlives the call, and the bytes it gives are ours to free.
+        unsafe {
+            ffi::call(|error| {
+                pack(
+                    source,
+                    targets.as_ptr(),
+                    targets.len(),
+                    options.as_ptr(),
+                    &mut fatbin.0,
+                    &mut log.0,
+                    error,
+                )
+            })
+        }?;
+        Ok(Self {
+            fatbin: fatbin.into_vec()?,
+            log: log.into_text()?,
+        })
+    }
+}
+
 impl Source {
     /// Compiles the unit that holds `kernel`, or the whole module for `None`, with the ptxas that
     /// [`Ptxas::find`] finds. This needs no GPU and no driver.
@@ -112,26 +156,7 @@ impl Source {
     /// driver.
     #[doc(alias = "ptxjit_source_pack")]
     pub fn pack(&self, targets: &[Arch], options: &JitOptions) -> Result<Packed> {
-        let targets: Vec<_> = targets.iter().map(|arch| arch.to_raw()).collect();
-        let options = options.to_raw()?;
-        let (mut fatbin, mut log) = (Bytes::NONE, Bytes::NONE);
-        // SAFETY: every argument outlives the call, and the bytes it gives are ours to free.
-        unsafe {
-            ffi::call(|error| {
-                sys::ptxjit_source_pack(
-                    self.raw.as_ptr(),
-                    targets.as_ptr(),
-                    targets.len(),
-                    options.as_ptr(),
-                    &mut fatbin.0,
-                    &mut log.0,
-                    error,
-                )
-            })
-        }?;
-        Ok(Packed {
-            fatbin: fatbin.into_vec()?,
-            log: log.into_text()?,
-        })
+        // SAFETY: the handle is live.
+        unsafe { Packed::make(sys::ptxjit_source_pack, self.raw.as_ptr(), targets, options) }
     }
 }

@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 use std::time::Duration;
 use std::{fmt, slice};
 
-use crate::ffi::{self, Bytes, owned_handle};
+use crate::ffi::{self, owned_handle};
 use crate::{Arch, CudaSource, ImageKind, JitOptions, Packed, Result, sys};
 
 impl CudaSource {
@@ -40,27 +40,16 @@ impl CudaSource {
     /// PTX for the lowest.
     #[doc(alias = "ptxjit_cuda_source_pack")]
     pub fn pack(&self, targets: &[Arch], options: &JitOptions) -> Result<Packed> {
-        let targets: Vec<_> = targets.iter().map(|arch| arch.to_raw()).collect();
-        let (source, options) = (self.to_raw()?, options.to_raw()?);
-        let (mut fatbin, mut log) = (Bytes::NONE, Bytes::NONE);
-        // SAFETY: every argument outlives the call, and the bytes it gives are ours to free.
+        let source = self.to_raw()?;
+        // SAFETY: the source outlives the call.
         unsafe {
-            ffi::call(|error| {
-                sys::ptxjit_cuda_source_pack(
-                    source.as_ptr(),
-                    targets.as_ptr(),
-                    targets.len(),
-                    options.as_ptr(),
-                    &mut fatbin.0,
-                    &mut log.0,
-                    error,
-                )
-            })
-        }?;
-        Ok(Packed {
-            fatbin: fatbin.into_vec()?,
-            log: log.into_text()?,
-        })
+            Packed::make(
+                sys::ptxjit_cuda_source_pack,
+                source.as_ptr(),
+                targets,
+                options,
+            )
+        }
     }
 }
 

@@ -1,10 +1,9 @@
 //! The folder of compiled units that loads look in first.
 
 use std::any::Any;
-use std::ffi::{OsStr, c_void};
+use std::ffi::c_void;
 use std::fmt;
 use std::ops::ControlFlow;
-use std::os::unix::ffi::OsStrExt;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::ptr::NonNull;
@@ -50,8 +49,7 @@ impl DiskCache {
     #[doc(alias = "ptxjit_disk_cache_dir")]
     pub fn dir(&self) -> &Path {
         // SAFETY: the handle is live, and the string belongs to it.
-        let path = unsafe { ffi::c_str(sys::ptxjit_disk_cache_dir(self.raw.as_ptr())) };
-        Path::new(OsStr::from_bytes(path.to_bytes()))
+        unsafe { ffi::path(sys::ptxjit_disk_cache_dir(self.raw.as_ptr())) }
     }
 
     /// The most bytes that its entries may take.

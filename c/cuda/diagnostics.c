@@ -1,6 +1,6 @@
 #include "cuda/diagnostics.h"
 
-#include "syntax/position.h"
+#include "syntax/input.h"
 
 /* What NVRTC calls the text that it makes of the names to instantiate. */
 #define NAMES_FILE "__nv_name_map"

@@ -1,6 +1,7 @@
 #include "cuda/directives.h"
 
 #include "base/vector.h"
+#include "syntax/lexer.h"
 
 #include <strings.h>
 
@@ -63,7 +64,7 @@ static const char *skip_space(scan *self, const char *at) {
 
 static span word_at(const char *at) {
     span word = {at, 0};
-    while (is_word_char(at[word.size]))
+    while (ptxjit_is_name_character(at[word.size]))
         word.size++;
     return word;
 }

@@ -20,8 +20,4 @@ typedef struct directive_visitor {
 /* It joins continued lines in place. */
 void ptxjit_directives_scan(text_buffer *text, const directive_visitor *visitor);
 
-static inline bool is_word_char(char c) {
-    return is_digit(c) || c == '_' || c == '$' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-}
-
 #endif

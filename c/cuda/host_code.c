@@ -2,8 +2,8 @@
 
 #include "base/vector.h"
 #include "cuda/diagnostics.h"
-#include "cuda/directives.h"
 #include "cuda/standard_headers.h"
+#include "syntax/lexer.h"
 
 #include <stdlib.h>
 
@@ -54,8 +54,9 @@ static const char *end_of_raw_literal(const char *at) {
 /* A word, a number, a literal, a comment, a whole directive, or else one byte. Empty at the end. */
 static span token_at(const char *at) {
     const char *end = at + (*at != '\0');
-    if (is_word_char(*at)) {
-        while (is_word_char(*end) || (is_digit(*at) && *end == '\'' && is_word_char(end[1])))
+    if (ptxjit_is_name_character(*at)) {
+        while (ptxjit_is_name_character(*end) ||
+               (is_digit(*at) && *end == '\'' && ptxjit_is_name_character(end[1])))
             end++;
         if (*end == '"' && end[-1] == 'R')
             end = end_of_raw_literal(end);
@@ -91,7 +92,7 @@ static const char *end_of_head(const char *name) {
          token = next_token(token)) {
         char c = *token.data;
         /* In `B() : size{0} {`, the first brace follows a member's name. */
-        bool opens_member = has_initializers && (is_word_char(last) || last == '>');
+        bool opens_member = has_initializers && (ptxjit_is_name_character(last) || last == '>');
         if (!depth && (c == ';' || (c == '{' && !opens_member)))
             return has_params ? token.data : NULL;
         has_initializers |= !depth && c == ':' && has_params && last != ':' && token.data[1] != ':';

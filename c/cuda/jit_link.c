@@ -6,7 +6,7 @@
 #include "cuda/flags.h"
 #include "cuda/nvrtc_api.h"
 #include "image/bundle.h"
-#include "os/shared_object.h"
+#include "syntax/foreign.h"
 
 #include <stdio.h>
 
@@ -29,10 +29,7 @@ typedef struct link_api {
 #define ROW(field, name)                                                                           \
     { offsetof(link_api, field), name }
 
-static const struct {
-    size_t offset;
-    const char *name;
-} functions[] = {
+static const api_function functions[] = {
     ROW(create, "Create"),
     ROW(destroy, "Destroy"),
     ROW(add, "AddData"),
@@ -68,12 +65,10 @@ static ptxjit_status open_api(link_run *self, bool *is_exact, ptxjit_error **err
         char name[64];
         (void)snprintf(name, sizeof name, "__nvJitLink%s_%.2s_0", functions[i].name,
                        toolkit->version);
-        void *symbol = ptxjit_shared_object_symbol(library, name);
-        if (!symbol)
+        if (!ptxjit_api_bind(&self->api, (api_function){functions[i].offset, name}, library))
             return FAIL(error, PTXJIT_STATUS_NO_NVRTC,
                         "`%s` has no %s, so it is not nvJitLink %.2s", toolkit->linker.path, name,
                         toolkit->version);
-        memcpy((char *)&self->api + functions[i].offset, (const void *)&symbol, sizeof symbol);
     }
     return PTXJIT_STATUS_OK;
 }

@@ -4,8 +4,6 @@
 
 #include "cuda/toolkit.h"
 
-#define IR_MAGIC "\xED\x43\x4E\x7F"
-
 /* Link-time IR, PTX with its NUL, a cubin or a fatbin. */
 typedef struct link_piece {
     const char *name;

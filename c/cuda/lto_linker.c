@@ -6,6 +6,7 @@
 #include "cuda/jit_link.h"
 #include "image/fatbin.h"
 #include "os/file.h"
+#include "syntax/foreign.h"
 
 typedef struct lto_input {
     link_piece piece;

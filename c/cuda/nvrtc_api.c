@@ -13,10 +13,7 @@ enum {
 #define ROW(field, symbol)                                                                         \
     { offsetof(nvrtc_api, field), symbol }
 
-static const struct {
-    size_t offset;
-    const char *symbol;
-} functions[] = {
+static const api_function functions[] = {
     ROW(version, "nvrtcVersion"),
     ROW(arch_count, "nvrtcGetNumSupportedArchs"),
     ROW(archs, "nvrtcGetSupportedArchs"),
@@ -37,6 +34,12 @@ static const struct {
     ROW(install_headers, "nvrtcInstallBundledHeaders"),
 };
 
+bool ptxjit_api_bind(void *api, api_function function, void *library) {
+    void *symbol = ptxjit_shared_object_symbol(library, function.name);
+    memcpy((char *)api + function.offset, (const void *)&symbol, sizeof symbol);
+    return symbol != NULL;
+}
+
 ptxjit_status ptxjit_nvrtc_api_open(const ptxjit_nvrtc *toolkit, nvrtc_api *out,
                                     ptxjit_error **error) {
     void *library = NULL;
@@ -44,14 +47,12 @@ ptxjit_status ptxjit_nvrtc_api_open(const ptxjit_nvrtc *toolkit, nvrtc_api *out,
     if (toolkit->builtins)
         TRY(ptxjit_tool_open(&(tool_file){.path = toolkit->builtins}, &library, NULL, error));
     TRY(ptxjit_tool_open(&toolkit->compiler, &library, &out->is_exact, error));
-    for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        void *symbol = ptxjit_shared_object_symbol(library, functions[i].symbol);
-        if (!symbol && functions[i].offset != offsetof(nvrtc_api, install_headers))
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        if (!ptxjit_api_bind(out, functions[i], library) &&
+            functions[i].offset != offsetof(nvrtc_api, install_headers))
             return FAIL(error, PTXJIT_STATUS_NO_NVRTC,
                         "`%s` has no %s, so it is not NVRTC 12 or 13", toolkit->compiler.path,
-                        functions[i].symbol);
-        memcpy((char *)out + functions[i].offset, (const void *)&symbol, sizeof symbol);
-    }
+                        functions[i].name);
     int major = 0, minor = 0;
     out->version(&major, &minor);
     out->release = (uint32_t)(major * 10 + minor);

@@ -19,6 +19,15 @@ typedef struct result_getter {
     int (*get)(void *owner, char *out);
 } result_getter;
 
+/* A function of either library, and the place of its pointer in that library's struct. */
+typedef struct api_function {
+    size_t offset;
+    const char *name;
+} api_function;
+
+/* False if the library lacks it, which leaves the pointer NULL. */
+bool ptxjit_api_bind(void *api, api_function function, void *library);
+
 typedef struct nvrtc_api {
     /* 10 * major + minor. */
     uint32_t release;

@@ -27,8 +27,7 @@ static ptxjit_status keep_text(ptxjit_cuda_source *self, span text, const char *
         return FAIL(error, PTXJIT_STATUS_LIMIT_EXCEEDED,
                     "`%s` is larger than the limit of %d bytes", name, MAX_CUDA_SIZE);
     TRY(refuse_binary(text, name, error));
-    if (span_starts_with(text, BYTE_ORDER_MARK))
-        text = span_skip(text, strlen(BYTE_ORDER_MARK));
+    text = without_byte_order_mark(text);
     *out = ptxjit_arena_string(&self->strings, text.data, text.size);
     return *out ? PTXJIT_STATUS_OK : fail_memory(error);
 }

@@ -8,8 +8,6 @@
 
 #include <stdlib.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 enum {
     MAX_CUDA_SIZE = 256 << 20
 };

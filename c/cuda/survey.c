@@ -6,6 +6,7 @@
 #include "os/file.h"
 #include "os/folder.h"
 #include "os/glob.h"
+#include "syntax/input.h"
 
 #include <errno.h>
 
@@ -29,9 +30,8 @@ static uint32_t add_file(surveyor *self, surveyed_file file) {
     span text = {ptxjit_text_view(&file.text), file.text.size};
     ledger_add_digest(&self->ledger, digest_of(text));
     if (file.origin == USERS_FILE) {
-        bool has_mark = span_starts_with(text, BYTE_ORDER_MARK);
-        self->has_mark |= has_mark;
-        file.without_mark = keep(self, span_skip(text, has_mark ? strlen(BYTE_ORDER_MARK) : 0));
+        self->has_mark |= span_starts_with(text, BYTE_ORDER_MARK);
+        file.without_mark = keep(self, without_byte_order_mark(text));
     }
     if (VECTOR_PUSH(&self->files, file))
         return (uint32_t)self->files.count - 1;

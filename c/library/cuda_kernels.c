@@ -1,9 +1,9 @@
 /* From a kernel's name to the compile of the source that has it. */
-#include "cuda/directives.h"
 #include "library/cuda_library.h"
 #include "library/state.h"
 #include "names/cpp_name.h"
 #include "names/demangle.h"
+#include "syntax/lexer.h"
 
 enum {
     /* Each compile takes a few hundred MB. */
@@ -59,7 +59,7 @@ static ptxjit_status find_symbol_part(wanted_kernel *self, const char **word,
     cpp_name name;
     bool was_read = ptxjit_cpp_name_read(&name, self->name), is_word = was_read && name.base.size;
     for (size_t i = 0; is_word && i < name.base.size; i++)
-        is_word = is_word_char(name.base.data[i]);
+        is_word = ptxjit_is_name_character(name.base.data[i]);
     *word = is_word ? ptxjit_arena_string(&self->strings, name.base.data, name.base.size) : NULL;
     ptxjit_cpp_name_free(&name);
     return was_read && (*word || !is_word) ? PTXJIT_STATUS_OK : fail_memory(error);
@@ -207,7 +207,7 @@ static ptxjit_status settle_together(batch *self, const string_list *names, ptxj
         const char *symbol = ptxjit_compiled_symbol(compiled, each->name);
         if (each->shares_state)
             ptxjit_parts_settle_kernel(&library->parts, each->name, symbol ? symbol : each->symbol,
-                                       &fresh, &(part_symbol){0}, &each->failure);
+                                       &fresh, &each->failure);
     }
     ptxjit_part_free(fresh, library->device.context);
     return PTXJIT_STATUS_OK;
@@ -241,7 +241,7 @@ static ptxjit_status settle_all(batch *self, ptxjit_error **error) {
             wanted_kernel *each = &self->kernels.items[i];
             if (!each->failure && !each->shares_state && (each->part || !has_part))
                 ptxjit_parts_settle_kernel(&self->library->parts, each->name, each->symbol,
-                                           &each->part, &(part_symbol){0}, &each->failure);
+                                           &each->part, &each->failure);
         }
     }
     for (size_t i = 0; i < self->kernels.count; i++)

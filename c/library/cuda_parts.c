@@ -179,8 +179,7 @@ static ptxjit_status claim_kernel(cuda_parts *self, const char *name, const char
 }
 
 ptxjit_status ptxjit_parts_settle_kernel(cuda_parts *self, const char *name, const char *symbol,
-                                         cuda_part **fresh, part_symbol *out,
-                                         ptxjit_error **error) {
+                                         cuda_part **fresh, ptxjit_error **error) {
     mutex_lock(&self->lock);
     uint32_t place = ptxjit_name_map_get(&self->kernels, span_of(symbol));
     ptxjit_status status = PTXJIT_STATUS_OK;
@@ -191,8 +190,6 @@ ptxjit_status ptxjit_parts_settle_kernel(cuda_parts *self, const char *name, con
     if (status == PTXJIT_STATUS_OK &&
         !(map_to(self, &self->kernels, symbol, place) && map_to(self, &self->kernels, name, place)))
         status = fail_memory(error);
-    if (status == PTXJIT_STATUS_OK)
-        *out = self->places.items[place];
     mutex_unlock(&self->lock);
     return status;
 }

@@ -52,7 +52,7 @@ bool ptxjit_parts_recall(cuda_parts *self, const char *name, part_symbol *out);
  * taken over and set to NULL. It may be NULL from the start.
  */
 ptxjit_status ptxjit_parts_settle_kernel(cuda_parts *self, const char *name, const char *symbol,
-                                         cuda_part **fresh, part_symbol *out, ptxjit_error **error);
+                                         cuda_part **fresh, ptxjit_error **error);
 ptxjit_status ptxjit_parts_settle_variable(cuda_parts *self, const char *name, part_symbol *out,
                                            ptxjit_error **error);
 

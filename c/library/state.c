@@ -1,7 +1,7 @@
 #include "library/state.h"
 
-#include "cuda/directives.h"
 #include "names/demangle.h"
+#include "syntax/lexer.h"
 
 #include <stdlib.h>
 
@@ -17,7 +17,7 @@ static const char *lasting_name(span symbol, arena *memory) {
     ptxjit_text_free(&name);
     for (char *start = copy; start && (start = strstr(start, mark));) {
         const char *end = start;
-        while (is_word_char(*end))
+        while (ptxjit_is_name_character(*end))
             end++;
         end += strspn(end, ":");
         memmove(start, end, strlen(end) + 1);

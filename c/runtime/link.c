@@ -73,9 +73,8 @@ static ptxjit_status explain(link_run *self, const unit_route *route, cu_result 
 /* Once a compile has failed in a process, the driver reports success for undefined symbols. */
 static ptxjit_status check_step(link_run *self, const unit_route *route, cu_result result,
                                 ptxjit_error **error) {
-    static const char mark[] = "error   : ";
     span log = ptxjit_driver_error_log(self->options);
-    if (result == CU_OK && memmem(log.data, log.size, mark, strlen(mark)))
+    if (result == CU_OK && span_contains(log, "error   : "))
         result = CU_INVALID_SOURCE;
     return result == CU_OK ? PTXJIT_STATUS_OK : explain(self, route, result, error);
 }

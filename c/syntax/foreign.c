@@ -44,7 +44,7 @@ const char *ptxjit_unreadable_format(span start) {
         {0, MAGIC("\xCA\xFE\xBA\xBE"), FOR_MACOS ", or a Java class"},
         {0, MAGIC("BC\xC0\xDE"), BITCODE},
         {0, MAGIC("\xDE\xC0\x17\x0B"), BITCODE},
-        {0, MAGIC("\xED\x43\x4E\x7F"),
+        {0, MAGIC(IR_MAGIC),
          "is NVVM IR for link-time optimisation, which only a link with LTO takes"},
         {0, MAGIC("\177TileIR"), "is Tile IR; compile it first with tileiras"},
         {0, MAGIC("__CLANG_OFFLOAD_BUNDLE__"), "is a bundle of clang-offload-bundler" UNPACK_IT},

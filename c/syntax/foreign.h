@@ -4,6 +4,9 @@
 
 #include "base/span.h"
 
+/* How link-time IR starts. */
+#define IR_MAGIC "\xED\x43\x4E\x7F"
+
 /* Words that follow the name of a container that nothing here reads, or NULL. */
 const char *ptxjit_unreadable_format(span start);
 /* The same for anything that is known not to be PTX text. */

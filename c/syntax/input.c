@@ -7,27 +7,22 @@
 
 #include <stdlib.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define BINARY_DATA "is binary data, but not a cubin, a fatbin, a host file or an archive"
-
-static bool contains(span text, const char *word) {
-    return memmem(text.data, text.size, word, strlen(word)) != NULL;
-}
 
 /* Why text that does not start with `.version` cannot be PTX, or NULL if a compiler might disagree.
  */
 static const char *missing_version(span text, token first) {
-    if (first.kind == TOKEN_END && contains(text, "\r.version"))
+    if (first.kind == TOKEN_END && span_contains(text, "\r.version"))
         return "ends its lines with CR alone, so its first comment never ends; save it with LF or "
                "CRLF";
     if (first.kind == TOKEN_END)
         return text.size ? "is empty but for spacing and comments" : "is empty";
-    if (contains(text, "__global__") || contains(text, "__device__") ||
+    if (span_contains(text, "__global__") || span_contains(text, "__device__") ||
         span_starts_with(span_skip(text, first.start), "#include"))
         return "looks like CUDA C++ source, not PTX; load it as that, or compile it first with "
                "`nvcc -ptx`";
-    return contains(text, ".version") ? NULL
-                                      : "is not PTX, which starts with a `.version` directive";
+    return span_contains(text, ".version") ? NULL
+                                           : "is not PTX, which starts with a `.version` directive";
 }
 
 static ptxjit_status refuse(const named_text *file, const char *why, ptxjit_error **error) {
@@ -51,7 +46,7 @@ static ptxjit_status accept(named_text *file, ptxjit_error **error) {
         return fail_memory(error);
 
     const char *nul = memchr(text->data, '\0', text->size);
-    if (nul && !contains(*text, ".version"))
+    if (nul && !span_contains(*text, ".version"))
         return refuse(file, BINARY_DATA, error);
     if (nul) {
         text_buffer message = {0};
@@ -78,26 +73,23 @@ static ptxjit_status accept(named_text *file, ptxjit_error **error) {
     return PTXJIT_STATUS_OK;
 }
 
-static span without_mark(span text) {
-    return span_skip(text, span_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
-}
-
 bool ptxjit_input_starts_like_ptx(span text) {
-    text = without_mark((span){text.data, text.size < MAX_PTX_SIZE ? text.size : MAX_PTX_SIZE});
+    text = without_byte_order_mark(
+        (span){text.data, text.size < MAX_PTX_SIZE ? text.size : MAX_PTX_SIZE});
     return span_is(token_text(text, ptxjit_lex(text, 0)), ".version");
 }
 
 ptxjit_status ptxjit_input_judge_text(const void *start, size_t size, const char *name,
                                       size_t *limit, ptxjit_error **error) {
     *limit = MAX_PTX_SIZE;
-    span text = without_mark((span){start, size < MAX_PTX_SIZE ? size : MAX_PTX_SIZE});
+    span text = without_byte_order_mark((span){start, size < MAX_PTX_SIZE ? size : MAX_PTX_SIZE});
     const char *why = ptxjit_foreign_format(text);
     token first = ptxjit_lex(text, 0);
     /* A comment or a line marker may go on past the start. */
     bool is_undecided = first.end == text.size || first.kind == TOKEN_OPEN_COMMENT ||
                         (text.data[first.start] == '#' &&
                          !memchr(text.data + first.start, '\n', text.size - first.start));
-    if (!why && !contains(text, ".version") && memchr(text.data, '\0', text.size))
+    if (!why && !span_contains(text, ".version") && memchr(text.data, '\0', text.size))
         why = BINARY_DATA;
     if (!why && !is_undecided && !ptxjit_input_starts_like_ptx(text))
         why = missing_version(text, first);

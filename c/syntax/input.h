@@ -7,6 +7,12 @@
 /* Offsets are 32 bits wide, and compilers count lines in an int. */
 #define MAX_PTX_SIZE ((size_t)INT32_MAX)
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+static inline span without_byte_order_mark(span text) {
+    return span_skip(text, span_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+}
+
 /* Where text comes from: a file if `path` is set, and otherwise memory. `name` may be NULL. */
 typedef struct input_request {
     const char *name;
