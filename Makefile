@@ -320,8 +320,8 @@ $(BASIC_IMAGES): $(wildcard tests/images/* tests/images/cases/*) | setup-cuda
 $(IMAGES): $(BASIC_IMAGES) | setup-images
 	tests/images/build $(@D) --other-toolkits && touch $@
 
-$(RUNTIME_PROGRAMS): $(wildcard tests/shim/runtime/* tests/fixtures/slicing/*) \
-		| setup-cuda setup-images setup-cudart12
+$(RUNTIME_PROGRAMS): $(wildcard tests/shim/runtime/* tests/fixtures/slicing/* tests/support/*) \
+		| build-cmake setup-cuda setup-images setup-cudart12
 	tests/shim/runtime/build $(@D) && touch $@
 
 CORPUS_SOURCE = tests/real/$(basename $*).cu
