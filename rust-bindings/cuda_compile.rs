@@ -37,7 +37,7 @@ impl CudaSource {
     }
 
     /// Like [`Source::pack`](crate::Source::pack). The source is compiled for each target, and to
-    /// PTX for the lowest.
+    /// PTX for the lowest. A target with a suffix is taken for that only if all have one.
     #[doc(alias = "ptxjit_cuda_source_pack")]
     pub fn pack(&self, targets: &[Arch], options: &JitOptions) -> Result<Packed> {
         let source = self.to_raw()?;

@@ -61,6 +61,16 @@ static ptxjit_status pack(const ahead_of_time *self, const ptxjit_arch *targets,
     return status;
 }
 
+/* PTX for a target with a suffix does not serve every later GPU. */
+static ptxjit_arch most_portable(const ptxjit_arch *targets, size_t count) {
+    ptxjit_arch best = targets[0];
+    for (size_t i = 1; i < count; i++)
+        if (!targets[i].suffix == !best.suffix ? targets[i].number < best.number
+                                               : !targets[i].suffix)
+            best = targets[i];
+    return best;
+}
+
 ptxjit_status ptxjit_cuda_source_pack(const ptxjit_cuda_source *source, const ptxjit_arch *targets,
                                       size_t count, const ptxjit_options *options,
                                       ptxjit_bytes **fatbin, ptxjit_bytes **log,
@@ -73,14 +83,10 @@ ptxjit_status ptxjit_cuda_source_pack(const ptxjit_cuda_source *source, const pt
         return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
                     "there is no target to pack a cubin for");
     REQUIRE(targets);
-    ptxjit_arch lowest = targets[0];
-    for (size_t i = 1; i < count; i++)
-        if (targets[i].number < lowest.number ||
-            (targets[i].number == lowest.number && !targets[i].suffix))
-            lowest = targets[i];
     ahead_of_time self = {0};
-    ptxjit_status status = compile(&self, source, PTXJIT_IMAGE_KIND_PTX, lowest,
-                                   ptxjit_options_or_default(options), error);
+    ptxjit_status status =
+        compile(&self, source, PTXJIT_IMAGE_KIND_PTX, most_portable(targets, count),
+                ptxjit_options_or_default(options), error);
     if (status == PTXJIT_STATUS_OK)
         status = pack(&self, targets, count, fatbin, log, error);
     return finish(&self, status);

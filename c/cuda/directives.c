@@ -71,16 +71,6 @@ static const char *after(span text) {
     return text.data + text.size;
 }
 
-static bool take_literal_name(scan *self, const char *at) {
-    if (*at != '"' && *at != '<')
-        return false;
-    span name = {at + 1, strcspn(at + 1, *at == '"' ? "\"\r\n" : ">\r\n")};
-    self->effort += name.size;
-    if (name.size)
-        self->visitor->names_file(self->visitor->data, name, *at == '"');
-    return true;
-}
-
 /* Libraries wrap __has_include in macros that end the same way. */
 static bool tests_for_file(span word) {
     static const char *const endings[] = {"has_include", "has_include_next", "has_embed", NULL};
@@ -91,17 +81,37 @@ static bool tests_for_file(span word) {
     return false;
 }
 
-/* `macro` is the name that a #define defines, or empty in a condition. */
-static void read_file_test(scan *self, span macro, const char *at) {
-    at = skip_space(self, at);
+static bool take_literal_name(scan *self, span keyword, const char *at) {
+    if (*at != '"' && *at != '<')
+        return false;
+    span name = {at + 1, strcspn(at + 1, *at == '"' ? "\"\r\n" : ">\r\n")};
+    self->effort += name.size;
+    if (name.size)
+        self->visitor->names_file(self->visitor->data,
+                                  (file_use){keyword, name, *at == '"', tests_for_file(keyword)});
+    return true;
+}
+
+/* Whether a macro's only parameter is all that it gives to a test. */
+static bool hands_parameter_on(span macro, const char *operand) {
+    if (*after(macro) != '(')
+        return false;
+    span parameter = word_at(after(macro) + 1), given = word_at(operand);
+    return *after(parameter) == ')' && *after(given) == ')' && span_equal(parameter, given);
+}
+
+/* `macro` is the name that a #define defines, or empty anywhere else. */
+static void read_file_test(scan *self, span macro, span keyword) {
+    const char *at = skip_space(self, after(keyword));
     const char *operand = *at == '(' ? skip_space(self, at + 1) : at;
     bool is_known = false;
     if (!macro.size)
-        is_known = *at != '(' || take_literal_name(self, operand);
+        is_known = *at != '(' || take_literal_name(self, keyword, operand);
     else if (tests_for_file(macro))
-        is_known = *at == '(' && *after(word_at(operand)) == ')';
+        is_known = *at == '(' && hands_parameter_on(macro, operand);
     else /* Where a quoted name leads depends on the file that uses the macro. */
-        is_known = *after(macro) != '(' && *operand == '<' && take_literal_name(self, operand);
+        is_known =
+            *after(macro) != '(' && *operand == '<' && take_literal_name(self, keyword, operand);
     if (!is_known)
         give_up(self, operand);
 }
@@ -115,7 +125,7 @@ static void read_file_tests(scan *self, span macro, const char *at) {
             in_comment_until = skip_space(self, at);
         span word = word_at(at);
         if (tests_for_file(word))
-            read_file_test(self, macro, after(word));
+            read_file_test(self, macro, word);
         at += word.size ? word.size : 1;
         self->effort += word.size + 1;
     }
@@ -165,16 +175,17 @@ static const char *read_directive(scan *self, const char *at) {
     static const char *const includes[] = {"include", "include_next", "import", "embed", NULL};
     span word = word_at(skip_space(self, at));
     const char *operand = skip_space(self, after(word));
-    const char *branch_end = self->visitor->skips_host_branches && may_start_line(self) &&
+    const char *branch_end = self->visitor->is_toolkits && may_start_line(self) &&
                                      rules_out_nvrtc(word, rest_of_line(operand))
                                  ? end_of_includes(operand)
                                  : NULL;
     if (branch_end)
         return branch_end - 1;
     if (span_is_one_of(word, includes)) {
-        if (!take_literal_name(self, operand) && may_start_line(self))
+        if (!take_literal_name(self, word, operand) && may_start_line(self))
             give_up(self, operand);
     } else if (span_is(word, "define") && may_start_line(self)) {
+        self->visitor->defines_macro(self->visitor->data, word_at(operand));
         read_file_tests(self, word_at(operand), after(word_at(operand)));
     } else if ((span_is(word, "if") || span_is(word, "elif")) && may_start_line(self)) {
         read_file_tests(self, span_of(""), operand);
@@ -191,6 +202,30 @@ static void scan_for(scan *self, const char *mark) {
     }
 }
 
+static bool is_in_define(scan *self, const char *at) {
+    const char *line = at;
+    while (line > self->start && line[-1] != '\n' && line[-1] != '\r')
+        line--;
+    self->effort += (size_t)(at - line);
+    self->directive = line + strspn(line, BLANKS);
+    return *self->directive == '#' &&
+           span_is(word_at(skip_space(self, self->directive + 1)), "define");
+}
+
+/* NVRTC also takes __has_include in ordinary code. */
+static void scan_code(scan *self) {
+    const size_t before = strlen("has");
+    for (const char *at = self->start;
+         !is_exhausted(self) && (at = memchr(at, '_', (size_t)(self->end - at))); at++) {
+        if ((size_t)(at - self->start) < before || strncasecmp(at - before, "has", before) != 0)
+            continue;
+        span word = word_at(at - before);
+        self->effort += word.size;
+        if (tests_for_file(word) && !is_in_define(self, at))
+            read_file_test(self, span_of(""), word);
+    }
+}
+
 void ptxjit_directives_scan(text_buffer *text, const directive_visitor *visitor) {
     if (!text->size)
         return;
@@ -199,6 +234,8 @@ void ptxjit_directives_scan(text_buffer *text, const directive_visitor *visitor)
     scan self = {visitor, text->data, text->data + text->size, text->data, 0};
     scan_for(&self, "#");
     scan_for(&self, "%:");
+    if (!visitor->is_toolkits)
+        scan_code(&self);
     if (is_exhausted(&self))
         give_up(&self, self.end);
 }

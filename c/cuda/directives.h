@@ -7,14 +7,24 @@
 
 #include "base/text.h"
 
+typedef struct file_use {
+    /* `include`, `__has_include` or one of their kin. */
+    span keyword;
+    span name;
+    bool is_quoted;
+    /* It only asks whether the file exists. */
+    bool is_test;
+} file_use;
+
 typedef struct directive_visitor {
-    void (*names_file)(void *data, span name, bool is_quoted);
+    void (*names_file)(void *data, file_use use);
+    void (*defines_macro)(void *data, span name);
     /* A directive whose file only a preprocessor could tell. `operand` starts where the name would.
      */
     void (*computes_name)(void *data, span directive, span operand);
     void *data;
-    /* For the toolkit's headers: passes over the short branches that are plainly not for NVRTC. */
-    bool skips_host_branches;
+    /* Then only directives are read, and not the short branches that are plainly not for NVRTC. */
+    bool is_toolkits;
 } directive_visitor;
 
 /* It joins continued lines in place. */

@@ -47,7 +47,15 @@ static bool takes(flag_reader *self, const char *short_name, const char *long_na
 static bool reads_other_files(const char *flag) {
     span name = name_of(flag);
     return span_contains(name, "bundled-headers") || span_contains(name, "time") ||
-           IS_CALLED(flag, "use-pch", "create-pch", "Xcudafe", "Xnvvm", "options-file", "optf");
+           IS_CALLED(flag, "use-pch", "create-pch", "Xcudafe", "Xnvvm", "options-file", "optf",
+                     "apply-controls");
+}
+
+static void add_for_ptxas(flag_facts *self, const char *flags) {
+    ptxjit_text_printf(&self->for_ptxas, " %s", flags);
+    if (strstr(flags, "-options-file") || strstr(flags, "-optf") ||
+        strstr(flags, "-apply-controls"))
+        self->uncacheable = flags;
 }
 
 static void read_other(flag_facts *self, flag_reader *reader) {
@@ -59,7 +67,7 @@ static void read_other(flag_facts *self, flag_reader *reader) {
     else if (takes(reader, "D", "define-macro"))
         ptxjit_strings_add(&self->defines, reader->value);
     else if (takes(reader, "Xptxas", "ptxas-options"))
-        ptxjit_text_printf(&self->for_ptxas, " %s", reader->value);
+        add_for_ptxas(self, reader->value);
     else if (takes(reader, "maxrregcount", "maxrregcount"))
         ptxjit_text_printf(&self->for_ptxas, " --maxrregcount=%s", reader->value);
     self->has_debug_info |= IS_CALLED(flag, "G", "device-debug");

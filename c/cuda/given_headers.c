@@ -1,30 +1,55 @@
 /* Which headers NVRTC is given in memory. */
 #include "cuda/surveyor.h"
 
-static void add_with_line_marker(surveyor *self, const char *name, const surveyed_file *file) {
-    text_buffer text = {0};
-    text_puts(&text, "#line 1 \"");
+static void write_with_line_marker(text_buffer *text, const surveyed_file *file) {
+    text_puts(text, "#line 1 \"");
     for (const char *c = file->path; *c; c++)
-        ptxjit_text_printf(&text, "%s%c", *c == '"' || *c == '\\' ? "\\" : "",
+        ptxjit_text_printf(text, "%s%c", *c == '"' || *c == '\\' ? "\\" : "",
                            *c == '\n' ? '?' : *c);
-    ptxjit_text_printf(&text, "\"\n%s", file->without_mark);
+    ptxjit_text_printf(text, "\"\n%s", file->without_mark);
+}
+
+/* In memory `#pragma once` goes by the name, so a file's other names only include its first. */
+static void add_in_memory(surveyor *self, const char *name, surveyed_file *file) {
+    text_buffer text = {0};
+    if (file->given_as) {
+        ptxjit_text_printf(&text,
+                           strchr(file->given_as, '"') ? "#include <%s>\n" : "#include \"%s\"\n",
+                           file->given_as);
+    } else {
+        file->given_as = name;
+        write_with_line_marker(&text, file);
+    }
     self->failed |= text.failed;
     header_list_add(&self->out->headers, name, keep(self, span_of(ptxjit_text_view(&text))));
     ptxjit_text_free(&text);
 }
 
+static bool leads_to_users_file(const surveyor *self, const include_name *name) {
+    return name->file != NO_INDEX && self->files.items[name->file].origin == USERS_FILE;
+}
+
+/* A header in memory is found from everywhere, so each name has to have one meaning. */
+static bool means_the_same_in_memory(const surveyor *self) {
+    for (size_t i = 0; i < self->names.count; i++) {
+        const include_name *name = &self->names.items[i];
+        if (name->file == SEVERAL || (name->needs_real_file && leads_to_users_file(self, name)))
+            return false;
+    }
+    return !self->out->unknown && !self->needs_real_folders;
+}
+
 /*
  * NVRTC stumbles over a byte-order mark, so such a file is given in memory. It then has no folder,
- * so all of the user's files are. That takes each of their names to have one meaning.
+ * so all of the user's files are. Where that would change the code, NVRTC's error stands.
  */
 static void replace_marked_files(surveyor *self) {
-    bool is_safe = self->has_mark && !self->out->unknown;
-    for (size_t i = 0; is_safe && i < self->names.count; i++)
-        is_safe = self->names.items[i].file != SEVERAL;
-    for (size_t i = 0; is_safe && i < self->names.count; i++) {
+    if (!self->has_mark || !means_the_same_in_memory(self))
+        return;
+    for (size_t i = 0; i < self->names.count; i++) {
         const include_name *name = &self->names.items[i];
-        if (name->file != NO_INDEX && self->files.items[name->file].origin == USERS_FILE)
-            add_with_line_marker(self, name->name, &self->files.items[name->file]);
+        if (leads_to_users_file(self, name))
+            add_in_memory(self, name->name, &self->files.items[name->file]);
     }
 }
 

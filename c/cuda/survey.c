@@ -8,12 +8,14 @@
 #include "os/glob.h"
 #include "os/platform.h"
 #include "syntax/input.h"
+#include "syntax/lexer.h"
 
 #include <errno.h>
 
 enum {
     MOST_FILES = 100000,
-    LONGEST_QUOTED = 100
+    LONGEST_QUOTED = 100,
+    BESIDE = 0
 };
 
 static void note_unknown(surveyor *self, const char *path, const char *what, span quoted) {
@@ -42,13 +44,13 @@ static uint32_t add_file(surveyor *self, surveyed_file file) {
 }
 
 static uint32_t add_memory(surveyor *self, const char *name, const char *text, file_origin origin) {
-    surveyed_file file = {.path = name, .origin = origin};
+    surveyed_file file = {.path = name, .origin = origin, .original = (uint32_t)self->files.count};
     text_puts(&file.text, text);
     return add_file(self, file);
 }
 
 /* `#pragma once` tells a link to a file from a copy of it. */
-static void record_identity(surveyor *self, const file_facts *facts) {
+static uint32_t find_original(surveyor *self, const file_facts *facts) {
     span identity = {keep(self, (span){(const char *)facts->identity, sizeof facts->identity}),
                      sizeof facts->identity};
     uint32_t *first = self->failed ? NULL : ptxjit_name_map_entry(&self->identities, identity);
@@ -57,10 +59,11 @@ static void record_identity(surveyor *self, const file_facts *facts) {
         *first = (uint32_t)self->files.count;
     else if (first)
         ledger_add(&self->ledger, (span){(const char *)first, sizeof *first});
+    return first ? *first : 0;
 }
 
 static uint32_t read_file(surveyor *self, const char *path, file_origin origin) {
-    surveyed_file file = {.path = path, .origin = origin};
+    surveyed_file file = {.path = path, .origin = origin, .original = (uint32_t)self->files.count};
     file_facts facts = {0};
     int failure =
         self->files.count < MOST_FILES
@@ -69,7 +72,7 @@ static uint32_t read_file(surveyor *self, const char *path, file_origin origin) 
     if (!failure) {
         self->out->stamps += facts.change_stamp;
         if (origin == USERS_FILE)
-            record_identity(self, &facts);
+            file.original = find_original(self, &facts);
         return add_file(self, file);
     }
     ptxjit_text_free(&file.text);
@@ -102,12 +105,14 @@ static void resolve_folder(surveyor *self, text_buffer *path) {
     free(folder);
 }
 
-static uint32_t file_at(surveyor *self, span folder, const char *name, file_origin origin) {
+static uint32_t file_named(surveyor *self, span folder, const char *name, const char *suffix,
+                           file_origin origin) {
     text_buffer path = {0};
     if (!path_has_root(name) && folder.size)
         ptxjit_text_printf(&path, "%.*s%s", SPAN_FORMAT(folder),
                            is_path_separator(folder.data[folder.size - 1]) ? "" : "/");
     text_puts(&path, name);
+    text_puts(&path, suffix);
     if (strstr(name, "./") || strstr(name, ".\\"))
         resolve_folder(self, &path);
     self->failed |= path.failed;
@@ -124,14 +129,24 @@ static uint32_t file_at(surveyor *self, span folder, const char *name, file_orig
     return file;
 }
 
+/* NVRTC also tries a name that has no suffix with one of its own. */
+static uint32_t file_at(surveyor *self, span folder, const char *name, file_origin origin) {
+    uint32_t file = file_named(self, folder, name, "", origin);
+    bool may_have_suffix = origin == USERS_FILE && !strchr(name + path_folder_size(name), '.');
+    return file == ABSENT && may_have_suffix ? file_named(self, folder, name, ".stdh", origin)
+                                             : file;
+}
+
 /* `where` tells the places apart that one name can be found in. */
 static bool record(surveyor *self, include_name *name, size_t where, uint32_t file) {
     if (file == ABSENT)
         return false;
+    name->is_in_folders |= where != BESIDE;
     const uint64_t numbers[] = {self->current, where, file};
     ledger_add(&self->ledger, span_of(name->name));
     ledger_add(&self->ledger, (span){(const char *)numbers, sizeof numbers});
-    name->file = name->file == NO_INDEX || name->file == file ? file : SEVERAL;
+    uint32_t original = self->files.items[file].original;
+    name->file = name->file == NO_INDEX || name->file == original ? original : SEVERAL;
     return true;
 }
 
@@ -139,7 +154,7 @@ static include_name *name_entry(surveyor *self, span name) {
     uint32_t index = ptxjit_name_map_get(&self->name_places, name);
     if (index != NO_INDEX)
         return &self->names.items[index];
-    include_name added = {keep(self, name), false, NO_INDEX};
+    include_name added = {.name = keep(self, name), .file = NO_INDEX};
     uint32_t *place = ptxjit_name_map_entry(&self->name_places, span_of(added.name));
     self->failed |= !place || !VECTOR_PUSH(&self->names, added);
     if (self->failed)
@@ -160,7 +175,7 @@ static void give_way(surveyor *self, const include_name *name) {
 static void search_folders(surveyor *self, include_name *name) {
     const string_list *users = &self->request->flags->folders,
                       *toolkits = self->request->toolkit_folders;
-    size_t where = 1;
+    size_t where = BESIDE + 1;
     if (path_has_root(name->name))
         record(self, name, where++, file_at(self, span_of(""), name->name, USERS_FILE));
     for (size_t i = 0; i < users->count; i++)
@@ -177,17 +192,29 @@ static void search_folders(surveyor *self, include_name *name) {
         record(self, name, SIZE_MAX, add_memory(self, ours->name, ours->text, OURS_OR_TOOLKITS));
 }
 
-static void search_beside(surveyor *self, include_name *name, const char *path,
+static bool search_beside(surveyor *self, include_name *name, const char *path,
                           file_origin origin) {
     span folder = {path, path_folder_size(path)};
     bool is_users = origin != OURS_OR_TOOLKITS;
-    if (record(self, name, 0, file_at(self, folder, name->name, is_users ? USERS_FILE : origin)) &&
-        is_users)
+    bool is_found = record(self, name, BESIDE,
+                           file_at(self, folder, name->name, is_users ? USERS_FILE : origin));
+    if (is_found && is_users)
         give_way(self, name);
+    return is_found;
 }
 
-static void follow(void *data, span spelled, bool is_quoted) {
+static void note_use(surveyor *self, include_name *name, file_use use, bool is_found) {
+    file_origin includer = self->files.items[self->current].origin;
+    bool is_missed = use.is_test && !is_found;
+    name->needs_real_file |=
+        is_missed || span_contains(use.keyword, "_next") || span_contains(use.keyword, "embed");
+    name->may_be_expanded |= use.is_test && !use.is_quoted && includer != OURS_OR_TOOLKITS;
+    self->needs_real_folders |= is_missed && use.is_quoted && includer == USERS_FILE;
+}
+
+static void follow(void *data, file_use use) {
     surveyor *self = data;
+    span spelled = use.name;
     include_name *name = name_entry(self, spelled);
     if (!name)
         return;
@@ -196,14 +223,19 @@ static void follow(void *data, span spelled, bool is_quoted) {
     const surveyed_file includer = self->files.items[self->current];
     if (!tools_take_path(name->name))
         note_unknown(self, includer.path, "includes a name that NVRTC garbles: ", spelled);
-    if (is_quoted && header == NO_INDEX)
-        search_beside(self, name, includer.path, includer.origin);
+    bool is_beside = use.is_quoted && header == NO_INDEX &&
+                     search_beside(self, name, includer.path, includer.origin);
     if (!name->was_searched && header != NO_INDEX)
-        record(self, name, 0,
+        record(self, name, BESIDE,
                add_memory(self, name->name, in_memory->texts.items[header], USERS_MEMORY));
     else if (!name->was_searched)
         search_folders(self, name);
     name->was_searched = true;
+    note_use(self, name, use, is_beside || name->is_in_folders || header != NO_INDEX);
+}
+
+static void follow_in_folders(surveyor *self, const char *name) {
+    follow(self, (file_use){.keyword = span_of("include"), .name = span_of(name)});
 }
 
 static void follow_all_in(surveyor *self, const string_list *folders, const char *pattern) {
@@ -211,7 +243,7 @@ static void follow_all_in(surveyor *self, const string_list *folders, const char
         string_list found = {0};
         ptxjit_glob(folders->items[i], pattern, &found, &self->out->strings);
         for (size_t f = 0; f < found.count; f++)
-            follow(self, span_of(found.items[f] + strlen(folders->items[i]) + 1), false);
+            follow_in_folders(self, found.items[f] + strlen(folders->items[i]) + 1);
         self->failed |= found.failed;
         free((void *)found.items);
     }
@@ -224,8 +256,8 @@ static void follow_thrust(surveyor *self) {
         follow_all_in(self, &self->request->flags->folders, patterns[i]);
         follow_all_in(self, self->request->toolkit_folders, patterns[i]);
     }
-    follow(self, span_of("memory_resource"), false);
-    follow(self, span_of("experimental/memory_resource"), false);
+    follow_in_folders(self, "memory_resource");
+    follow_in_folders(self, "experimental/memory_resource");
     self->has_listed_thrust = true;
 }
 
@@ -241,6 +273,32 @@ static void follow_computed(void *data, span directive, span operand) {
                      "names a file in a way that only a preprocessor can follow: ", directive);
 }
 
+static void note_macro(void *data, span name) {
+    surveyor *self = data;
+    if (!name.size || ptxjit_name_map_get(&self->macros, name) != NO_INDEX)
+        return;
+    uint32_t *place = ptxjit_name_map_entry(&self->macros, span_of(keep(self, name)));
+    self->failed |= !place;
+    if (place)
+        *place = 0;
+}
+
+/* NVRTC's own macros start with two underscores and a capital. */
+static bool may_be_macro(const surveyor *self, span word) {
+    return ptxjit_name_map_get(&self->macros, word) != NO_INDEX ||
+           (span_starts_with(word, "__") && word.data[2] >= 'A' && word.data[2] <= 'Z');
+}
+
+static void check_tested_name(surveyor *self, const char *name) {
+    for (span word = {name, 0}; *word.data;
+         word = (span){word.data + (word.size ? word.size : 1), 0}) {
+        while (ptxjit_is_name_character(word.data[word.size]))
+            word.size++;
+        if (word.size && may_be_macro(self, word))
+            note_unknown(self, name, "is tested for, and may have the macro ", word);
+    }
+}
+
 static void scan_current(surveyor *self) {
     static const char *const unfollowed[] = {"__DATE__", "__TIME__", "__TIMESTAMP__",
                                              "?\?=", "?\?/"};
@@ -248,8 +306,8 @@ static void scan_current(surveyor *self) {
     self->files.items[self->current].text = (text_buffer){0};
     span saved = {file.text.data, file.text.size};
     bool is_utf16 = span_starts_with(saved, "\xFF\xFE") || span_starts_with(saved, "\xFE\xFF");
-    ptxjit_directives_scan(&file.text, &(directive_visitor){follow, follow_computed, self,
-                                                            file.origin == OURS_OR_TOOLKITS});
+    ptxjit_directives_scan(&file.text, &(directive_visitor){follow, note_macro, follow_computed,
+                                                            self, file.origin == OURS_OR_TOOLKITS});
     span text = {file.text.data, file.text.size};
     if (is_utf16)
         note_unknown(self, file.path, "is UTF-16", span_of(""));
@@ -282,6 +340,9 @@ static bool survey_once(include_survey *out, const survey_request *request, stri
     add_memory(&self, request->source->name, request->source->text, USERS_MEMORY);
     for (; self.current < self.files.count; self.current++)
         scan_current(&self);
+    for (size_t i = 0; i < self.names.count; i++)
+        if (self.names.items[i].may_be_expanded)
+            check_tested_name(&self, self.names.items[i].name);
     if (!self.failed)
         ptxjit_list_given_headers(&self);
     *is_outdated = self.is_outdated;
@@ -290,6 +351,7 @@ static bool survey_once(include_survey *out, const survey_request *request, stri
     ptxjit_name_map_free(&self.paths);
     ptxjit_name_map_free(&self.identities);
     ptxjit_name_map_free(&self.name_places);
+    ptxjit_name_map_free(&self.macros);
     return ledger_close(&self.ledger, &out->contents) && !self.failed && !hidden->failed &&
            !out->headers.names.failed && !out->headers.texts.failed;
 }

@@ -23,11 +23,21 @@ typedef struct surveyed_file {
     text_buffer text;
     /* What to give NVRTC in its place, for a user's file. */
     const char *without_mark;
+    /* The first of the files that are this one on disk. */
+    uint32_t original;
+    /* The name under which NVRTC is given its text, or NULL. */
+    const char *given_as;
 } surveyed_file;
 
 typedef struct include_name {
     const char *name;
     bool was_searched;
+    /* It is found from any file, and not only from those beside it. */
+    bool is_in_folders;
+    /* A header in memory under this name would change what some use of it does. */
+    bool needs_real_file;
+    /* A test has it between angle brackets, where macros may be expanded. */
+    bool may_be_expanded;
     /* The one file that it leads to, or NO_INDEX, or SEVERAL. */
     uint32_t file;
 } include_name;
@@ -42,12 +52,15 @@ typedef struct surveyor {
     name_map paths;
     name_map identities;
     name_map name_places;
+    name_map macros;
     VECTOR(include_name) names;
     text_buffer ledger;
     /* One of those had been followed before that was known. */
     bool is_outdated;
     bool has_listed_thrust;
     bool has_mark;
+    /* A test would look in the wrong folder if its header were in memory. */
+    bool needs_real_folders;
     bool failed;
 } surveyor;
 

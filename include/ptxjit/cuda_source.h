@@ -114,7 +114,10 @@ PTXJIT_API const ptxjit_compile_report *ptxjit_compiled_report(const ptxjit_comp
 /** Frees the result. */
 PTXJIT_API void ptxjit_compiled_free(ptxjit_compiled *compiled);
 
-/** Like ptxjit_source_pack. The source is compiled for each target, and to PTX for the lowest. */
+/**
+ * Like ptxjit_source_pack. The source is compiled for each target, and to PTX for the lowest. A
+ * target with a suffix is taken for that only if all have one.
+ */
 PTXJIT_API ptxjit_status ptxjit_cuda_source_pack(const ptxjit_cuda_source *source,
                                                  const ptxjit_arch *targets, size_t count,
                                                  const ptxjit_options *options,

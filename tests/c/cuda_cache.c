@@ -99,6 +99,35 @@ TEST(a_file_that_is_only_tested_for_appears) {
     expect_new_code(source, 52);
 }
 
+TEST(a_file_that_ordinary_code_tests_for_appears) {
+    ptxjit_cuda_source *source =
+        in_two_folders("constexpr int VALUE = __has_include(\"extra.h\") ? 54 : 53;");
+    expect_new_code(source, 53);
+    write_text("src/extra.h", "");
+    expect_new_code(source, 54);
+}
+
+TEST(a_header_with_nvrtcs_own_suffix_is_shadowed_and_edited) {
+    write_text("second/value", "#define VALUE 55\n");
+    ptxjit_cuda_source *source = in_two_folders("#include <value>");
+    expect_new_code(source, 55);
+    write_text("first/value.stdh", "#define VALUE 56\n");
+    expect_new_code(source, 56);
+    edit_unnoticed("first/value.stdh", "#define VALUE 57\n");
+    expect_new_code(source, 57);
+}
+
+TEST(an_options_file_for_ptxas_is_read_each_time) {
+    ptxjit_cuda_source *source = new_cuda(STORING("1"));
+    CUDA(source, add_flag, formatted("-Xptxas=--options-file=%s", write_text("o.txt", "-O3\n")));
+    compile_cuda(source, PTXJIT_IMAGE_KIND_CUBIN, NULL);
+    edit_unnoticed("o.txt", "-v \n");
+    const ptxjit_compile_report *report =
+        ptxjit_compiled_report(compile_cuda(source, PTXJIT_IMAGE_KIND_CUBIN, NULL));
+    EXPECT_CONTAINS(ptxjit_compile_report_log(report), "registers");
+    EXPECT_CONTAINS(ptxjit_compile_report_not_cached(report), "--options-file");
+}
+
 TEST(a_header_from_the_command_line_is_edited) {
     ptxjit_cuda_source *source = in_two_folders("");
     CUDA(source, add_flag, "--pre-include");
@@ -134,6 +163,12 @@ TEST(what_cannot_be_known_is_not_cached_and_says_so) {
         {"#define NAME <v.h>\n#include NAME", "#include NAME"},
         {"#define NAME <v.h>\n#if __has_include(NAME)\n#include <v.h>\n#endif",
          "__has_include(NAME)"},
+        {"#define NAME <v.h>\n#define V_HAS_INCLUDE __has_include(NAME)\n#include <v.h>",
+         "#define V_HAS_INCLUDE"},
+        {"#define V_HAS_INCLUDE(x) __has_include(NAME)\n#include <v.h>", "#define V_HAS_INCLUDE"},
+        {"#define NAME <v.h>\nconst bool has = __has_include(NAME);\n#include <v.h>", "const bool"},
+        {"#define HAVE __has_include(<LIB/v.h>)\n#define LIB a\n#include <v.h>", "macro LIB"},
+        {"#define HAVE __has_include(<__CUDA_ARCH__/v.h>)\n#include <v.h>", "macro __CUDA_ARCH__"},
         {"#define TEST __has_include\n#include <v.h>", "#define TEST"},
         {"#include <v.h>\n__device__ char built[] = __TIME__;", "__TIME__"},
         {"#include <v.h>\n#if 0\n#include <pipe.h>\n#endif", "regular file"},
@@ -224,7 +259,9 @@ TEST(processes_race_on_one_cache) {
 }
 
 TEST(hostile_text_is_scanned_in_one_pass) {
-    const char *pieces[] = {"#/*", "#if /*\n", "#include <", "#define a __has_include(/*"};
+    const char *pieces[] = {"#/*",        "#if /*\n",
+                            "#include <", "#define a __has_include(/*",
+                            "has_",       "__has_include(<a>) "};
     for (size_t i = 0; i < COUNT_OF(pieces); i++) {
         size_t size = strlen(pieces[i]), count = (4 << 20) / size;
         char *text = own(OWNED_MEMORY, calloc(count * size + 64, 1)),
@@ -285,6 +322,9 @@ RUN_UNIT_TESTS(
     CACHE_TEST(a_header_is_shadowed), CACHE_TEST(a_header_that_the_toolkit_includes_is_shadowed),
     CACHE_TEST(every_spelling_of_an_include_is_followed),
     CACHE_TEST(a_file_that_is_only_tested_for_appears),
+    CACHE_TEST(a_file_that_ordinary_code_tests_for_appears),
+    CACHE_TEST(a_header_with_nvrtcs_own_suffix_is_shadowed_and_edited),
+    CACHE_TEST(an_options_file_for_ptxas_is_read_each_time),
     CACHE_TEST(a_header_from_the_command_line_is_edited), CACHE_TEST(a_define_changes),
     CACHE_TEST(nvrtc_changes), CACHE_TEST(what_cannot_be_known_is_not_cached_and_says_so),
     CACHE_TEST(the_committed_entry_of_format_2_is_a_hit_with_its_names_and_warnings),

@@ -90,6 +90,22 @@ TEST(each_kind_of_output_is_made) {
                  PTXJIT_STATUS_INVALID_ARGUMENT, "kind");
 }
 
+TEST(a_fatbins_ptx_serves_later_gpus) {
+    ptxjit_arch specific = {0};
+    EXPECT_OK(ptxjit_arch_parse("sm_90a", &specific, error_slot()));
+    ptxjit_bytes *fatbin = NULL;
+    EXPECT_OK(ptxjit_cuda_source_pack(new_cuda(STORING("1")), (ptxjit_arch[]){specific, SM(100)}, 2,
+                                      NULL, &fatbin, NULL, error_slot()));
+    ptxjit_bundle *bundle = NULL;
+    EXPECT_OK(ptxjit_bundle_new(ptxjit_bytes_data(fatbin), ptxjit_bytes_size(fatbin), NULL, &bundle,
+                                error_slot()));
+    const ptxjit_image *last = ptxjit_bundle_image(bundle, 2);
+    assert_int_equal(ptxjit_image_get_kind(last), PTXJIT_IMAGE_KIND_PTX);
+    assert_int_equal(ptxjit_image_arch(last).number, 100);
+    ptxjit_bundle_free(bundle);
+    ptxjit_bytes_free(fatbin);
+}
+
 TEST(a_fatbin_has_the_source_compiled_for_each_target) {
     ptxjit_cuda_source *source =
         new_cuda("#define JOIN(a, b) a##b\n#define MARK(arch) JOIN(mark_, arch)\n__device__ int "
@@ -166,6 +182,31 @@ TEST(files_compile_as_windows_saves_them) {
     EXPECT_CONTAINS(ptx_of(source, NULL), ", 41;");
     const char *outer = write_text("lib/outer.h", "\xEF\xBB\xBF\n#error here\n");
     EXPECT_ERROR(try_cuda(source, NULL), PTXJIT_STATUS_COMPILE_FAILED, formatted("%s:2", outer));
+}
+
+TEST(a_byte_order_mark_leaves_pragma_once_working_under_any_name) {
+    write_text("once.h", "#pragma once\nstruct S {};\n#define VALUE 43\n");
+    write_text("lib/marked.h", "\xEF\xBB\xBF#include \"../once.h\"\n#include <once.h>\n");
+    ptxjit_cuda_source *source = read_cuda(
+        write_text("a.cu", "#include \"once.h\"\n#include \"lib/marked.h\"\n" STORING("VALUE")));
+    CUDA(source, add_include_dir, scratch_path("lib/.."));
+    EXPECT_CONTAINS(ptx_of(source, NULL), ", 43;");
+}
+
+TEST(a_byte_order_mark_is_refused_where_leaving_it_out_could_change_the_code) {
+    const char *tests[] = {"__has_include(\"config.h\")", "__has_include(<config.h>)",
+                           "__has_include_next(<config.h>)", "__has_include(\"Makefile\")"};
+    write_text("x/config.h", "");
+    ptxjit_cuda_source *source =
+        read_cuda(write_text("a.cu", "#include \"x/x.h\"\n#include \"y.h\"\n" STORING("VALUE")));
+    for (size_t i = 0; i < COUNT_OF(tests); i++) {
+        write_text("y.h", formatted("#if %s\n#define VALUE 45\n#else\n#define VALUE 44\n#endif\n",
+                                    tests[i]));
+        write_text("x/x.h", "#include \"config.h\"\n");
+        EXPECT_CONTAINS(ptx_of(source, NULL), ", 44;");
+        write_text("x/x.h", "\xEF\xBB\xBF#include \"config.h\"\n");
+        EXPECT_ERROR(try_cuda(source, NULL), PTXJIT_STATUS_COMPILE_FAILED, "byte-order mark");
+    }
 }
 
 TEST(the_standard_headers_serve_every_nvrtc) {
@@ -301,21 +342,21 @@ TEST(where_nvrtc_computes_otherwise_than_nvcc_it_says_so) {
                  PTXJIT_STATUS_COMPILE_FAILED, "--plain-nvrtc");
 }
 
-RUN_UNIT_TESTS(CACHE_TEST(where_nvrtc_computes_otherwise_than_nvcc_it_says_so),
-               CACHE_TEST(host_functions_are_left_out_in_any_layout),
-               CACHE_TEST(the_code_is_nvrtcs_own_under_each_maths_flag),
-               CACHE_TEST(headers_folders_defines_and_the_standard_apply),
-               CACHE_TEST(each_kind_of_output_is_made),
-               CACHE_TEST(a_fatbin_has_the_source_compiled_for_each_target),
-               CACHE_TEST(an_error_has_the_users_file_and_line),
-               CACHE_TEST(wrong_arguments_are_refused),
-               CACHE_TEST(files_compile_as_windows_saves_them),
-               CACHE_TEST(the_standard_headers_serve_every_nvrtc),
-               CACHE_TEST(a_users_header_wins_over_a_standard_one),
-               CACHE_TEST(a_users_macros_leave_the_standard_headers_alone),
-               CACHE_TEST(plain_nvrtc_adds_nothing),
-               CACHE_TEST(a_launch_in_host_code_instantiates_its_kernel),
-               CACHE_TEST(host_code_hides_no_fault_of_a_kernel),
-               CACHE_TEST(more_host_errors_than_nvrtc_lists),
-               CACHE_TEST(an_nvrtc_older_than_the_gpu_makes_the_closest_ptx),
-               CACHE_TEST(candle_and_cub_compile_unchanged))
+RUN_UNIT_TESTS(
+    CACHE_TEST(where_nvrtc_computes_otherwise_than_nvcc_it_says_so),
+    CACHE_TEST(host_functions_are_left_out_in_any_layout),
+    CACHE_TEST(the_code_is_nvrtcs_own_under_each_maths_flag),
+    CACHE_TEST(headers_folders_defines_and_the_standard_apply),
+    CACHE_TEST(each_kind_of_output_is_made),
+    CACHE_TEST(a_fatbin_has_the_source_compiled_for_each_target),
+    CACHE_TEST(an_error_has_the_users_file_and_line), CACHE_TEST(wrong_arguments_are_refused),
+    CACHE_TEST(files_compile_as_windows_saves_them),
+    CACHE_TEST(a_byte_order_mark_leaves_pragma_once_working_under_any_name),
+    CACHE_TEST(a_byte_order_mark_is_refused_where_leaving_it_out_could_change_the_code),
+    CACHE_TEST(a_fatbins_ptx_serves_later_gpus), CACHE_TEST(the_standard_headers_serve_every_nvrtc),
+    CACHE_TEST(a_users_header_wins_over_a_standard_one),
+    CACHE_TEST(a_users_macros_leave_the_standard_headers_alone),
+    CACHE_TEST(plain_nvrtc_adds_nothing), CACHE_TEST(a_launch_in_host_code_instantiates_its_kernel),
+    CACHE_TEST(host_code_hides_no_fault_of_a_kernel), CACHE_TEST(more_host_errors_than_nvrtc_lists),
+    CACHE_TEST(an_nvrtc_older_than_the_gpu_makes_the_closest_ptx),
+    CACHE_TEST(candle_and_cub_compile_unchanged))

@@ -6,8 +6,12 @@
 
 #define HOST_ERROR(line) "a.cu(" #line "): error: A function is not allowed in JIT mode\n"
 
-static void touch_name(void *seen, span name, bool is_quoted) {
-    (void)is_quoted;
+static void touch_use(void *seen, file_use use) {
+    text_append(seen, use.keyword);
+    text_append(seen, use.name);
+}
+
+static void touch_name(void *seen, span name) {
     text_append(seen, name);
 }
 
@@ -29,8 +33,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     text_buffer scanned = {0}, seen = {0}, emptied = {0};
     text_append(&scanned, (span){(const char *)data, size});
-    ptxjit_directives_scan(&scanned,
-                           &(directive_visitor){touch_name, touch_directive, &seen, size % 2});
+    ptxjit_directives_scan(
+        &scanned, &(directive_visitor){touch_use, touch_name, touch_directive, &seen, size % 2});
 
     char *text = strndup((const char *)data, size);
     ptxjit_empty_host_functions(&emptied, text, "a.cu",
