@@ -1,6 +1,7 @@
 #include "cuda/directives.h"
 
 #include "base/vector.h"
+#include "syntax/input.h"
 #include "syntax/lexer.h"
 
 #define BLANKS " \t\v\f"
@@ -81,37 +82,43 @@ static bool tests_for_file(span word) {
     return false;
 }
 
-static bool take_literal_name(scan *self, span keyword, const char *at) {
+static bool take_literal_name(scan *self, file_use use, const char *at) {
     if (*at != '"' && *at != '<')
         return false;
-    span name = {at + 1, strcspn(at + 1, *at == '"' ? "\"\r\n" : ">\r\n")};
-    self->effort += name.size;
-    if (name.size)
-        self->visitor->names_file(self->visitor->data,
-                                  (file_use){keyword, name, *at == '"', tests_for_file(keyword)});
+    use.is_quoted = *at == '"';
+    use.name = (span){at + 1, strcspn(at + 1, use.is_quoted ? "\"\r\n" : ">\r\n")};
+    use.is_expanded &= !use.is_quoted;
+    self->effort += use.name.size;
+    if (use.name.size)
+        self->visitor->names_file(self->visitor->data, use);
     return true;
 }
 
 /* Whether a macro's only parameter is all that it gives to a test. */
-static bool hands_parameter_on(span macro, const char *operand) {
-    if (*after(macro) != '(')
+static bool hands_parameter_on(scan *self, span macro, const char *operand) {
+    span given = word_at(operand);
+    if (*after(macro) != '(' || *skip_space(self, after(given)) != ')')
         return false;
-    span parameter = word_at(after(macro) + 1), given = word_at(operand);
-    return *after(parameter) == ')' && *after(given) == ')' && span_equal(parameter, given);
+    span parameter = word_at(skip_space(self, after(macro) + 1));
+    if (span_is(given, "__VA_ARGS__"))
+        return *parameter.data == '.';
+    return span_equal(parameter, given) && *skip_space(self, after(parameter)) == ')';
 }
 
-/* `macro` is the name that a #define defines, or empty anywhere else. */
+/* `macro` is the name that a #define defines, or empty in a condition. */
 static void read_file_test(scan *self, span macro, span keyword) {
     const char *at = skip_space(self, after(keyword));
     const char *operand = *at == '(' ? skip_space(self, at + 1) : at;
+    file_use use = {.keyword = keyword,
+                    .is_test = true,
+                    .is_expanded = macro.size || !span_starts_with(keyword, "__has_")};
     bool is_known = false;
     if (!macro.size)
-        is_known = *at != '(' || take_literal_name(self, keyword, operand);
+        is_known = *at != '(' || take_literal_name(self, use, operand);
     else if (tests_for_file(macro))
-        is_known = *at == '(' && hands_parameter_on(macro, operand);
+        is_known = *at == '(' && hands_parameter_on(self, macro, operand);
     else /* Where a quoted name leads depends on the file that uses the macro. */
-        is_known =
-            *after(macro) != '(' && *operand == '<' && take_literal_name(self, keyword, operand);
+        is_known = *after(macro) != '(' && *operand == '<' && take_literal_name(self, use, operand);
     if (!is_known)
         give_up(self, operand);
 }
@@ -182,7 +189,7 @@ static const char *read_directive(scan *self, const char *at) {
     if (branch_end)
         return branch_end - 1;
     if (span_is_one_of(word, includes)) {
-        if (!take_literal_name(self, word, operand) && may_start_line(self))
+        if (!take_literal_name(self, (file_use){.keyword = word}, operand) && may_start_line(self))
             give_up(self, operand);
     } else if (span_is(word, "define") && may_start_line(self)) {
         self->visitor->defines_macro(self->visitor->data, word_at(operand));
@@ -202,14 +209,35 @@ static void scan_for(scan *self, const char *mark) {
     }
 }
 
-static bool is_in_define(scan *self, const char *at) {
+/* Finds the start of the line, and says whether its tests were read as a directive's. */
+static bool enter_line(scan *self, const char *at) {
+    static const char *const tested[] = {"define", "if", "elif", NULL};
     const char *line = at;
     while (line > self->start && line[-1] != '\n' && line[-1] != '\r')
         line--;
     self->effort += (size_t)(at - line);
+    line = without_byte_order_mark((span){line, (size_t)(at - line)}).data;
     self->directive = line + strspn(line, BLANKS);
     return *self->directive == '#' &&
-           span_is(word_at(skip_space(self, self->directive + 1)), "define");
+           span_is_one_of(word_at(skip_space(self, self->directive + 1)), tested);
+}
+
+static const char *skip_space_and_lines(scan *self, const char *at) {
+    for (at = skip_space(self, at); *at == '\n' || *at == '\r';)
+        at = skip_space(self, at + 1);
+    return at;
+}
+
+/* Prose and declarations have these words too, so only what could be a macro is given up on. */
+static void read_test_in_code(scan *self, span keyword) {
+    const char *at = skip_space_and_lines(self, after(keyword));
+    if (*at != '(')
+        return;
+    span operand = word_at(skip_space_and_lines(self, at + 1));
+    char next = *skip_space_and_lines(self, after(operand));
+    file_use use = {.keyword = keyword, .is_test = true, .is_expanded = true};
+    if (!take_literal_name(self, use, operand.data) && operand.size && (next == ')' || next == '('))
+        give_up(self, operand.data);
 }
 
 /* NVRTC also takes __has_include in ordinary code. */
@@ -221,8 +249,8 @@ static void scan_code(scan *self) {
             continue;
         span word = word_at(at - before);
         self->effort += word.size;
-        if (tests_for_file(word) && !is_in_define(self, at))
-            read_file_test(self, span_of(""), word);
+        if (tests_for_file(word) && !enter_line(self, at))
+            read_test_in_code(self, word);
     }
 }
 

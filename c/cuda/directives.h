@@ -14,6 +14,8 @@ typedef struct file_use {
     bool is_quoted;
     /* It only asks whether the file exists. */
     bool is_test;
+    /* Macros in the name may be expanded. */
+    bool is_expanded;
 } file_use;
 
 typedef struct directive_visitor {

@@ -3,7 +3,7 @@
 
 static void write_with_line_marker(text_buffer *text, const surveyed_file *file) {
     text_puts(text, "#line 1 \"");
-    for (const char *c = file->path; *c; c++)
+    for (const char *c = file->shown; *c; c++)
         ptxjit_text_printf(text, "%s%c", *c == '"' || *c == '\\' ? "\\" : "",
                            *c == '\n' ? '?' : *c);
     ptxjit_text_printf(text, "\"\n%s", file->without_mark);
@@ -25,15 +25,11 @@ static void add_in_memory(surveyor *self, const char *name, surveyed_file *file)
     ptxjit_text_free(&text);
 }
 
-static bool leads_to_users_file(const surveyor *self, const include_name *name) {
-    return name->file != NO_INDEX && self->files.items[name->file].origin == USERS_FILE;
-}
-
 /* A header in memory is found from everywhere, so each name has to have one meaning. */
 static bool means_the_same_in_memory(const surveyor *self) {
     for (size_t i = 0; i < self->names.count; i++) {
         const include_name *name = &self->names.items[i];
-        if (name->file == SEVERAL || (name->needs_real_file && leads_to_users_file(self, name)))
+        if (name->leads_to_users_file && (name->file == SEVERAL || name->needs_real_file))
             return false;
     }
     return !self->out->unknown && !self->needs_real_folders;
@@ -48,7 +44,7 @@ static void replace_marked_files(surveyor *self) {
         return;
     for (size_t i = 0; i < self->names.count; i++) {
         const include_name *name = &self->names.items[i];
-        if (leads_to_users_file(self, name))
+        if (name->leads_to_users_file)
             add_in_memory(self, name->name, &self->files.items[name->file]);
     }
 }

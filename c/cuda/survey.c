@@ -3,138 +3,22 @@
 #include "cuda/directives.h"
 #include "cuda/sha256.h"
 #include "cuda/surveyor.h"
-#include "os/file.h"
-#include "os/folder.h"
 #include "os/glob.h"
 #include "os/platform.h"
-#include "syntax/input.h"
 #include "syntax/lexer.h"
 
-#include <errno.h>
-
 enum {
-    MOST_FILES = 100000,
-    LONGEST_QUOTED = 100,
     BESIDE = 0
 };
 
-static void note_unknown(surveyor *self, const char *path, const char *what, span quoted) {
-    if (self->out->unknown)
-        return;
-    quoted.size = quoted.size < LONGEST_QUOTED ? quoted.size : LONGEST_QUOTED;
-    self->out->unknown =
-        ptxjit_arena_printf(&self->out->strings, "`%s` %s%.*s", path, what, SPAN_FORMAT(quoted));
-    self->failed |= !self->out->unknown;
+static folder_name folder_called(const char *path) {
+    return (folder_name){span_of(path), span_of(path)};
 }
 
-/* Takes over the text. */
-static uint32_t add_file(surveyor *self, surveyed_file file) {
-    self->failed |= file.text.failed;
-    span text = {ptxjit_text_view(&file.text), file.text.size};
-    ledger_add_digest(&self->ledger, digest_of(text));
-    if (file.origin == USERS_FILE) {
-        self->has_mark |= span_starts_with(text, BYTE_ORDER_MARK);
-        file.without_mark = keep(self, without_byte_order_mark(text));
-    }
-    if (VECTOR_PUSH(&self->files, file))
-        return (uint32_t)self->files.count - 1;
-    ptxjit_text_free(&file.text);
-    self->failed = true;
-    return ABSENT;
-}
-
-static uint32_t add_memory(surveyor *self, const char *name, const char *text, file_origin origin) {
-    surveyed_file file = {.path = name, .origin = origin, .original = (uint32_t)self->files.count};
-    text_puts(&file.text, text);
-    return add_file(self, file);
-}
-
-/* `#pragma once` tells a link to a file from a copy of it. */
-static uint32_t find_original(surveyor *self, const file_facts *facts) {
-    span identity = {keep(self, (span){(const char *)facts->identity, sizeof facts->identity}),
-                     sizeof facts->identity};
-    uint32_t *first = self->failed ? NULL : ptxjit_name_map_entry(&self->identities, identity);
-    self->failed |= !first;
-    if (first && *first == NO_INDEX)
-        *first = (uint32_t)self->files.count;
-    else if (first)
-        ledger_add(&self->ledger, (span){(const char *)first, sizeof *first});
-    return first ? *first : 0;
-}
-
-static uint32_t read_file(surveyor *self, const char *path, file_origin origin) {
-    surveyed_file file = {.path = path, .origin = origin, .original = (uint32_t)self->files.count};
-    file_facts facts = {0};
-    int failure =
-        self->files.count < MOST_FILES
-            ? ptxjit_folder_read(&ptxjit_working_folder, path, MAX_CUDA_SIZE, &file.text, &facts)
-            : EMFILE;
-    if (!failure) {
-        self->out->stamps += facts.change_stamp;
-        if (origin == USERS_FILE)
-            file.original = find_original(self, &facts);
-        return add_file(self, file);
-    }
-    ptxjit_text_free(&file.text);
-    self->failed |= failure == ENOMEM;
-    /* NVRTC cannot open these either. */
-    if (failure != ENOENT && failure != ENOTDIR && failure != EISDIR && failure != ENAMETOOLONG &&
-        failure != ELOOP && failure != EACCES)
-        note_unknown(self, path, "cannot be read as a regular file: ", span_of(strerror(failure)));
-    return ABSENT;
-}
-
-/* Headers that include each other through `..` would have ever longer paths. */
-static void resolve_folder(surveyor *self, text_buffer *path) {
-    ptxjit_text_view(path);
-    size_t folder_size = path->failed ? 0 : path_folder_size(path->data);
-    if (folder_size <= 1)
-        return;
-    char *slash = path->data + folder_size - 1;
-    *slash = '\0';
-    char *folder = dots_follow_links() ? ptxjit_file_real_path(path->data)
-                                       : ptxjit_file_absolute_path(path->data);
-    self->failed |= !folder && errno == ENOMEM;
-    *slash = '/';
-    if (folder) {
-        text_buffer resolved = {0};
-        ptxjit_text_printf(&resolved, "%s%s", folder, slash);
-        ptxjit_text_free(path);
-        *path = resolved;
-    }
-    free(folder);
-}
-
-static uint32_t file_named(surveyor *self, span folder, const char *name, const char *suffix,
-                           file_origin origin) {
-    text_buffer path = {0};
-    if (!path_has_root(name) && folder.size)
-        ptxjit_text_printf(&path, "%.*s%s", SPAN_FORMAT(folder),
-                           is_path_separator(folder.data[folder.size - 1]) ? "" : "/");
-    text_puts(&path, name);
-    text_puts(&path, suffix);
-    if (strstr(name, "./") || strstr(name, ".\\"))
-        resolve_folder(self, &path);
-    self->failed |= path.failed;
-    uint32_t file = ptxjit_name_map_get(&self->paths, span_of(ptxjit_text_view(&path)));
-    if (file == NO_INDEX) {
-        const char *kept = keep(self, span_of(ptxjit_text_view(&path)));
-        file = read_file(self, kept, origin);
-        uint32_t *place = ptxjit_name_map_entry(&self->paths, span_of(kept));
-        self->failed |= !place;
-        if (place)
-            *place = file;
-    }
-    ptxjit_text_free(&path);
-    return file;
-}
-
-/* NVRTC also tries a name that has no suffix with one of its own. */
-static uint32_t file_at(surveyor *self, span folder, const char *name, file_origin origin) {
-    uint32_t file = file_named(self, folder, name, "", origin);
-    bool may_have_suffix = origin == USERS_FILE && !strchr(name + path_folder_size(name), '.');
-    return file == ABSENT && may_have_suffix ? file_named(self, folder, name, ".stdh", origin)
-                                             : file;
+static folder_name folder_holding(const surveyed_file *file) {
+    const char *shown = file->shown ? file->shown : file->path;
+    return (folder_name){{file->path, path_folder_size(file->path)},
+                         {shown, path_folder_size(shown)}};
 }
 
 /* `where` tells the places apart that one name can be found in. */
@@ -142,6 +26,7 @@ static bool record(surveyor *self, include_name *name, size_t where, uint32_t fi
     if (file == ABSENT)
         return false;
     name->is_in_folders |= where != BESIDE;
+    name->leads_to_users_file |= self->files.items[file].origin == USERS_FILE;
     const uint64_t numbers[] = {self->current, where, file};
     ledger_add(&self->ledger, span_of(name->name));
     ledger_add(&self->ledger, (span){(const char *)numbers, sizeof numbers});
@@ -177,39 +62,44 @@ static void search_folders(surveyor *self, include_name *name) {
                       *toolkits = self->request->toolkit_folders;
     size_t where = BESIDE + 1;
     if (path_has_root(name->name))
-        record(self, name, where++, file_at(self, span_of(""), name->name, USERS_FILE));
+        record(self, name, where++,
+               ptxjit_survey_file_at(self, folder_called(""), name->name, USERS_FILE));
     for (size_t i = 0; i < users->count; i++)
         if (record(self, name, where++,
-                   file_at(self, span_of(users->items[i]), name->name, USERS_FILE)))
+                   ptxjit_survey_file_at(self, folder_called(users->items[i]), name->name,
+                                         USERS_FILE)))
             give_way(self, name);
     const standard_header *ours = standard_for(self, name->name);
     for (size_t i = 0; (!ours || ours->rank == YIELDS_TO_ANY) && i < toolkits->count; i++)
         if (record(self, name, where++,
-                   file_at(self, span_of(toolkits->items[i]), name->name, OURS_OR_TOOLKITS)))
+                   ptxjit_survey_file_at(self, folder_called(toolkits->items[i]), name->name,
+                                         OURS_OR_TOOLKITS)))
             give_way(self, name);
     ours = standard_for(self, name->name);
     if (ours)
-        record(self, name, SIZE_MAX, add_memory(self, ours->name, ours->text, OURS_OR_TOOLKITS));
+        record(self, name, SIZE_MAX,
+               ptxjit_survey_add_memory(self, ours->name, ours->text, OURS_OR_TOOLKITS));
 }
 
-static bool search_beside(surveyor *self, include_name *name, const char *path,
-                          file_origin origin) {
-    span folder = {path, path_folder_size(path)};
-    bool is_users = origin != OURS_OR_TOOLKITS;
-    bool is_found = record(self, name, BESIDE,
-                           file_at(self, folder, name->name, is_users ? USERS_FILE : origin));
+static bool search_beside(surveyor *self, include_name *name, const surveyed_file *includer) {
+    bool is_users = includer->origin != OURS_OR_TOOLKITS;
+    uint32_t file = ptxjit_survey_file_at(self, folder_holding(includer), name->name,
+                                          is_users ? USERS_FILE : OURS_OR_TOOLKITS);
+    bool is_found = record(self, name, BESIDE, file);
     if (is_found && is_users)
         give_way(self, name);
     return is_found;
 }
 
+/* The toolkit's headers name many host headers that NVRTC never reaches. */
 static void note_use(surveyor *self, include_name *name, file_use use, bool is_found) {
     file_origin includer = self->files.items[self->current].origin;
-    bool is_missed = use.is_test && !is_found;
-    name->needs_real_file |=
-        is_missed || span_contains(use.keyword, "_next") || span_contains(use.keyword, "embed");
-    name->may_be_expanded |= use.is_test && !use.is_quoted && includer != OURS_OR_TOOLKITS;
-    self->needs_real_folders |= is_missed && use.is_quoted && includer == USERS_FILE;
+    bool is_users = includer != OURS_OR_TOOLKITS;
+    name->needs_real_file |= (!is_found && (use.is_test || is_users)) ||
+                             span_contains(use.keyword, "_next") ||
+                             span_contains(use.keyword, "embed");
+    name->may_be_expanded |= use.is_expanded && is_users;
+    self->needs_real_folders |= !is_found && use.is_test && use.is_quoted && includer == USERS_FILE;
 }
 
 static void follow(void *data, file_use use) {
@@ -222,12 +112,13 @@ static void follow(void *data, file_use use) {
     uint32_t header = ptxjit_strings_find(&in_memory->names, spelled);
     const surveyed_file includer = self->files.items[self->current];
     if (!tools_take_path(name->name))
-        note_unknown(self, includer.path, "includes a name that NVRTC garbles: ", spelled);
-    bool is_beside = use.is_quoted && header == NO_INDEX &&
-                     search_beside(self, name, includer.path, includer.origin);
+        ptxjit_survey_note_unknown(self, includer.path,
+                                   "includes a name that NVRTC garbles: ", spelled);
+    bool is_beside = use.is_quoted && header == NO_INDEX && search_beside(self, name, &includer);
     if (!name->was_searched && header != NO_INDEX)
         record(self, name, BESIDE,
-               add_memory(self, name->name, in_memory->texts.items[header], USERS_MEMORY));
+               ptxjit_survey_add_memory(self, name->name, in_memory->texts.items[header],
+                                        USERS_MEMORY));
     else if (!name->was_searched)
         search_folders(self, name);
     name->was_searched = true;
@@ -269,8 +160,8 @@ static void follow_computed(void *data, span directive, span operand) {
     if (span_starts_with_one_of(operand, thrusts) && strstr(path, "/thrust/"))
         follow_thrust(self);
     else
-        note_unknown(self, path,
-                     "names a file in a way that only a preprocessor can follow: ", directive);
+        ptxjit_survey_note_unknown(
+            self, path, "names a file in a way that only a preprocessor can follow: ", directive);
 }
 
 static void note_macro(void *data, span name) {
@@ -295,7 +186,7 @@ static void check_tested_name(surveyor *self, const char *name) {
         while (ptxjit_is_name_character(word.data[word.size]))
             word.size++;
         if (word.size && may_be_macro(self, word))
-            note_unknown(self, name, "is tested for, and may have the macro ", word);
+            ptxjit_survey_note_unknown(self, name, "is tested for, and may have the macro ", word);
     }
 }
 
@@ -310,13 +201,14 @@ static void scan_current(surveyor *self) {
                                                             self, file.origin == OURS_OR_TOOLKITS});
     span text = {file.text.data, file.text.size};
     if (is_utf16)
-        note_unknown(self, file.path, "is UTF-16", span_of(""));
+        ptxjit_survey_note_unknown(self, file.path, "is UTF-16", span_of(""));
     for (size_t i = 0; file.origin != OURS_OR_TOOLKITS && i < COUNT_OF(unfollowed); i++)
         if (span_contains(text, unfollowed[i]))
-            note_unknown(self, file.path, "uses ", span_of(unfollowed[i]));
+            ptxjit_survey_note_unknown(self, file.path, "uses ", span_of(unfollowed[i]));
     if (file.origin != OURS_OR_TOOLKITS && !strstr(file.path, "/thrust/") &&
         span_contains(text, "_SYSTEM_ROOT") && span_contains(text, "__THRUST_"))
-        note_unknown(self, file.path, "may give Thrust a back end of its own", span_of(""));
+        ptxjit_survey_note_unknown(self, file.path, "may give Thrust a back end of its own",
+                                   span_of(""));
     ptxjit_text_free(&file.text);
 }
 
@@ -330,14 +222,14 @@ static void add_command_line(surveyor *self) {
         ptxjit_text_printf(&file.text, "#include \"%s\"\n", flags->pre_includes.items[i]);
     for (size_t i = 0; i < flags->defines.count; i++)
         ptxjit_text_printf(&file.text, "#define %s ;\n", flags->defines.items[i]);
-    add_file(self, file);
+    ptxjit_survey_add_file(self, file);
 }
 
 static bool survey_once(include_survey *out, const survey_request *request, string_list *hidden,
                         bool *is_outdated) {
     surveyor self = {.out = out, .request = request, .hidden = hidden};
     add_command_line(&self);
-    add_memory(&self, request->source->name, request->source->text, USERS_MEMORY);
+    ptxjit_survey_add_memory(&self, request->source->name, request->source->text, USERS_MEMORY);
     for (; self.current < self.files.count; self.current++)
         scan_current(&self);
     for (size_t i = 0; i < self.names.count; i++)

@@ -18,6 +18,8 @@ typedef enum file_origin {
 
 typedef struct surveyed_file {
     const char *path;
+    /* As NVRTC would spell it, with `..` left in. */
+    const char *shown;
     file_origin origin;
     /* Freed once it has been scanned. */
     text_buffer text;
@@ -29,11 +31,17 @@ typedef struct surveyed_file {
     const char *given_as;
 } surveyed_file;
 
+typedef struct folder_name {
+    span path;
+    span shown;
+} folder_name;
+
 typedef struct include_name {
     const char *name;
     bool was_searched;
     /* It is found from any file, and not only from those beside it. */
     bool is_in_folders;
+    bool leads_to_users_file;
     /* A header in memory under this name would change what some use of it does. */
     bool needs_real_file;
     /* A test has it between angle brackets, where macros may be expanded. */
@@ -76,6 +84,15 @@ static inline const standard_header *standard_for(const surveyor *self, const ch
                ? NULL
                : ptxjit_standard_header(name);
 }
+
+/* survey_files.c. Those with a result give the file's number, or ABSENT. */
+void ptxjit_survey_note_unknown(surveyor *self, const char *path, const char *what, span quoted);
+/* Takes over the text. */
+uint32_t ptxjit_survey_add_file(surveyor *self, surveyed_file file);
+uint32_t ptxjit_survey_add_memory(surveyor *self, const char *name, const char *text,
+                                  file_origin origin);
+uint32_t ptxjit_survey_file_at(surveyor *self, folder_name folder, const char *name,
+                               file_origin origin);
 
 /* given_headers.c: fills the survey's headers, once every file has been scanned. */
 void ptxjit_list_given_headers(surveyor *self);

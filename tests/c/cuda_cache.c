@@ -101,10 +101,25 @@ TEST(a_file_that_is_only_tested_for_appears) {
 
 TEST(a_file_that_ordinary_code_tests_for_appears) {
     ptxjit_cuda_source *source =
-        in_two_folders("constexpr int VALUE = __has_include(\"extra.h\") ? 54 : 53;");
+        in_two_folders("constexpr int VALUE = __has_include\n(\"extra.h\") ? 54 : 53;");
     expect_new_code(source, 53);
     write_text("src/extra.h", "");
     expect_new_code(source, 54);
+}
+
+TEST(what_only_looks_like_a_computed_name_is_cached) {
+    const char *starts[] = {
+        "// We use __has_include() here, and __has_include (C++17) there",
+        "__device__ bool has_include(int mask);",
+        "#define MY_HAS_INCLUDE(name) __has_include(name)",
+        "#define MY_HAS_INCLUDE( name ) __has_include( name )",
+        "#define MY_HAS_INCLUDE(...) __has_include(__VA_ARGS__)",
+        "#if __has_include(<cuda_fp16.h>)\n#endif\n#define h 0.01f",
+    };
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        write_text("first/v.h", formatted("\xEF\xBB\xBF%s\n#define VALUE 58\n", starts[i]));
+        expect_new_code(in_two_folders("#include <v.h>"), 58);
+    }
 }
 
 TEST(a_header_with_nvrtcs_own_suffix_is_shadowed_and_edited) {
@@ -322,6 +337,7 @@ RUN_UNIT_TESTS(
     CACHE_TEST(a_header_is_shadowed), CACHE_TEST(a_header_that_the_toolkit_includes_is_shadowed),
     CACHE_TEST(every_spelling_of_an_include_is_followed),
     CACHE_TEST(a_file_that_is_only_tested_for_appears),
+    CACHE_TEST(what_only_looks_like_a_computed_name_is_cached),
     CACHE_TEST(a_file_that_ordinary_code_tests_for_appears),
     CACHE_TEST(a_header_with_nvrtcs_own_suffix_is_shadowed_and_edited),
     CACHE_TEST(an_options_file_for_ptxas_is_read_each_time),

@@ -193,6 +193,18 @@ TEST(a_byte_order_mark_leaves_pragma_once_working_under_any_name) {
     EXPECT_CONTAINS(ptx_of(source, NULL), ", 43;");
 }
 
+TEST(a_byte_order_mark_changes_no_code_beside_the_toolkits_headers) {
+    write_text("inc/inner.h", "__device__ char where[] = __FILE__;\n");
+    write_text("inc/outer.h", "#include \"inner.h\"\n");
+    ptxjit_cuda_source *source = read_cuda(write_text(
+        "src/a.cu",
+        "#include \"../inc/outer.h\"\n#include <cuda_runtime.h>\n#include <type_traits>\n"));
+    const char *unmarked = ptx_of(source, NULL);
+    EXPECT_CONTAINS(unmarked, "where[");
+    write_text("inc/outer.h", "\xEF\xBB\xBF#include \"inner.h\"\n");
+    assert_string_equal(ptx_of(source, NULL), unmarked);
+}
+
 TEST(a_byte_order_mark_is_refused_where_leaving_it_out_could_change_the_code) {
     const char *tests[] = {"__has_include(\"config.h\")", "__has_include(<config.h>)",
                            "__has_include_next(<config.h>)", "__has_include(\"Makefile\")"};
@@ -207,6 +219,8 @@ TEST(a_byte_order_mark_is_refused_where_leaving_it_out_could_change_the_code) {
         write_text("x/x.h", "\xEF\xBB\xBF#include \"config.h\"\n");
         EXPECT_ERROR(try_cuda(source, NULL), PTXJIT_STATUS_COMPILE_FAILED, "byte-order mark");
     }
+    write_text("y.h", "#include \"config.h\"\n#define VALUE 44\n");
+    EXPECT_ERROR(try_cuda(source, NULL), PTXJIT_STATUS_COMPILE_FAILED, "byte-order mark");
 }
 
 TEST(the_standard_headers_serve_every_nvrtc) {
@@ -353,6 +367,7 @@ RUN_UNIT_TESTS(
     CACHE_TEST(files_compile_as_windows_saves_them),
     CACHE_TEST(a_byte_order_mark_leaves_pragma_once_working_under_any_name),
     CACHE_TEST(a_byte_order_mark_is_refused_where_leaving_it_out_could_change_the_code),
+    CACHE_TEST(a_byte_order_mark_changes_no_code_beside_the_toolkits_headers),
     CACHE_TEST(a_fatbins_ptx_serves_later_gpus), CACHE_TEST(the_standard_headers_serve_every_nvrtc),
     CACHE_TEST(a_users_header_wins_over_a_standard_one),
     CACHE_TEST(a_users_macros_leave_the_standard_headers_alone),
