@@ -1,8 +1,8 @@
 #ifndef __PTXJIT_ARRAY_H
 #define __PTXJIT_ARRAY_H
 // clang-format off
-#define __PTXJIT_BOTH(_R, _F, _X) \
-    __PTXJIT_FN14 _R _F noexcept { return _X; } __PTXJIT_FN const _R _F const noexcept { return _X; }
+#define __PTXJIT_BOTH(_R, _F, _X) __PTXJIT_FN14 _R _F noexcept { return _X; } \
+    __PTXJIT_FN const _R _F const noexcept { return _X; }
 namespace std {
 template <class _T, size_t _N> struct array {
     static_assert(_N > 0, "an empty std::array needs nvcc");

@@ -21,13 +21,14 @@
 // clang-format off
 namespace __ptxjit {
 // A bit for each kind of type in a list. Whether __int128 is an integer depends on the dialect.
+// Constants are enumerators, since NVRTC would emit a variable for a static member.
 enum { _Float = 1, _Double = 2, _Int = 4, _LongDouble = 8, _Int128 = 16, _Other = 32 };
 template <class _T, class... _R> struct __kinds {
-    static const int __v = __kinds<_T>::__v | __kinds<_R...>::__v;
+    enum { __v = int(__kinds<_T>::__v) | __kinds<_R...>::__v };
 };
-template <class _T> struct __kinds<_T> { static const int __v = _Other; };
+template <class _T> struct __kinds<_T> { enum { __v = _Other }; };
 #define __PTXJIT_KIND(_K, _T, ...) \
-    template <> struct __kinds<_T> { static const int __v = _K; __VA_ARGS__ };
+    template <> struct __kinds<_T> { enum { __v = _K }; __VA_ARGS__ };
 #define __PTXJIT_SIGNS(_K, _T) \
     __PTXJIT_KIND(_K, signed _T, typedef signed _T __s; typedef unsigned _T __u;) \
     __PTXJIT_KIND(_K, unsigned _T, typedef signed _T __s; typedef unsigned _T __u;)
@@ -79,13 +80,13 @@ __PTXJIT_STD(scalbn) __PTXJIT_STD(scalbln)
 __PTXJIT_TEST(isfinite) __PTXJIT_TEST(isinf) __PTXJIT_TEST(isnan) __PTXJIT_TEST(signbit)
 namespace std {
 using ::abs; using ::labs; using ::llabs; using ::powf;
-template <class _A, class _B, class _T = __ptxjit::__real_t<_A, _B>>
-__host__ __device__ _T pow(_A __a, _B __b) { return ::pow((_T)__a, (_T)__b); }
+// The pack is always empty. It makes this lose to libcu++'s template, which would else tie.
+template <class _A, class _B, class... _R, class _T = __ptxjit::__real_t<_A, _B, _R *...>>
+__host__ __device__ _T pow(_A __a, _B __b, _R...) { return ::pow((_T)__a, (_T)__b); }
 }
 using std::pow;
 __host__ __device__ __forceinline__ double pow(double __a, int __b) { return pow(__a, 1.0 * __b); }
 // NVRTC's pow(float, int) returns float, which nothing can change. A twin makes a call ambiguous.
-inline namespace __write_std_pow_or_powf_since_nvcc_uses_double {
-__host__ __device__ double pow(float, int);
-}
+struct __write_std_pow_or_powf_since_nvcc_uses_double;
+__host__ __device__ double pow(float, int, __write_std_pow_or_powf_since_nvcc_uses_double * = 0);
 #endif

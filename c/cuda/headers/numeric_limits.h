@@ -15,7 +15,9 @@ public:
         is_signed = std::is_signed<_T>::value, is_exact = is_integer, is_iec559 = !is_integer,
         has_infinity = !is_integer, has_quiet_NaN = !is_integer;
     static constexpr int radix = 2, digits = is_same<remove_cv_t<_T>, bool>::value ? 1
-        : is_integer ? 8 * sizeof(_T) - is_signed : sizeof(_T) == 4 ? 24 : 53;
+        : is_integer ? 8 * sizeof(_T) - is_signed : sizeof(_T) == 4 ? 24 : 53,
+        max_exponent = is_integer ? 0 : sizeof(_T) == 4 ? 128 : 1024,
+        min_exponent = is_integer ? 0 : 3 - max_exponent, digits10 = (digits - !is_integer) * 0.301;
     __PTXJIT_LIMIT(max, ~0ULL >> (64 - digits), 3.4028234663852886e38, 1.7976931348623157e308)
     __PTXJIT_LIMIT(min, lowest(), 1.1754943508222875e-38, 2.2250738585072014e-308)
     __PTXJIT_LIMIT(lowest, is_signed ? ~0ULL << digits % 64 : 0, -1.0 * max(), -1.0 * max())

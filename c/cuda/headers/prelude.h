@@ -1,4 +1,5 @@
 // What nvcc gives unasked. With __PTXJIT_OWN_NAMES, it leaves out what a source might declare.
+// FP_NAN and its kin are missing, since CUTLASS declares them itself under NVRTC.
 #ifndef __PTXJIT_PRELUDE_H
 #define __PTXJIT_PRELUDE_H
 #pragma nv_diag_suppress 47 // libcu++ defines some of our macros again.
@@ -61,7 +62,5 @@ using ::printf; typedef decltype(nullptr) nullptr_t;
 #include <ptxjit/utility.h>
 typedef unsigned short ushort; typedef unsigned uint; typedef size_t ulong;
 typedef ptrdiff_t ssize_t;
-// Not macros, since CUTLASS declares these names in its own namespace.
-constexpr int FP_NAN = 0, FP_INFINITE = 1, FP_ZERO = 2, FP_SUBNORMAL = 3, FP_NORMAL = 4;
 #endif
 #endif

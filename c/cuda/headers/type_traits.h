@@ -34,7 +34,9 @@ __PTXJIT_TYPE(make_unsigned, typename __ptxjit::__kinds<_T>::__u)
 // A parameter's type decays.
 template <class> struct __parameter;
 __PTXJIT_STRIP(__parameter, void(_T))
-__PTXJIT_TYPE(decay, typename __parameter<void(remove_reference_t<_T>)>::type)
+template <class _T, class = void> struct __decay : remove_cv<_T> {};
+template <class _T> struct __decay<_T, void_t<void(_T)>> : __parameter<void(_T)> {};
+__PTXJIT_TYPE(decay, typename __decay<remove_reference_t<_T>>::type)
 template <class _T> __host__ __device__ _T &&declval() noexcept;
 
 #if __cplusplus >= 201402L
@@ -42,14 +44,15 @@ template <class _T> __host__ __device__ _T &&declval() noexcept;
 #else
 #define __PTXJIT_V(_N)
 #endif
-template <class, class> struct is_same : false_type {};
-template <class _T> struct is_same<_T, _T> : true_type {};
+// The bases depend on _T, or NVRTC would emit their `value` into every module.
+template <class _T, class> struct is_same : conditional_t<true, false_type, _T> {};
+template <class _T> struct is_same<_T, _T> : conditional_t<true, true_type, _T> {};
 template <class _T, class _U> struct is_base_of : bool_constant<__is_base_of(_T, _U)> {};
 template <class _T, class _U> struct is_convertible : bool_constant<__is_convertible_to(_T, _U)> {};
 __PTXJIT_V(is_same) __PTXJIT_V(is_base_of) __PTXJIT_V(is_convertible)
 template <class _T, int _K, int _V = __ptxjit::__kinds<remove_cv_t<_T>>::__v> struct __of_kind {
     static_assert(!(_V & __ptxjit::_Int128), "traits of __int128 need nvcc");
-    static const bool __v = _K & _V;
+    enum { __v = (_K & _V) != 0 };
 };
 #define __PTXJIT_IS(_N, ...) \
     template <class _T> struct is_##_N : bool_constant<(__VA_ARGS__)> {}; __PTXJIT_V(is_##_N)
@@ -64,5 +67,6 @@ __PTXJIT_IS(signed, __number<_T>(-1) < __number<_T>(1))
 __PTXJIT_IS(unsigned, is_arithmetic<_T>::value && !is_signed<_T>::value)
 __PTXJIT_IS(enum, __is_enum(_T)) __PTXJIT_IS(class, __is_class(_T))
 __PTXJIT_IS(empty, __is_empty(_T)) __PTXJIT_IS(trivially_copyable, __is_trivially_copyable(_T))
+__PTXJIT_IS(trivial, __is_trivial(_T)) __PTXJIT_IS(standard_layout, __is_standard_layout(_T))
 }
 #endif
