@@ -18,6 +18,7 @@ fn main() -> io::Result<()> {
         return Ok(());
     }
 
+    embed_files()?;
     compiler().files(sources(groups)).compile("ptxjit");
     if env::var_os("CARGO_FEATURE_CLI").is_some() {
         build_shim()?;
@@ -39,6 +40,10 @@ fn target(key: &str) -> String {
     env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default()
 }
 
+fn out_dir() -> PathBuf {
+    env::var_os("OUT_DIR").unwrap_or_default().into()
+}
+
 fn sources(groups: &[&str]) -> impl Iterator<Item = &'static str> {
     let lines = SOURCES.lines().filter_map(|line| line.split_once(' '));
     lines.filter_map(|(group, file)| groups.contains(&group).then_some(file))
@@ -48,6 +53,7 @@ fn compiler() -> cc::Build {
     let mut build = cc::Build::new();
     build
         .includes(["include", "c"])
+        .include(out_dir())
         .includes(folders("DEP_ZSTD_INCLUDE"))
         .includes(folders("DEP_LZ4_INCLUDE"))
         .std("c11")
@@ -72,9 +78,38 @@ fn compiler() -> cc::Build {
     build
 }
 
+/// Writes the rows of c/base/embedded.c, as cmake/EmbeddedFiles.cmake does.
+fn embed_files() -> io::Result<()> {
+    let headers = fs::read_dir("c/cuda/headers")?.map(|entry| Ok(entry?.path()));
+    let mut files = headers.collect::<io::Result<Vec<_>>>()?;
+    files.sort();
+    if target("OS") == "linux" {
+        files.push(build_watcher()?);
+    }
+    let mut rows = String::new();
+    for path in files {
+        let (name, bytes) = (path.file_name().unwrap_or_default(), fs::read(&path)?);
+        let numbers: String = bytes.iter().map(|byte| format!("{byte},")).collect();
+        rows += &format!("EMBEDDED_FILE({name:?}, {}, {numbers}0)\n", bytes.len());
+    }
+    fs::write(out_dir().join("embedded_files.inc"), rows)
+}
+
+/// It runs in other programs, so it is built without a sanitizer that `CFLAGS` may ask for.
+fn build_watcher() -> io::Result<PathBuf> {
+    let watcher = out_dir().join("watcher.so");
+    let mut build = cc::Build::new().get_compiler().to_command();
+    build.args(["-D_GNU_SOURCE", "-O2", "-fno-sanitize=all", "-shared", "-s"]);
+    build.args(sources(&["watcher"])).args(["-ldl", "-o"]);
+    if !build.arg(&watcher).status()?.success() {
+        return Err(io::Error::other(format!("cannot build: {build:?}")));
+    }
+    Ok(watcher)
+}
+
 /// Links it as cmake/Shim.cmake does. Where there can be no shim, the file is left empty.
 fn build_shim() -> io::Result<()> {
-    let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
+    let out = out_dir();
     let shim = out.join("libptxjit-shim.so");
     if target("OS") != "linux"
         || target("ENV") != "gnu"

@@ -37,6 +37,7 @@
 #include "ptxjit/launch.h"
 #include "ptxjit/linker.h"
 #include "ptxjit/module.h"
+#include "ptxjit/nvcc.h"
 #include "ptxjit/nvrtc.h"
 #include "ptxjit/options.h"
 #include "ptxjit/pinned.h"

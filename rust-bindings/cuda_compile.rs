@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
+use std::path::Path;
 use std::ptr::NonNull;
 use std::time::Duration;
 use std::{fmt, slice};
@@ -106,7 +107,7 @@ impl fmt::Debug for CompiledCuda {
     }
 }
 
-/// One run of NVRTC or nvJitLink, or the disk cache's entry for one.
+/// One run of NVRTC, nvcc or nvJitLink, or the disk cache's entry for one.
 #[derive(Clone, Copy)]
 #[doc(alias = "ptxjit_compile_report")]
 pub struct CompileReport<'a> {
@@ -142,6 +143,27 @@ impl<'a> CompileReport<'a> {
     pub fn compiler(self) -> &'a str {
         // SAFETY: the report and its strings live for 'a.
         unsafe { ffi::name(sys::ptxjit_compile_report_compiler(self.raw)) }
+    }
+
+    /// Why it was that compiler, for a person.
+    #[doc(alias = "ptxjit_compile_report_reason")]
+    pub fn reason(self) -> Cow<'a, str> {
+        // SAFETY: the report and its strings live for 'a.
+        unsafe { ffi::prose(sys::ptxjit_compile_report_reason(self.raw)) }
+    }
+
+    /// The absolute path of each file that the compile read, also when the result came from the cache.
+    /// The source comes first, if it is a file.
+    #[doc(alias = "ptxjit_compile_report_file")]
+    pub fn files(self) -> impl Iterator<Item = &'a Path> {
+        (0..)
+            .map(move |index| self.file(index))
+            .take_while(|path| !path.as_os_str().is_empty())
+    }
+
+    fn file(self, index: usize) -> &'a Path {
+        // SAFETY: the report and its strings live for 'a.
+        unsafe { ffi::path(sys::ptxjit_compile_report_file(self.raw, index)) }
     }
 
     /// Whether the disk cache had the result, so that nothing was compiled.

@@ -3,8 +3,26 @@
 use std::path::{Path, PathBuf};
 use std::ptr::NonNull;
 
+use crate::enums::c_enum;
 use crate::ffi::{self, ErrorSlot, owned_handle};
 use crate::{Result, sys};
+
+c_enum! {
+    /// Which compiler a [`CudaSource`] goes to.
+    #[doc(alias = "ptxjit_cuda_compiler")]
+    pub enum CudaCompiler {
+        /// NVRTC, and nvcc for what NVRTC cannot compile, such as host code. The default.
+        Auto = PTXJIT_CUDA_COMPILER_AUTO,
+        /// NVRTC alone.
+        Nvrtc = PTXJIT_CUDA_COMPILER_NVRTC,
+        /// nvcc alone.
+        Nvcc = PTXJIT_CUDA_COMPILER_NVCC,
+    }
+    values: ptxjit_cuda_compiler_values,
+    name: ptxjit_cuda_compiler_name,
+    from_name: ptxjit_cuda_compiler_from_name,
+    display: ptxjit_cuda_compiler_name
+}
 
 /// CUDA C++ for [`Context::load_cuda`](crate::Context::load_cuda), or to compile without a GPU.
 /// Nothing is read or checked until it is used.
@@ -42,6 +60,7 @@ enum Step {
     IncludeDir(PathBuf),
     Define { name: String, value: String },
     Standard(u32),
+    Compiler(CudaCompiler),
     Flag(String),
     Instance(String),
     Switch(Switch, bool),
@@ -103,7 +122,13 @@ impl CudaSource {
         self.with(Step::Standard(year))
     }
 
-    /// One more argument for NVRTC. Those that choose the target or the kind of output are refused.
+    /// Pins the compiler, or leaves the choice to ptxjit.
+    pub fn with_compiler(self, compiler: CudaCompiler) -> Self {
+        self.with(Step::Compiler(compiler))
+    }
+
+    /// One more argument as nvcc or NVRTC takes it. Those that choose the target or the kind of output
+    /// are refused.
     pub fn with_flag(self, flag: impl Into<String>) -> Self {
         self.with(Step::Flag(flag.into()))
     }
@@ -125,11 +150,11 @@ impl CudaSource {
         with_precise_sqrt = ptxjit_cuda_source_set_precise_sqrt;
         /// `--fmad`: fuses a multiplication with an addition. On by default.
         with_fused_multiply_add = ptxjit_cuda_source_set_fused_multiply_add;
-        /// Whether to give what a file that was written for nvcc expects: standard headers, macros
-        /// such as `INFINITY`, and room for host code. On by default.
+        /// Whether the source is to mean what it does to nvcc. On by default. Off, it goes to NVRTC as
+        /// it is, with no standard headers or macros such as `INFINITY`, and never to nvcc.
         with_nvcc_compatible = ptxjit_cuda_source_set_nvcc_compatible;
         /// Has a module optimise only the kernels that are asked for, through link-time IR and
-        /// nvJitLink. **The machine code can differ from NVRTC's own.**
+        /// nvJitLink. **The machine code can differ from the compiler's own.**
         ///
         /// A kernel that reaches a variable is compiled as by default. The module lists no
         /// signatures and has no PTX. It is only for loading in lazy mode.
@@ -212,6 +237,9 @@ impl RawCudaSource {
                 Step::Standard(year) => {
                     ffi::call(|error| sys::ptxjit_cuda_source_set_standard(raw, *year, error))
                 }
+                Step::Compiler(compiler) => ffi::call(|error| {
+                    sys::ptxjit_cuda_source_set_compiler(raw, (*compiler).into(), error)
+                }),
                 Step::Flag(flag) => {
                     let flag = ffi::c_string(flag, "flag")?;
                     ffi::call(|error| sys::ptxjit_cuda_source_add_flag(raw, flag.as_ptr(), error))

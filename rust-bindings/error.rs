@@ -72,6 +72,8 @@ c_enum! {
         SharedVariable = PTXJIT_STATUS_SHARED_VARIABLE,
         /// An included file has changed since the module was loaded.
         SourceChanged = PTXJIT_STATUS_SOURCE_CHANGED,
+        /// No working nvcc, or no host compiler for it, was found.
+        NoNvcc = PTXJIT_STATUS_NO_NVCC,
     }
     values: ptxjit_status_values,
     name: ptxjit_status_name,

@@ -128,7 +128,7 @@ impl Report {
         }
     }
 
-    /// NVRTC's warnings, if any, and the units' info logs, one after another.
+    /// The warnings about CUDA C++, if any, and the units' info logs, one after another.
     #[doc(alias = "ptxjit_report_info_log")]
     pub fn info_log(&self) -> Cow<'_, str> {
         // SAFETY: the handle is live, and the string belongs to it.

@@ -31,7 +31,8 @@
     X(PTXJIT_STATUS_CANCELLED, "Cancelled", NULL)                                                  \
     X(PTXJIT_STATUS_NO_NVRTC, "NoNvrtc", NULL)                                                     \
     X(PTXJIT_STATUS_SHARED_VARIABLE, "SharedVariable", NULL)                                       \
-    X(PTXJIT_STATUS_SOURCE_CHANGED, "SourceChanged", NULL)
+    X(PTXJIT_STATUS_SOURCE_CHANGED, "SourceChanged", NULL)                                         \
+    X(PTXJIT_STATUS_NO_NVCC, "NoNvcc", NULL)
 DEFINE_ENUM(ptxjit_status, "Status", STATUS_ROWS)
 
 #define TARGET_ROWS(X)                                                                             \
@@ -110,6 +111,12 @@ DEFINE_ENUM(ptxjit_array_format, "hipArray_Format", ARRAY_FORMAT_ROWS)
     X(PTXJIT_LOAD_MODE_EAGER, "Eager", NULL)                                                       \
     X(PTXJIT_LOAD_MODE_WHOLE, "Whole", NULL)
 DEFINE_ENUM(ptxjit_load_mode, "LoadMode", LOAD_MODE_ROWS)
+
+#define CUDA_COMPILER_ROWS(X)                                                                      \
+    X(PTXJIT_CUDA_COMPILER_AUTO, "Auto", NULL)                                                     \
+    X(PTXJIT_CUDA_COMPILER_NVRTC, "Nvrtc", NULL)                                                   \
+    X(PTXJIT_CUDA_COMPILER_NVCC, "Nvcc", NULL)
+DEFINE_ENUM(ptxjit_cuda_compiler, "CudaCompiler", CUDA_COMPILER_ROWS)
 
 #define ORIGIN_ROWS(X)                                                                             \
     X(PTXJIT_ORIGIN_FAILED, "Failed", NULL)                                                        \

@@ -108,7 +108,8 @@ own_file ptxjit_cache_recognize(const char *name) {
 
 size_t ptxjit_cache_entry_size(const cache_key *key, cache_entry entry) {
     return header_size(key) + entry.code.size + entry.compiler.size + strlen(key->flags) +
-           key->text.size + entry.log.size + entry.symbols.size + sizeof(uint64_t);
+           key->text.size + sizeof(uint64_t) +
+           (part_count(key) > LOG ? entry.log.size + entry.symbols.size : 0);
 }
 
 void ptxjit_cache_entry_write(text_buffer *out, const cache_key *key, cache_entry entry) {

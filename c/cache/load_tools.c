@@ -37,25 +37,25 @@ static bool find_cache(load_tools *self, const ptxjit_options *options) {
         return true;
     if (!find_folder(self, options))
         return false;
-    self->stored = ptxjit_caching_compiler(NULL, self->folder, KEEP_EVERYTHING);
-    self->stored.trouble = self->no_folder;
+    self->stored =
+        ptxjit_caching_compiler(NULL, keyed_cache_in(self->folder, KEEP_EVERYTHING, LEAVE_MISSING));
+    self->stored.cache.trouble = self->no_folder;
     if (self->no_folder || !is_missing(self->folder))
         self->chain.cache = &self->stored.base;
     if (self->ptxas) {
-        self->cached_ptxas = ptxjit_load_tools_wrap(self, options, &self->ptxas->base);
+        self->cached_ptxas =
+            ptxjit_caching_compiler(&self->ptxas->base, ptxjit_load_tools_cache(self, options));
         self->chain.ptxas = &self->cached_ptxas.base;
     }
     return true;
 }
 
-caching_compiler ptxjit_load_tools_wrap(load_tools *self, const ptxjit_options *options,
-                                        compiler *inner) {
+keyed_cache ptxjit_load_tools_cache(load_tools *self, const ptxjit_options *options) {
     uint64_t limit = 0;
     ptxjit_store_find_limit(options, &limit, self->bad_limit ? NULL : &self->bad_limit);
-    caching_compiler wrapper = ptxjit_caching_compiler(inner, self->folder, limit);
-    wrapper.creation = ptxjit_store_find_creation(options);
-    wrapper.trouble = self->no_folder ? self->no_folder : self->bad_limit;
-    return wrapper;
+    keyed_cache cache = keyed_cache_in(self->folder, limit, ptxjit_store_find_creation(options));
+    cache.trouble = self->no_folder ? self->no_folder : self->bad_limit;
+    return cache;
 }
 
 ptxjit_status ptxjit_load_tools_open(load_tools *self, const ptxjit_options *options,

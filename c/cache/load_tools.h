@@ -30,8 +30,7 @@ static inline bool uses_disk_cache(const load_tools *self) {
     return self->folder || self->no_folder;
 }
 
-/* Has the cache keep what a compiler makes. Only if the cache is used. */
-caching_compiler ptxjit_load_tools_wrap(load_tools *self, const ptxjit_options *options,
-                                        compiler *inner);
+/* The cache, for writing too. Only if it is used. */
+keyed_cache ptxjit_load_tools_cache(load_tools *self, const ptxjit_options *options);
 
 #endif

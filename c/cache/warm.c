@@ -86,9 +86,9 @@ static ptxjit_status run_jobs(warming *self, const ptxjit_disk_cache *cache, ptx
         return PTXJIT_STATUS_OK;
     TRY(ptxjit_ptxas_find(options, &self->ptxas, error));
     TRY(ptxjit_store_open(&self->store, options->disk_cache_dir, cache->creation, error));
-    self->cached_ptxas =
-        ptxjit_caching_compiler(&self->ptxas->base, options->disk_cache_dir, KEEP_EVERYTHING);
-    self->cached_ptxas.creation = cache->creation;
+    self->cached_ptxas = ptxjit_caching_compiler(
+        &self->ptxas->base,
+        keyed_cache_in(options->disk_cache_dir, KEEP_EVERYTHING, cache->creation));
     ptxjit_warm_plan_order(&self->plan);
     ptxjit_pool_run(options->worker_threads, self->plan.jobs.count, run_job, self);
     cache_usage usage = {0};

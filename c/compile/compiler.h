@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    IDENTITY_SIZE = 40,
+    IDENTITY_SIZE = 48,
     DIGEST_SIZE = 32
 };
 
@@ -17,7 +17,7 @@ typedef struct digest {
     unsigned char bytes[DIGEST_SIZE];
 } digest;
 
-/* A unit of PTX to make a cubin of, or else `cuda`. */
+/* A unit of PTX to make a cubin of. */
 typedef struct compile_job {
     const ptxjit_source *source;
     const unit_text *unit;
@@ -27,9 +27,6 @@ typedef struct compile_job {
     const jit_settings *jit;
     /* PTX that is newer than the compiler may be tried with the compiler's own .version. */
     bool may_lower_version;
-    /* What NVRTC or nvJitLink is to do, and what the cache knows that by. */
-    const struct cuda_job *cuda;
-    const digest *inputs;
 } compile_job;
 
 /* It starts zeroed, and is to be freed whatever the compile's result. */
@@ -51,7 +48,8 @@ typedef struct artifact {
 typedef struct compiler compiler;
 
 struct compiler {
-    /* Words like "ptxas 13.0.88", which change whenever its output may. They are the compiler's. */
+    /* Words like "ptxas 13.0.88", which change whenever its output may. They are the compiler's.
+     * One that no cache wraps need not have this. */
     ptxjit_status (*identify)(compiler *self, const char **identity, ptxjit_error **error);
     ptxjit_status (*compile)(compiler *self, const compile_job *job, artifact *out,
                              ptxjit_error **error);

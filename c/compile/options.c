@@ -64,6 +64,7 @@ void ptxjit_options_free(ptxjit_options *options) {
     free(options->name);
     free(options->ptxas_path);
     free(options->nvrtc_path);
+    free(options->nvcc_path);
     free(options->disk_cache_dir);
     free(options);
 }
@@ -76,9 +77,11 @@ ptxjit_options *ptxjit_options_copy(const ptxjit_options *options) {
     copy->name = options->name ? strdup(options->name) : NULL;
     copy->ptxas_path = options->ptxas_path ? strdup(options->ptxas_path) : NULL;
     copy->nvrtc_path = options->nvrtc_path ? strdup(options->nvrtc_path) : NULL;
+    copy->nvcc_path = options->nvcc_path ? strdup(options->nvcc_path) : NULL;
     copy->disk_cache_dir = options->disk_cache_dir ? strdup(options->disk_cache_dir) : NULL;
     if (!copy->name == !options->name && !copy->disk_cache_dir == !options->disk_cache_dir &&
-        !copy->ptxas_path == !options->ptxas_path && !copy->nvrtc_path == !options->nvrtc_path)
+        !copy->ptxas_path == !options->ptxas_path && !copy->nvrtc_path == !options->nvrtc_path &&
+        !copy->nvcc_path == !options->nvcc_path)
         return copy;
     ptxjit_options_free(copy);
     return NULL;
@@ -173,6 +176,13 @@ ptxjit_status ptxjit_options_set_nvrtc_path(ptxjit_options *options, const char 
     REQUIRE(options);
     REQUIRE(path);
     return set_string(&options->nvrtc_path, path, error);
+}
+
+ptxjit_status ptxjit_options_set_nvcc_path(ptxjit_options *options, const char *path,
+                                           ptxjit_error **error) {
+    REQUIRE(options);
+    REQUIRE(path);
+    return set_string(&options->nvcc_path, path, error);
 }
 
 ptxjit_status ptxjit_options_set_worker_threads(ptxjit_options *options, uint32_t count,

@@ -51,6 +51,7 @@ struct ptxjit_options {
     char *name;
     char *ptxas_path;
     char *nvrtc_path;
+    char *nvcc_path;
     bool allow_ptxas;
     bool forbid_lowering;
     bool ptx_only;

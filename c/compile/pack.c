@@ -144,7 +144,7 @@ static ptxjit_status run_fatbinary(packer *self, text_buffer *printed, ptxjit_er
         argv[COUNT_OF(fixed) + i] = argument;
     process_result result;
     process_request request = {argv, &self->ptxas->environment, self->files.items,
-                               self->files.count};
+                               self->files.count, NULL};
     ptxjit_status status = ptxjit_process_run(&request, printed, &result, error);
     free(argv);
     if (status == PTXJIT_STATUS_OK && (result.exit_code || result.signal))

@@ -93,7 +93,7 @@ static ptxjit_status run_on(ptxas_run *run, span text, ptxjit_error **error) {
                            "note: PTX %u.%u is newer than ptxas's %u.%u, so .version was lowered\n",
                            VERSION_PARTS(ptxjit_header_read(run->job->unit->text).version),
                            VERSION_PARTS(run->version_limit));
-    process_request request = {run->argv, &run->ptxas->environment, run->files, FILE_COUNT};
+    process_request request = {run->argv, &run->ptxas->environment, run->files, FILE_COUNT, NULL};
     process_result result;
     TRY(ptxjit_process_run(&request, &run->printed, &result, error));
     compiled_unit compiled = {run->job->source, run->job->unit, run->files[INPUT].path};

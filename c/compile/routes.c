@@ -155,45 +155,47 @@ static ptxjit_status hand_over_lowered(unit_route *self, ptxjit_error **error) {
     return status;
 }
 
-/* A cubin from a newer minor release runs on an older driver, where its PTX does not. */
-static bool load_from_source(unit_route *self) {
-    ptxjit_error *failure = NULL;
-    if (!self->tools.from_source)
+static bool with_lower_version(unit_route *self, ptxjit_error **failure) {
+    if (!self->may_lower_version)
         return false;
-    if (make_cubin(self, self->tools.from_source, &failure) == PTXJIT_STATUS_OK &&
-        hand_over_cubin(self, &failure) == PTXJIT_STATUS_OK) {
-        self->lowered_version = 0;
-        note_too_new(self, "NVRTC made a cubin of the whole source");
+    ptxjit_status status = hand_over_lowered(self, failure);
+    if (status == PTXJIT_STATUS_OK)
+        note_too_new(self, ".version was lowered");
+    if (status != PTXJIT_STATUS_COMPILE_FAILED)
         return true;
-    }
-    self->may_go_better |= ptxjit_error_status(failure) == PTXJIT_STATUS_OUT_OF_MEMORY;
-    note_and_go_on(self, "NVRTC's cubin was not used", &failure);
+    self->lowering_failure = *failure;
+    *failure = NULL;
     return false;
 }
 
-static bool with_lower_version(unit_route *self, ptxjit_error **failure) {
-    ptxjit_error *refusal = NULL;
-    ptxjit_status status =
-        self->may_lower_version ? hand_over_lowered(self, &refusal) : PTXJIT_STATUS_COMPILE_FAILED;
-    if (status == PTXJIT_STATUS_OK) {
-        note_too_new(self, ".version was lowered");
-    } else if (status == PTXJIT_STATUS_COMPILE_FAILED && load_from_source(self)) {
-        ptxjit_error_free(refusal);
-    } else if (status == PTXJIT_STATUS_COMPILE_FAILED) {
-        /* That ptxas was not allowed is news only now. */
-        if (!self->code->options->allow_ptxas)
-            note_no_ptxas(self);
-        ptxjit_fail_too_new(failure, self->code, versions_of(self), &self->notes, refusal);
-        ptxjit_error_free(refusal);
-    } else {
-        *failure = refusal;
+/* A cubin from a newer minor release runs on an older driver, where its PTX does not. */
+static bool from_source(unit_route *self, ptxjit_error **failure) {
+    if (!self->tools.from_source)
+        return false;
+    if (make_cubin(self, self->tools.from_source, failure) == PTXJIT_STATUS_OK &&
+        hand_over_cubin(self, failure) == PTXJIT_STATUS_OK) {
+        self->lowered_version = 0;
+        note_too_new(self, "the whole source was compiled to a cubin");
+        return true;
     }
+    self->may_go_better |= ptxjit_error_status(*failure) == PTXJIT_STATUS_OUT_OF_MEMORY;
+    note_and_go_on(self, "the source's cubin was not used", failure);
+    return false;
+}
+
+static bool fail_as_too_new(unit_route *self, ptxjit_error **failure) {
+    /* That ptxas was not allowed is news only now. */
+    if (!self->code->options->allow_ptxas)
+        note_no_ptxas(self);
+    ptxjit_fail_too_new(failure, self->code, versions_of(self), &self->notes,
+                        self->lowering_failure);
     return true;
 }
 
 ptxjit_status ptxjit_route_unit(unit_route *self, ptxjit_error **error) {
     static bool (*const routes[])(unit_route *, ptxjit_error **) = {
-        from_cache, through_driver, through_ptxas, with_lower_version};
+        from_cache,         through_driver, through_ptxas,
+        with_lower_version, from_source,    fail_as_too_new};
     if (!self->code->source) {
         const text_buffer *cubin = &self->code->binary.contents;
         self->origin = PTXJIT_ORIGIN_CUBIN;
@@ -212,4 +214,5 @@ ptxjit_status ptxjit_route_unit(unit_route *self, ptxjit_error **error) {
 void ptxjit_route_free(unit_route *self) {
     artifact_free(&self->made);
     ptxjit_text_free(&self->notes);
+    ptxjit_error_free(self->lowering_failure);
 }

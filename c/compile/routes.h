@@ -13,7 +13,8 @@ typedef struct toolchain {
     compiler *cache;
     compiler *ptxas;
     const char *why_no_ptxas;
-    /* For PTX that NVRTC made: it gives a cubin of all of the CUDA C++, whatever the unit. */
+    /* For PTX that was made of CUDA C++: it gives a cubin of the whole source, whatever the unit.
+     */
     compiler *from_source;
 } toolchain;
 
@@ -39,6 +40,7 @@ struct unit_route {
     /* The route being tried, and in the end the one that was taken. */
     ptxjit_origin origin;
     uint32_t lowered_version;
+    ptxjit_error *lowering_failure;
     artifact made;
     text_buffer notes;
     /* A route failed for a cause outside the code, so the unit is worth trying again. */

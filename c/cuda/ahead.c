@@ -53,8 +53,11 @@ static ptxjit_status pack(const ahead_of_time *self, const ptxjit_arch *targets,
     cuda_build *build = self->build;
     span text = compiled_code(self->compiled);
     ptxjit_source *ptx = NULL;
+    /* The cubins are compiled on other threads, and one target's may need it. */
+    TRY(ptxjit_build_find_nvcc(build, error));
     TRY(ptxjit_source_new_borrowed(text.data, text.size, build->source->name, &ptx, error));
-    cubin_maker maker = ptxjit_cubin_maker(build, &build->source->instances);
+    cubin_maker maker = ptxjit_cubin_maker(
+        (cuda_job){.build = build, .instances = &build->source->instances, .stands_alone = true});
     ptxjit_status status = ptxjit_pack(
         &(pack_request){ptx, targets, count, build->options, &maker.base}, fatbin, log, error);
     ptxjit_source_free(ptx);
@@ -95,7 +98,7 @@ ptxjit_status ptxjit_cuda_source_pack(const ptxjit_cuda_source *source, const pt
 static ptxjit_status check_kept(const ahead_of_time *self, ptxjit_error **error) {
     const char *why = self->compiled->report.not_cached;
     TRY(ptxjit_build_check_for_ptx(self->build, error));
-    if (!uses_disk_cache(&self->build->cache))
+    if (!uses_disk_cache(&self->build->tools))
         why = "the cache is switched off";
     if (*why)
         return FAIL(error, PTXJIT_STATUS_IO, "cannot cache `%s`: %s", self->build->source->name,

@@ -1,17 +1,12 @@
 #include "cuda/build.h"
 
-#include "base/arch.h"
 #include "compile/ptxas_flags.h"
 #include "cuda/sha256.h"
-#include "os/clock.h"
 #include "os/file.h"
+#include "os/platform.h"
 
 /* It goes into every key. Change it when the same inputs come to be compiled in another way. */
-#define RECIPE "ptxjit 1"
-
-enum {
-    INSTANCES_SHOWN = 3
-};
+#define RECIPE "ptxjit 2"
 
 static bool gather_flags(cuda_build *self) {
     const ptxjit_cuda_source *source = self->source;
@@ -20,11 +15,9 @@ static bool gather_flags(cuda_build *self) {
         if (source->settings[i])
             ptxjit_strings_add(&self->flags, source->settings[i]);
     ptxjit_strings_add_all(&self->flags, &source->flags);
-    if (!ptxjit_flags_read(&self->facts, &self->flags))
-        return false;
-    if (jit->value[JIT_GENERATE_DEBUG_INFO] && !self->facts.has_debug_info)
+    if (jit->value[JIT_GENERATE_DEBUG_INFO])
         ptxjit_strings_add(&self->flags, "--device-debug");
-    if (jit->value[JIT_GENERATE_LINE_INFO] && !self->facts.has_line_info)
+    if (jit->value[JIT_GENERATE_LINE_INFO])
         ptxjit_strings_add(&self->flags, "--generate-line-info");
     for (jit_option option = 0; option < JIT_OPTION_COUNT; option++) {
         char flag[PTXAS_FLAG_SIZE];
@@ -33,7 +26,8 @@ static bool gather_flags(cuda_build *self) {
             ptxjit_strings_add(&self->cubin_flags,
                                ptxjit_arena_printf(&self->strings, "--ptxas-options=%s", flag));
     }
-    return !self->flags.failed && !self->cubin_flags.failed;
+    return !self->flags.failed && !self->cubin_flags.failed &&
+           ptxjit_flags_read(&self->facts, &self->flags);
 }
 
 static ptxjit_status carry_flags_to_ptxas(cuda_build *self, ptxjit_error **error) {
@@ -54,70 +48,61 @@ static ptxjit_status carry_flags_to_ptxas(cuda_build *self, ptxjit_error **error
 static bool find_uncacheable(cuda_build *self) {
     static const char *const variables[] = {"NVRTC_APPEND_FLAGS", "NV_NVVM_VERSION"};
     const char *flag = self->facts.uncacheable;
-    self->uncacheable = self->inputs.unknown;
-    if (!self->toolkit->compiler.has_build_id)
-        self->uncacheable = "NVRTC's library has no build ID";
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         if (ptxjit_environment_get(variables[i]))
             return (self->uncacheable =
                         ptxjit_arena_printf(&self->strings, "%s is set", variables[i]));
     return !flag || (self->uncacheable = ptxjit_arena_printf(
-                         &self->strings, "the flag `%s` has NVRTC use other files", flag));
+                         &self->strings, "the flag `%s` has the compiler use other files", flag));
 }
 
-static void add_list(text_buffer *ledger, const string_list *list) {
-    uint64_t count = list->count;
-    ledger_add(ledger, (span){(const char *)&count, sizeof count});
-    for (size_t i = 0; i < list->count; i++)
-        ledger_add(ledger, span_of(list->items[i]));
+static bool find_working_folder(cuda_build *self) {
+    char *here = ptxjit_file_absolute_path("");
+    if (here)
+        self->working_folder = ptxjit_arena_printf(&self->strings, "%s%s", here,
+                                                   here[path_folder_size(here)] ? "/" : "");
+    free(here);
+    return self->working_folder;
 }
 
 static bool make_key(cuda_build *self) {
-    const jit_settings *jit = &self->options->jit;
+    const ptxjit_cuda_source *source = self->source;
     text_buffer ledger = {0};
     ledger_add(&ledger, span_of(RECIPE));
-    ledger_add(&ledger, span_of(self->toolkit->compiler.identity));
-    ledger_add(&ledger, span_of(self->source->name));
-    ledger_add_digest(&ledger, self->inputs.contents);
-    add_list(&ledger, &self->flags);
+    ledger_add(&ledger, span_of(source->name));
+    ledger_add_digest(&ledger, digest_of(span_of(source->text)));
+    ledger_add_list(&ledger, &source->headers.names);
+    ledger_add_list(&ledger, &source->headers.texts);
+    ledger_add_list(&ledger, &self->flags);
     /* Line info holds absolute paths. */
-    if (jit->value[JIT_GENERATE_DEBUG_INFO] || jit->value[JIT_GENERATE_LINE_INFO]) {
-        char *here = ptxjit_file_absolute_path("");
-        ledger.failed |= !here;
-        ledger_add(&ledger, span_of(here ? here : ""));
-        add_list(&ledger, &self->toolkit->folders);
-        free(here);
-    }
+    ledger_add(&ledger, span_of(has_line_tables(self) ? self->working_folder : ""));
     return ledger_close(&ledger, &self->key);
 }
 
-static ptxjit_status identify_nvrtc(compiler *base, const char **identity, ptxjit_error **error) {
-    (void)error;
-    *identity =
-        ((cuda_build *)((char *)base - offsetof(cuda_build, nvrtc)))->toolkit->compiler.identity;
-    return PTXJIT_STATUS_OK;
-}
-
-static ptxjit_status identify_linker(compiler *base, const char **identity, ptxjit_error **error) {
-    (void)error;
-    *identity =
-        ((cuda_build *)((char *)base - offsetof(cuda_build, linker)))->toolkit->linker.identity;
-    return PTXJIT_STATUS_OK;
+/* nvcc stands in for an NVRTC that is missing, but not for one that was named wrongly. */
+static ptxjit_status find_toolkit(cuda_build *self, ptxjit_error **error) {
+    if (ptxjit_toolkit_find(self->options, &self->toolkit, &self->no_toolkit) == PTXJIT_STATUS_OK ||
+        (ptxjit_error_status(self->no_toolkit) == PTXJIT_STATUS_NO_NVRTC &&
+         (self->source->compiler == PTXJIT_CUDA_COMPILER_NVCC ||
+          !ptxjit_chosen_nvrtc(self->options))))
+        return PTXJIT_STATUS_OK;
+    return ptxjit_fail_again(error, self->no_toolkit);
 }
 
 static ptxjit_status prepare(cuda_build *self, ptxjit_error **error) {
     if (!self->source || !self->options || !gather_flags(self))
         return fail_memory(error);
+    if (self->source->is_plain_nvrtc && self->source->compiler == PTXJIT_CUDA_COMPILER_NVCC)
+        return FAIL(
+            error, PTXJIT_STATUS_OPTION_CONFLICT,
+            "the compiler is set to nvcc, but turning nvcc_compatible off asks for plain NVRTC");
     TRY(carry_flags_to_ptxas(self, error));
-    TRY(ptxjit_toolkit_find(self->options, &self->toolkit, error));
-    survey_request request = survey_request_of(self);
-    if (!ptxjit_survey_make(&self->inputs, &request) || !find_uncacheable(self) || !make_key(self))
+    TRY(find_toolkit(self, error));
+    if (!find_working_folder(self) || !find_uncacheable(self) || !make_key(self))
         return fail_memory(error);
-    TRY(ptxjit_load_tools_open(&self->cache, self->options, error));
-    if (uses_disk_cache(&self->cache)) {
-        self->cached_nvrtc = ptxjit_load_tools_wrap(&self->cache, self->options, &self->nvrtc);
-        self->cached_linker = ptxjit_load_tools_wrap(&self->cache, self->options, &self->linker);
-    }
+    TRY(ptxjit_load_tools_open(&self->tools, self->options, error));
+    if (uses_disk_cache(&self->tools))
+        self->cache = ptxjit_load_tools_cache(&self->tools, self->options);
     return PTXJIT_STATUS_OK;
 }
 
@@ -129,8 +114,6 @@ ptxjit_status ptxjit_build_open(const ptxjit_cuda_source *source, const ptxjit_o
         return fail_memory(error);
     *self = (cuda_build){.source = ptxjit_cuda_source_copy(source),
                          .options = ptxjit_options_copy(options),
-                         .nvrtc = {identify_nvrtc, ptxjit_nvrtc_compile},
-                         .linker = {identify_linker, ptxjit_one_kernel_compile},
                          .lock = OS_MUTEX_INIT};
     ptxjit_status status = prepare(self, error);
     if (status == PTXJIT_STATUS_OK)
@@ -143,17 +126,33 @@ ptxjit_status ptxjit_build_open(const ptxjit_cuda_source *source, const ptxjit_o
 void ptxjit_build_free(cuda_build *self) {
     if (!self)
         return;
-    ptxjit_load_tools_free(&self->cache);
-    ptxjit_survey_free(&self->inputs);
+    ptxjit_load_tools_free(&self->tools);
     ptxjit_flag_facts_free(&self->facts);
     free((void *)self->flags.items);
     free((void *)self->cubin_flags.items);
-    free(self->without_host_bodies);
+    for (size_t i = 0; i < COUNT_OF(self->readings); i++)
+        ptxjit_text_free(&self->readings[i].manifest);
     ptxjit_nvrtc_free(self->toolkit);
+    ptxjit_nvcc_free(self->nvcc);
+    ptxjit_error_free(self->no_toolkit);
+    ptxjit_error_free(self->no_nvcc);
     ptxjit_options_free(self->options);
     ptxjit_cuda_source_free(self->source);
     ptxjit_arena_free(&self->strings);
     free(self);
+}
+
+ptxjit_status ptxjit_build_find_nvcc(cuda_build *self, ptxjit_error **error) {
+    if (!self->nvcc && !self->no_nvcc)
+        ptxjit_nvcc_open(self->options, self->toolkit, &self->nvcc, &self->no_nvcc);
+    return self->no_nvcc && ptxjit_error_status(self->no_nvcc) == PTXJIT_STATUS_OUT_OF_MEMORY
+               ? fail_memory(error)
+               : PTXJIT_STATUS_OK;
+}
+
+ptxjit_status ptxjit_build_need_linker(const cuda_build *self, ptxjit_error **error) {
+    return self->toolkit ? ptxjit_toolkit_need_linker(self->toolkit, error)
+                         : ptxjit_fail_again(error, self->no_toolkit);
 }
 
 ptxjit_status ptxjit_build_check_for_ptx(const cuda_build *self, ptxjit_error **error) {
@@ -163,106 +162,4 @@ ptxjit_status ptxjit_build_check_for_ptx(const cuda_build *self, ptxjit_error **
                     "`%s` to a cubin instead",
                     self->unmapped_flag, self->source->name);
     return PTXJIT_STATUS_OK;
-}
-
-static bool make_job_key(const cuda_job *job, ptxjit_arch arch, digest *out) {
-    const cuda_build *build = job->build;
-    text_buffer ledger = {0};
-    ledger_add_digest(&ledger, build->key);
-    ledger_add(&ledger, span_of(ptxjit_image_kind_name(job->kind)));
-    ledger_add(&ledger, span_of(ARCH_NAME(arch)));
-    add_list(&ledger, job->instances);
-    if (job->kind == PTXJIT_IMAGE_KIND_CUBIN)
-        add_list(&ledger, &build->cubin_flags);
-    if (job->ir) {
-        ledger_add(&ledger, span_of(build->toolkit->linker.identity));
-        ledger_add(&ledger, span_of(job->kernel));
-        ledger_add_digest(&ledger, digest_of(compiled_code(job->ir)));
-    }
-    return ledger_close(&ledger, out);
-}
-
-static ptxjit_status run(const cuda_job *job, ptxjit_arch arch, artifact *out,
-                         ptxjit_error **error) {
-    cuda_build *build = job->build;
-    digest key;
-    if (!make_job_key(job, arch, &key))
-        return fail_memory(error);
-    compiler *maker = job->ir ? &build->linker : &build->nvrtc;
-    if (uses_disk_cache(&build->cache) && !build->uncacheable)
-        maker = job->ir ? &build->cached_linker.base : &build->cached_nvrtc.base;
-    TRY(maker->compile(maker, &(compile_job){.arch = arch, .cuda = job, .inputs = &key}, out,
-                       error));
-    const ptxjit_nvrtc *toolkit = build->toolkit;
-    memcpy(out->made_by, job->ir ? toolkit->linker.identity : toolkit->compiler.identity,
-           sizeof out->made_by);
-    ptxjit_text_view(&out->code);
-    ptxjit_text_view(&out->symbols);
-    return out->code.failed || out->symbols.failed ? fail_memory(error) : PTXJIT_STATUS_OK;
-}
-
-static void describe_subject(text_buffer *out, const cuda_job *job) {
-    text_puts(out, job->kind == PTXJIT_IMAGE_KIND_PTX     ? "PTX"
-                   : job->kind == PTXJIT_IMAGE_KIND_CUBIN ? "cubin"
-                                                          : "link-time IR");
-    if (job->ir) {
-        ptxjit_text_printf(out, " of %s alone, whose code can differ from NVRTC's", job->kernel);
-        return;
-    }
-    ptxjit_text_printf(out, " of %s", job->build->source->name);
-    for (size_t i = 0; i < job->instances->count && i < INSTANCES_SHOWN; i++)
-        ptxjit_text_printf(out, "%s%s", i ? ", " : " with ", job->instances->items[i]);
-    if (job->instances->count > INSTANCES_SHOWN)
-        ptxjit_text_printf(out, " and %zu more", job->instances->count - INSTANCES_SHOWN);
-}
-
-static bool write_report(ptxjit_compiled *self, const cuda_job *job, double elapsed_ms) {
-    const cuda_build *build = job->build;
-    const char *not_cached =
-        build->uncacheable ? build->uncacheable : ptxjit_error_message(self->made.not_kept);
-    text_buffer subject = {0};
-    describe_subject(&subject, job);
-    self->report = (ptxjit_compile_report){ptxjit_text_view(&subject),
-                                           self->made.made_by,
-                                           uses_disk_cache(&build->cache) ? not_cached : "",
-                                           self->made.log,
-                                           self->made.from_cache,
-                                           elapsed_ms};
-    ptxjit_strings_copy(&self->instances, job->instances, &self->strings);
-    bool written = !subject.failed && !self->instances.failed &&
-                   compile_report_keep(&self->report, &self->strings);
-    ptxjit_text_free(&subject);
-    return written;
-}
-
-ptxjit_status ptxjit_build_run(const cuda_job *job, ptxjit_arch arch, ptxjit_compiled **out,
-                               ptxjit_error **error) {
-    double start = ptxjit_clock_ms();
-    ptxjit_compiled *self = calloc(1, sizeof *self);
-    if (!self)
-        return fail_memory(error);
-    ptxjit_status status = run(job, arch, &self->made, error);
-    if (status == PTXJIT_STATUS_OK && !write_report(self, job, ptxjit_clock_ms() - start))
-        status = fail_memory(error);
-    if (status == PTXJIT_STATUS_OK)
-        *out = self;
-    else
-        ptxjit_compiled_free(self);
-    return status;
-}
-
-static ptxjit_status identify_maker(compiler *base, const char **identity, ptxjit_error **error) {
-    return identify_nvrtc(&((cubin_maker *)base)->build->nvrtc, identity, error);
-}
-
-static ptxjit_status make_cubin(compiler *base, const compile_job *job, artifact *out,
-                                ptxjit_error **error) {
-    const cubin_maker *self = (const cubin_maker *)base;
-    cuda_job whole = {
-        .build = self->build, .kind = PTXJIT_IMAGE_KIND_CUBIN, .instances = self->instances};
-    return run(&whole, job->arch, out, error);
-}
-
-cubin_maker ptxjit_cubin_maker(cuda_build *build, const string_list *instances) {
-    return (cubin_maker){{identify_maker, make_cubin}, build, instances};
 }

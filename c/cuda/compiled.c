@@ -35,12 +35,34 @@ void ptxjit_compiled_free(ptxjit_compiled *compiled) {
     free(compiled);
 }
 
+bool ptxjit_compile_report_keep(ptxjit_compile_report *self, arena *memory) {
+    const char **strings[] = {&self->subject, &self->compiler, &self->reason, &self->not_cached,
+                              &self->log};
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        if (!(*strings[i] = ptxjit_arena_string(memory, *strings[i], strlen(*strings[i]))))
+            return false;
+    const char **files = (const char **)ptxjit_arena_alloc(memory, self->file_count, sizeof *files);
+    for (size_t i = 0; files && i < self->file_count; i++)
+        if (!(files[i] = ptxjit_arena_string(memory, self->files[i], strlen(self->files[i]))))
+            return false;
+    self->files = files;
+    return files;
+}
+
 const char *ptxjit_compile_report_subject(const ptxjit_compile_report *compile) {
     return compile ? compile->subject : "";
 }
 
 const char *ptxjit_compile_report_compiler(const ptxjit_compile_report *compile) {
     return compile ? compile->compiler : "";
+}
+
+const char *ptxjit_compile_report_reason(const ptxjit_compile_report *compile) {
+    return compile ? compile->reason : "";
+}
+
+const char *ptxjit_compile_report_file(const ptxjit_compile_report *compile, size_t index) {
+    return compile && index < compile->file_count ? compile->files[index] : NULL;
 }
 
 bool ptxjit_compile_report_from_cache(const ptxjit_compile_report *compile) {

@@ -9,8 +9,11 @@
 struct ptxjit_compile_report {
     const char *subject;
     const char *compiler;
+    const char *reason;
     const char *not_cached;
     const char *log;
+    const char **files;
+    size_t file_count;
     bool from_cache;
     double elapsed_ms;
 };
@@ -23,13 +26,7 @@ struct ptxjit_compiled {
 };
 
 /* Moves a report's strings into an arena. False if memory ran out. */
-static inline bool compile_report_keep(ptxjit_compile_report *self, arena *memory) {
-    const char **strings[] = {&self->subject, &self->compiler, &self->not_cached, &self->log};
-    for (size_t i = 0; i < COUNT_OF(strings); i++)
-        if (!(*strings[i] = ptxjit_arena_string(memory, *strings[i], strlen(*strings[i]))))
-            return false;
-    return true;
-}
+bool ptxjit_compile_report_keep(ptxjit_compile_report *self, arena *memory);
 
 static inline span compiled_code(const ptxjit_compiled *self) {
     return (span){self->made.code.data, self->made.code.size};

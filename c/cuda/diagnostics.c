@@ -1,23 +1,34 @@
 #include "cuda/diagnostics.h"
 
+#include "cuda/standard_headers.h"
 #include "syntax/input.h"
 
-/* What NVRTC calls the text that it makes of the names to instantiate. */
-#define NAMES_FILE "__nv_name_map"
+typedef struct diagnostic {
+    /* Empty if the error has no place. */
+    span file;
+    uint32_t line;
+    span message;
+} diagnostic;
 
-/* Reads "a.cu(12)". */
+/* Reads "a.cu(12)", or the "a.cu:12:3" or "a.cu:12" of nvcc's preprocessor. */
 static void read_place(span place, diagnostic *out) {
-    span file = without_final_digits((span){place.data, place.size ? place.size - 1 : 0});
-    if (!file.size || file.data[file.size - 1] != '(')
-        return;
-    out->file = (span){file.data, file.size - 1};
-    out->line = (uint32_t)strtoul(file.data + file.size, NULL, 10);
+    bool has_brackets = place.size && place.data[place.size - 1] == ')';
+    place.size -= has_brackets;
+    for (int numbers = has_brackets ? 1 : 2; numbers--;) {
+        span file = without_final_digits(place);
+        if (!file.size || file.size == place.size ||
+            file.data[file.size - 1] != (has_brackets ? '(' : ':'))
+            return;
+        out->file = place = (span){file.data, file.size - 1};
+        out->line = (uint32_t)strtoul(file.data + file.size, NULL, 10);
+    }
 }
 
 /* Reads "a.cu(12): catastrophic error #5-D: cannot open", or the same without a place. */
 static bool read_error(span line, diagnostic *out) {
-    static const char *const marks[] = {": error", ": catastrophic error", "Command-line error",
-                                        "ptxas error", "ptxas fatal"};
+    static const char *const marks[] = {
+        ": error",    ": catastrophic error", ": fatal error", "Command-line error",
+        "nvcc fatal", "ptxas error",          "ptxas fatal"};
     /* An echo of the source is indented. */
     for (size_t i = 0; line.size && line.data[0] != ' ' && i < COUNT_OF(marks); i++) {
         const char *mark = memmem(line.data, line.size, marks[i], strlen(marks[i]));
@@ -32,7 +43,8 @@ static bool read_error(span line, diagnostic *out) {
     return false;
 }
 
-bool ptxjit_next_error(const char **log, diagnostic *out) {
+/* Takes the next error off the front of a log. */
+static bool next_error(const char **log, diagnostic *out) {
     while (**log) {
         span line = {*log, strcspn(*log, "\n")};
         *log += line.size + ((*log)[line.size] == '\n');
@@ -42,11 +54,32 @@ bool ptxjit_next_error(const char **log, diagnostic *out) {
     return false;
 }
 
+bool ptxjit_log_has_clash(const char *log, const char *folder) {
+    for (diagnostic each; next_error(&log, &each);)
+        if ((span_contains(each.message, folder) && span_contains(each.message, "declar")) ||
+            span_contains(each.message, "has already been defined"))
+            return true;
+    return false;
+}
+
+bool ptxjit_log_starts_with_unannotated(const char *log, const ptxjit_cuda_source *source) {
+    diagnostic first;
+    if (!next_error(&log, &first) || !span_contains(first.message, "is considered a host function"))
+        return false;
+    if (!span_is(first.file, source->name))
+        return true;
+    /* The keyword may be on the line before the name. */
+    const char *start = source->text, *line = start;
+    for (uint32_t number = 1; number < first.line && strchr(line, '\n'); number++)
+        line = strchr(start = line, '\n') + 1;
+    return span_contains((span){start, (size_t)(line - start) + strcspn(line, "\n")}, "constexpr");
+}
+
 static bool is_in_toolkit(span file, const string_list *folders) {
     for (size_t i = 0; i < folders->count; i++)
         if (span_starts_with(file, folders->items[i]))
             return true;
-    return false;
+    return span_starts_with(file, STANDARD_FOLDER);
 }
 
 /* An error in a library's template is followed by "instantiation of ... at line 7 of a.cu". */
@@ -75,11 +108,11 @@ static const char *advice_for(span message, const char *log) {
     if (span_contains(message, "open source file \"cuda_"))
         return "CUDA's headers come with the toolkit and the Python package nvidia-cuda-runtime, "
                "and must be in the same root as NVRTC";
-    if (span_contains(message, "unrecognized token") && strstr(log, BYTE_ORDER_MARK))
-        return "that file starts with a byte-order mark; save it without one";
-    if (span_contains(message, "of ptxjit/"))
-        return "this clashes with a standard header that ptxjit adds; turning nvcc_compatible off, "
-               "as --plain-nvrtc does, leaves those out";
+    if (span_contains(message, "open source file \"crt/"))
+        return "that header comes with the CUDA toolkit and the Python package nvidia-cuda-crt, or "
+               "for CUDA 12 nvidia-cuda-nvcc-cu12";
+    if (strstr(log, "null character(s) ignored"))
+        return "that file seems to be saved as UTF-16; save it as UTF-8";
     return NULL;
 }
 
@@ -97,13 +130,16 @@ static void show_place(text_buffer *message, error_detail *detail, const ptxjit_
     message->failed |= !*file_name;
 }
 
-ptxjit_status ptxjit_fail_nvrtc(ptxjit_error **error, const ptxjit_cuda_source *source,
-                                const string_list *toolkit_folders, ptxjit_status status,
-                                const char *log, const char *cause) {
+ptxjit_status ptxjit_fail_cuda(ptxjit_error **error, const ptxjit_cuda_source *source,
+                               const string_list *library_folders, ptxjit_status status,
+                               const char *log, const char *cause) {
     diagnostic first = {span_of(""), 0, span_of(cause)};
     const char *rest = log;
-    ptxjit_next_error(&rest, &first);
-    move_to_users_line(&first, rest, toolkit_folders);
+    next_error(&rest, &first);
+    move_to_users_line(&first, rest, library_folders);
+    /* NVRTC goes on to advise a flag that would put host code on the GPU. */
+    if (span_contains(first.message, "not allowed in JIT mode"))
+        first.message = span_of("this is host code, which NVRTC does not take");
     error_detail detail = {.status = status, .log = log, .file = source->name};
     text_buffer message = {0};
     char *file_name = NULL;

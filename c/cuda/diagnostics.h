@@ -1,21 +1,21 @@
-/* Reading NVRTC's log. */
+/* Reading the logs of NVRTC and nvcc. */
 #ifndef PTXJIT_CUDA_DIAGNOSTICS_H
 #define PTXJIT_CUDA_DIAGNOSTICS_H
 
 #include "cuda/source.h"
 
-typedef struct diagnostic {
-    /* Empty if the error has no place. */
-    span file;
-    uint32_t line;
-    span message;
-} diagnostic;
+/* What NVRTC calls the text that it makes of the names to instantiate. nvcc's is given that name.
+ */
+#define NAMES_FILE "__nv_name_map"
 
-/* Takes the next error off the front of a log. */
-bool ptxjit_next_error(const char **log, diagnostic *out);
-/* Fails with the first error, its place in the user's files, and the log. */
-ptxjit_status ptxjit_fail_nvrtc(ptxjit_error **error, const ptxjit_cuda_source *source,
-                                const string_list *toolkit_folders, ptxjit_status status,
-                                const char *log, const char *cause);
+/* Whether an error is about a name that a file in `folder` may have declared too. */
+bool ptxjit_log_has_clash(const char *log, const char *folder);
+/* Whether the first error is about a function with no annotation that is constexpr or in a header.
+ */
+bool ptxjit_log_starts_with_unannotated(const char *log, const ptxjit_cuda_source *source);
+/* Fails with the first error, its place outside the libraries' folders, and the log. */
+ptxjit_status ptxjit_fail_cuda(ptxjit_error **error, const ptxjit_cuda_source *source,
+                               const string_list *library_folders, ptxjit_status status,
+                               const char *log, const char *cause);
 
 #endif

@@ -1,4 +1,4 @@
-/* What NVRTC's flags mean for the steps around it. */
+/* A source's flags, as each compiler takes them, and what they mean for the steps around it. */
 #ifndef PTXJIT_CUDA_FLAGS_H
 #define PTXJIT_CUDA_FLAGS_H
 
@@ -16,24 +16,31 @@ typedef enum maths_rule {
     MATHS_RULE_COUNT
 } maths_rule;
 
-/* Its strings point into the flags. */
 typedef struct flag_facts {
-    string_list folders;
-    string_list pre_includes;
-    string_list defines;
+    string_list for_nvrtc;
+    string_list for_nvcc;
+    /* Macros and paths, which go past nvcc and its shell, straight to its host compiler. */
+    string_list for_preprocessor;
+    /* Those for the step from PTX to machine code, which a compile that stops at PTX ignores. */
+    text_buffer for_ptxas;
     bool maths[MATHS_RULE_COUNT];
+    bool has_standard;
     bool has_debug_info;
     bool has_line_info;
     bool has_own_pch;
-    /* A flag that has NVRTC read or write files that we do not follow, or NULL. */
+    bool has_host_compiler;
+    bool is_relocatable;
+    /* A flag that has a compiler write files, or read some that we may not see. Or NULL. */
     const char *uncacheable;
-    /* Those for the step from PTX to machine code, which NVRTC ignores when it stops at PTX. */
-    text_buffer for_ptxas;
+    arena strings;
 } flag_facts;
 
 /* Refuses a flag that would take a choice out of our hands. */
 ptxjit_status ptxjit_flag_check(const char *flag, ptxjit_error **error);
-/* Fills a zeroed `self`, which is to be freed whatever the result. False if memory ran out. */
+/*
+ * Fills a zeroed `self`, which borrows the flags and is to be freed whatever the result. False if
+ * memory ran out.
+ */
 bool ptxjit_flags_read(flag_facts *self, const string_list *flags);
 void ptxjit_flag_facts_free(flag_facts *self);
 /* nvJitLink optimises by its own maths flags, and not by those that the IR was made with. */

@@ -10,6 +10,10 @@
 
 #include <stdio.h>
 
+enum {
+    FIRST_RELEASE_WITH_CACHE = 1205
+};
+
 /* nvJitLinkInputType. */
 enum {
     INPUT_CUBIN = 1,
@@ -93,7 +97,7 @@ static void list_flags(link_run *self) {
     ptxjit_strings_add(flags,
                        ptxjit_arena_printf(&self->strings, "-arch=%s", ARCH_NAME(request->arch)));
     /* Its own cache starts the driver. */
-    if (strcmp(request->toolkit->version, "12.4") >= 0)
+    if (ptxjit_release_of(request->toolkit->version) >= FIRST_RELEASE_WITH_CACHE)
         ptxjit_strings_add(flags, "-no-cache");
     if (request->has_ir) {
         ptxjit_strings_add(flags, "-lto");

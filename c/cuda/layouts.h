@@ -16,7 +16,7 @@
 #define LIBRARY_PATH_VARIABLE "PATH"
 
 /* These are from the folder of NVRTC. */
-#define BUILTINS(major) "nvrtc-builtins64_" major "?.dll"
+#define BUILTINS(major) "nvrtc-builtins64_" major "*.dll"
 #define AFTER_BUILTINS_VERSION ".dll"
 #define JIT_LINK_12 "nvJitLink_120_0.dll", "../../nvjitlink/bin/nvJitLink_120_0.dll"
 #define JIT_LINK_13 "nvJitLink_130_0.dll"
@@ -35,7 +35,7 @@
 #define LIBRARY_PATH_VARIABLE "LD_LIBRARY_PATH"
 #define SYSTEM_ROOTS "/usr/local/cuda", "/opt/cuda", "/usr/local", "/usr"
 
-#define BUILTINS(major) "libnvrtc-builtins.so." major ".?"
+#define BUILTINS(major) "libnvrtc-builtins.so." major ".*"
 #define AFTER_BUILTINS_VERSION ""
 #define JIT_LINK_12 "libnvJitLink.so.12", "../../nvjitlink/lib/libnvJitLink.so.12"
 #define JIT_LINK_13 "libnvJitLink.so.13"

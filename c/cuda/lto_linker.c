@@ -215,7 +215,8 @@ static ptxjit_status add_build(lto_linker *self, cuda_build *build, ptxjit_error
     TRY(ptxjit_build_run(&job, self->arch, &ir, error));
     lto_input input = {{name, compiled_code(ir)},
                        true,
-                       "link-time IR from NVRTC",
+                       strstr(ir->report.compiler, "nvcc") ? "link-time IR from nvcc"
+                                                           : "link-time IR from NVRTC",
                        ir->report.log,
                        .knows_maths = true};
     memcpy(input.maths, build->facts.maths, sizeof input.maths);

@@ -1,211 +1,279 @@
 /* NVRTC as a compiler. */
 #include "base/arch.h"
-#include "cuda/build.h"
+#include "cuda/attempt.h"
 #include "cuda/diagnostics.h"
-#include "cuda/host_code.h"
 #include "cuda/nvrtc_api.h"
+#include "cuda/sha256.h"
 #include "cuda/standard_headers.h"
-
-#include <inttypes.h>
+#include "os/folder.h"
+#include "os/platform.h"
+#include "syntax/input.h"
 
 enum {
-    FIRST_RELEASE_WITH_PCH = 128,
-    FIRST_RELEASE_WITH_CACHE = 129,
-    /* NVRTC stops at 100 errors, so a file with much host code takes several rounds. */
-    MOST_ROUNDS = 16
+    FIRST_RELEASE_WITH_PCH = 1208,
+    FIRST_RELEASE_WITH_CACHE = 1209
 };
 
+/* A header in memory that looks for a file, which shows that the watch works and how it spells
+ * paths. */
+#define PROBE_HEADER "__ptxjit_probe.h"
+#define PROBE_FILE "__ptxjit_probed"
+/*
+ * NVRTC makes __DATE__ and __TIME__ of what ctime gives, and lets nobody redefine them. This time
+ * puts a macro into both, which looks for a file. So the watch sees any use, however it is spelled.
+ */
+#define TRAPPED_CLOCK "Thu \" _Q_\" \" _Q_  \" 1970\n"
+#define CLOCK_FILE "/__ptxjit/clock"
+#define CLOCK_FLAG "-D_Q_=__has_include(\"" CLOCK_FILE "\")"
+
 typedef struct compilation {
-    const cuda_job *job;
-    cuda_build *build;
+    attempt *attempt;
+    const cuda_build *build;
     nvrtc_api api;
     ptxjit_arch arch;
-    include_survey before;
-    bool uses_pch;
-    arena strings;
-    artifact *out;
+    /* What this run does, which `adjust` changes after one that failed. */
+    bool uses_pch, traps_clock, leaves_names, renames_pow, defaults_to_device, stops_early;
+
+    library_watch watch;
+    text_buffer calls;
+    bool saw_probe, saw_clock, missed_calls;
 } compilation;
+
+/* NVRTC stumbles over a byte-order mark, and takes a lone CR for no line end. */
+static bool clean_up(const compilation *self, const char *path, text_buffer *contents) {
+    text_buffer whole = {0};
+    ptxjit_text_printf(&whole, "%s%s", path_has_root(path) ? "" : self->build->working_folder,
+                       path);
+    int failure = ptxjit_folder_read(&ptxjit_working_folder, ptxjit_text_view(&whole),
+                                     MAX_CUDA_SIZE, contents, &(file_facts){0});
+    contents->failed |= whole.failed;
+    ptxjit_text_free(&whole);
+    if (!failure && is_utf16(span_of_text(contents))) {
+        contents->size = 0;
+        text_puts(contents, "#error this file is saved as UTF-16; save it as UTF-8\n");
+        return true;
+    }
+    return !failure && contents->size && !memchr(contents->data, '\0', contents->size) &&
+           ptxjit_cuda_text_clean(contents->data, &contents->size);
+}
+
+static bool notice(void *data, const char *path, bool is_opened, text_buffer *contents) {
+    compilation *self = data;
+    const ptxjit_cuda_source *source = self->build->source;
+    if (span_starts_with(span_of(path), STANDARD_FOLDER "/")) {
+        span text = ptxjit_standard_header(path + strlen(STANDARD_FOLDER "/"));
+        text_append(contents, text);
+        return text.data;
+    }
+    if (strcmp(path, CLOCK_FILE) == 0) {
+        self->saw_clock = true;
+    } else if (strstr(path, PROBE_FILE)) {
+        self->saw_probe |= strcmp(path, PROBE_FILE) == 0;
+        if (!self->saw_probe && path_has_root(path))
+            ptxjit_note_file_call(&self->calls, CALL_IN_FOLDER, self->build->working_folder,
+                                  &self->attempt->roots);
+        self->saw_probe = true;
+    } else if (!self->uses_pch &&
+               /* It asks in passing about a file with the name of each text in memory. */
+               (is_opened ||
+                (strcmp(path, source->name) != 0 &&
+                 ptxjit_strings_find(&source->headers.names, span_of(path)) == NO_INDEX))) {
+        ptxjit_note_file_call(&self->calls, is_opened ? CALL_OPENED : CALL_LOOKED, path,
+                              &self->attempt->roots);
+    }
+    return is_opened && !strstr(path, "_pch_") && clean_up(self, path, contents);
+}
+
+#define ADD(flags, ...)                                                                            \
+    ptxjit_strings_add(flags, ptxjit_arena_printf(&self->attempt->strings, __VA_ARGS__))
 
 /* NVRTC would go on using a precompiled header after an edit that keeps the time stamp. */
 static void add_pch_flags(compilation *self, string_list *flags) {
-    uint64_t key[2];
+    uint64_t key[2], reading;
     memcpy(key, self->build->key.bytes, sizeof key);
+    memcpy(&reading, digest_of(span_of_text(self->attempt->precompiled)).bytes, sizeof reading);
     ptxjit_strings_add(flags, "--pch");
     ptxjit_strings_add(flags, "--pch-messages=false");
     ptxjit_strings_add(flags, "--pch-verbose=false");
-    ptxjit_strings_add(flags,
-                       ptxjit_arena_printf(&self->strings,
-                                           "-D__PTXJIT_INPUTS=%" PRIx64 "_%" PRIx64 "_%" PRIx64,
-                                           key[0], key[1], self->before.stamps));
+    ADD(flags, "-D__PTXJIT_INPUTS=%" PRIx64 "_%" PRIx64 "_%" PRIx64 "_%" PRIx64, key[0], key[1],
+        reading, self->attempt->stamps);
 }
 
-static void list_flags(compilation *self, bool has_host_code, string_list *flags) {
+static void list_flags(compilation *self, string_list *flags) {
     const cuda_build *build = self->build;
-    bool is_cubin = self->job->kind == PTXJIT_IMAGE_KIND_CUBIN;
-    ptxjit_strings_add(flags, ptxjit_arena_printf(&self->strings, "--gpu-architecture=%s_%s",
-                                                  is_cubin ? "sm" : "compute",
-                                                  &ARCH_NAME(self->arch)[strlen("sm_")]));
+    ptxjit_image_kind kind = self->attempt->job->kind;
+    ADD(flags, "--gpu-architecture=%s_%s", kind == PTXJIT_IMAGE_KIND_CUBIN ? "sm" : "compute",
+        &ARCH_NAME(self->arch)[strlen("sm_")]);
     /* It would raise the limit for the whole process, and our thread has stack enough. */
     ptxjit_strings_add(flags, "--modify-stack-limit=false");
     /* NVRTC's own cache starts the driver, and its hits have no log. */
     if (self->api.release >= FIRST_RELEASE_WITH_CACHE)
         ptxjit_strings_add(flags, "--no-cache");
-    if (self->job->kind == PTXJIT_IMAGE_KIND_NVVM)
+    if (kind == PTXJIT_IMAGE_KIND_NVVM)
         ptxjit_strings_add(flags, "--dlink-time-opt");
+    if (kind == PTXJIT_IMAGE_KIND_CUBIN)
+        ptxjit_strings_add_all(flags, &build->cubin_flags);
     if (self->uses_pch)
         add_pch_flags(self, flags);
-    if (!build->source->is_plain_nvrtc)
-        ptxjit_strings_add(flags, "--pre-include=" PRELUDE);
-    if (has_host_code) {
+    if (self->traps_clock)
+        ptxjit_strings_add(flags, CLOCK_FLAG);
+    if (self->leaves_names)
+        ptxjit_strings_add(flags, "-D__PTXJIT_OWN_NAMES");
+    if (self->renames_pow)
+        ptxjit_strings_add(flags, "-D__PTXJIT_RENAME_POW");
+    if (self->defaults_to_device)
         ptxjit_strings_add(flags, "--device-as-default-execution-space");
-        ptxjit_strings_add(flags, "--pre-include=" HOST_PRELUDE);
-    }
-    if (is_cubin)
-        ptxjit_strings_add_all(flags, &build->cubin_flags);
-    ptxjit_strings_add_all(flags, &build->flags);
-    const string_list *folders = &build->toolkit->folders;
-    for (size_t i = 0; i < folders->count; i++)
-        ptxjit_strings_add(
-            flags, ptxjit_arena_printf(&self->strings, INCLUDE_FLAG "%s", folders->items[i]));
+    if (self->stops_early)
+        ptxjit_strings_add(flags, "-Xcudafe=--error_limit=1");
+    if (!build->source->is_plain_nvrtc && HAS_DEVICE_INT128)
+        ptxjit_strings_add(flags, "--device-int128");
+    ptxjit_strings_add(flags, "--pre-include=" PROBE_HEADER);
+    ptxjit_strings_add_all(flags, &build->facts.for_nvrtc);
+    for (size_t i = 0; i < build->toolkit->folders.count; i++)
+        ADD(flags, INCLUDE_FLAG "%s", build->toolkit->folders.items[i]);
+    if (!build->source->is_plain_nvrtc)
+        ptxjit_strings_add(flags, INCLUDE_FLAG STANDARD_FOLDER);
 }
 
-static int attempt_once(compilation *self, const char *text, bool has_host_code) {
-    string_list flags = {0};
-    list_flags(self, has_host_code, &flags);
-    nvrtc_request request = {self->build->source->name, text,
-                             &self->before.headers,     &flags,
-                             self->job->instances,      self->job->kind};
-    int result = ptxjit_nvrtc_run(&self->api, &request, self->out);
-    free((void *)flags.items);
-    return result;
+#define PROBE_TEXT "#if __has_include(\"" PROBE_FILE "\")\n#endif\n"
+
+/* NVRTC refuses the real cub.cuh, for its host code, and only a header in memory wins over that. */
+static void list_headers(const ptxjit_cuda_source *source, header_list *out) {
+    ptxjit_strings_add_all(&out->names, &source->headers.names);
+    ptxjit_strings_add_all(&out->texts, &source->headers.texts);
+    header_list_add(out, PROBE_HEADER,
+                    source->is_plain_nvrtc ? PROBE_TEXT
+                                           : PROBE_TEXT "#define __PTXJIT_LONG_BITS " LONG_BITS_TEXT
+                                                        "\n#include <ptxjit/prelude.h>\n");
+    if (!source->is_plain_nvrtc &&
+        ptxjit_strings_find(&out->names, span_of("cub/cub.cuh")) == NO_INDEX)
+        header_list_add(out, "cub/cub.cuh", ptxjit_standard_header("cub/cub.cuh").data);
 }
 
-static int attempt(compilation *self, const char *text, bool has_host_code) {
-    int result = attempt_once(self, text, has_host_code);
-    /* Its folder may be full or gone. */
-    if (result != NVRTC_OK && result != NVRTC_OUT_OF_MEMORY && self->uses_pch &&
-        (strstr(self->out->log, "pch") || strstr(self->out->log, "PCH") ||
-         strstr(self->out->log, "precompiled"))) {
-        self->uses_pch = false;
-        result = attempt_once(self, text, has_host_code);
-    }
-    return result;
-}
-
-/* Takes over `log`, which is that of the text as it is. `*text` stays NULL if nothing can be done.
- */
-static int empty_host_functions(compilation *self, char *log, char **text) {
+static int run_once(compilation *self) {
     const ptxjit_cuda_source *source = self->build->source;
-    int result = NVRTC_COMPILATION;
-    for (int round = 0; log && round < MOST_ROUNDS; round++) {
-        text_buffer emptied = {0};
-        bool changed =
-            ptxjit_empty_host_functions(&emptied, *text ? *text : source->text, source->name, log);
-        bool was_cut_short = strstr(log, "limit reached") != NULL;
-        free(log);
-        log = NULL;
-        if (emptied.failed) {
-            result = NVRTC_OUT_OF_MEMORY;
-        } else if (changed) {
-            free(*text);
-            *text = ptxjit_text_take(&emptied);
-            result = was_cut_short ? attempt(self, *text, false) : result;
-            if (was_cut_short && result == NVRTC_COMPILATION && !(log = strdup(self->out->log)))
-                result = NVRTC_OUT_OF_MEMORY;
-        }
-        ptxjit_text_free(&emptied);
-    }
-    free(log);
-    return result;
+    string_list flags = {0};
+    header_list headers = {0};
+    list_flags(self, &flags);
+    list_headers(source, &headers);
+    self->watch.clock = self->traps_clock ? TRAPPED_CLOCK : NULL;
+    nvrtc_request request = {source->name,
+                             source->text,
+                             &headers,
+                             &flags,
+                             &self->attempt->expressions,
+                             self->attempt->job->kind,
+                             &self->watch,
+                             &self->missed_calls};
+    int result = headers.names.failed || headers.texts.failed
+                     ? NVRTC_OUT_OF_MEMORY
+                     : ptxjit_nvrtc_run(&self->api, &request, &self->attempt->made);
+    free((void *)flags.items);
+    header_list_free(&headers);
+    return self->watch.ran_out_of_memory ? NVRTC_OUT_OF_MEMORY : result;
+}
+
+/* Each is true if it changed the switch. */
+static bool turn_on(bool *self, bool is_wanted) {
+    return is_wanted && !*self && (*self = true);
+}
+
+static bool turn_off(bool *self, bool is_wanted) {
+    return is_wanted && *self && !(*self = false);
 }
 
 /*
- * Host functions are first taken for unused device functions, which keeps the instances that they
- * launch. If they do more than launch, their bodies are left out.
+ * Kernels may call a constexpr function, and cuda.h and CUTLASS declare others with no annotation.
+ * Host code in the source itself is nvcc's. For IR, NVRTC would take a launch for one from a
+ * kernel.
  */
-static int attempt_with_host_code(compilation *self) {
-    cuda_build *build = self->build;
-    char *first_log = self->out->log, *emptied = NULL;
-    self->out->log = NULL;
-    int result = attempt(self, build->source->text, true);
-    if (result == NVRTC_COMPILATION)
-        result = empty_host_functions(self, first_log, &emptied);
-    else
-        free(first_log);
-    if (emptied && result != NVRTC_OUT_OF_MEMORY)
-        result = attempt(self, emptied, true);
-
-    mutex_lock(&build->lock);
-    if (result == NVRTC_OK && !build->has_host_code) {
-        build->has_host_code = true;
-        build->without_host_bodies = emptied;
-        emptied = NULL;
-    }
-    mutex_unlock(&build->lock);
-    free(emptied);
-    return result;
+static bool may_default_to_device(const compilation *self, const char *log) {
+    const ptxjit_cuda_source *source = self->build->source;
+    return ptxjit_log_starts_with_unannotated(log, source) &&
+           (self->attempt->job->kind != PTXJIT_IMAGE_KIND_NVVM || !strstr(source->text, "<<<"));
 }
 
-static ptxjit_status translate(compilation *self, ptxjit_error **error) {
-    cuda_build *build = self->build;
-    mutex_lock(&build->lock);
-    bool has_host_code = build->has_host_code;
-    const char *text =
-        build->without_host_bodies ? build->without_host_bodies : build->source->text;
-    mutex_unlock(&build->lock);
-    int result = attempt(self, text, has_host_code);
-    if (result == NVRTC_COMPILATION && !has_host_code && !build->source->is_plain_nvrtc &&
-        ptxjit_log_blames_host_code(self->out->log))
-        result = attempt_with_host_code(self);
+/* Changes one thing that ptxjit adds, if that may be what stood in the way. */
+static bool adjust(compilation *self, int result) {
+    const char *log = self->attempt->made.log;
+    if (result == NVRTC_OUT_OF_MEMORY)
+        return false;
+    if (turn_off(&self->traps_clock, self->saw_clock)) {
+        self->uses_pch = false;
+        return true;
+    }
+    if (result == NVRTC_OK)
+        return false;
+    /* Its folder may be full or gone. */
+    if (turn_off(&self->uses_pch,
+                 strstr(log, "pch") || strstr(log, "PCH") || strstr(log, "precompiled")))
+        return true;
+    if (self->build->source->is_plain_nvrtc)
+        return false;
+    return turn_on(&self->leaves_names, ptxjit_log_has_clash(log, STANDARD_FOLDER)) ||
+           turn_on(&self->renames_pow, strstr(log, "__write_std_pow")) ||
+           turn_on(&self->defaults_to_device, may_default_to_device(self, log)) ||
+           /* With no nvcc to come, this is the log that the user gets. */
+           turn_off(&self->stops_early, !self->build->nvcc || result == NVRTC_INVALID_OPTION);
+}
+
+static void note_what_was_read(compilation *self, int result) {
+    attempt *out = self->attempt;
+    if (self->saw_clock)
+        ptxjit_note_file_call(&self->calls, CALL_CLOCK, "", &out->roots);
+    if (self->uses_pch)
+        text_append(&out->manifest, span_of_text(out->precompiled));
+    else
+        ptxjit_attempt_note_calls(out, &self->calls, NULL, self->watch.took_clock);
+    if (self->missed_calls ||
+        (!self->saw_probe && !self->uses_pch && result != NVRTC_INVALID_OPTION))
+        ptxjit_attempt_doubt(out, "which files this NVRTC reads cannot be seen");
+    if (!self->api.is_exact)
+        ptxjit_attempt_doubt(out, "NVRTC's library has no build ID, or was replaced after this "
+                                  "process had opened it");
+}
+
+static ptxjit_status compile(attempt *attempt, ptxjit_error **error) {
+    const cuda_build *build = attempt->job->build;
+    compilation self = {attempt, build, .traps_clock = true,
+                        .watch = {build->working_folder, has_line_tables(build), notice, &self}};
+    TRY(ptxjit_nvrtc_api_open(build->toolkit, &self.api, error));
+    TRY(ptxjit_nvrtc_choose_arch(&self.api, attempt->job->kind, attempt->arch, &self.arch, error));
+    self.uses_pch = attempt->precompiled && self.api.release >= FIRST_RELEASE_WITH_PCH;
+    /* Once a source has compiled, it is known to have no host code. */
+    self.defaults_to_device = attempt->is_later && !build->source->is_plain_nvrtc;
+    self.stops_early = !attempt->is_later && !build->source->is_plain_nvrtc;
+    int result = run_once(&self);
+    while (adjust(&self, result))
+        result = run_once(&self);
+    note_what_was_read(&self, result);
+    ptxjit_text_free(&self.calls);
+    memcpy(attempt->made.made_by, build->toolkit->compiler.identity, IDENTITY_SIZE);
+    if (result == NVRTC_OK && self.renames_pow && !build->facts.has_debug_info &&
+        span_contains(span_of_text(&attempt->made.code), "12__ptxjit_pow"))
+        return FAIL(
+            error, PTXJIT_STATUS_COMPILE_FAILED,
+            "`%s` calls pow(float, int) and has a `pow` of its own, which only nvcc takes together",
+            build->source->name);
     if (result == NVRTC_OK || result == NVRTC_OUT_OF_MEMORY)
         return result == NVRTC_OK ? PTXJIT_STATUS_OK : fail_memory(error);
-    return ptxjit_fail_nvrtc(error, build->source, &build->toolkit->folders,
-                             result == NVRTC_INVALID_OPTION ? PTXJIT_STATUS_INVALID_ARGUMENT
-                                                            : PTXJIT_STATUS_COMPILE_FAILED,
-                             self->out->log, self->api.describe(result));
+    return ptxjit_fail_cuda(error, build->source, &build->toolkit->folders,
+                            result == NVRTC_INVALID_OPTION ? PTXJIT_STATUS_INVALID_ARGUMENT
+                                                           : PTXJIT_STATUS_COMPILE_FAILED,
+                            attempt->made.log, self.api.describe(result));
 }
 
-/* One module must not mix code from two versions of a header. */
-static ptxjit_status survey_unchanged(const cuda_build *build, include_survey *now,
-                                      ptxjit_error **error) {
-    survey_request request = survey_request_of(build);
-    if (!ptxjit_survey_make(now, &request))
-        return fail_memory(error);
-    if (memcmp(&now->contents, &build->inputs.contents, sizeof now->contents) != 0)
-        return FAIL(error, PTXJIT_STATUS_SOURCE_CHANGED,
-                    "a file that `%s` includes has changed, or is no longer found from the working "
-                    "folder, since the source was first read; load it again",
-                    build->source->name);
-    return PTXJIT_STATUS_OK;
+/* Where the toolkit's folders are matters only to line info. */
+static void identify(const cuda_job *job, text_buffer *ledger) {
+    const cuda_build *build = job->build;
+    const string_list *folders = &build->toolkit->folders;
+    ledger_add(ledger, span_of(build->toolkit->compiler.identity));
+    ledger_add(ledger, span_of(build->source->is_plain_nvrtc ? "plain" : "as nvcc"));
+    ptxjit_standard_headers_identify(ledger);
+    for (size_t i = 0; i < folders->count; i++)
+        ledger_add(ledger, span_of(has_line_tables(build)
+                                       ? folders->items[i]
+                                       : folders->items[i] + path_folder_size(folders->items[i])));
 }
 
-static ptxjit_status compile(compilation *self, include_survey *after, ptxjit_error **error) {
-    const cuda_build *build = self->build;
-    TRY(survey_unchanged(build, &self->before, error));
-    TRY(ptxjit_nvrtc_choose_arch(&self->api, self->job->kind, self->arch, &self->arch, error));
-    self->uses_pch = self->job->wants_pch && self->api.release >= FIRST_RELEASE_WITH_PCH &&
-                     !build->uncacheable && !build->facts.has_own_pch;
-    TRY(translate(self, error));
-    TRY(survey_unchanged(build, after, error));
-    if (after->stamps != self->before.stamps || after->unknown || self->before.unknown)
-        ptxjit_error_printf(
-            &self->out->not_kept, PTXJIT_STATUS_IO,
-            "an included file was written to, or could not be read, during the compile");
-    else if (!self->api.is_exact)
-        ptxjit_error_printf(&self->out->not_kept, PTXJIT_STATUS_IO,
-                            "NVRTC's file was replaced after this process had opened it");
-    return PTXJIT_STATUS_OK;
-}
-
-ptxjit_status ptxjit_nvrtc_compile(compiler *base, const compile_job *job, artifact *out,
-                                   ptxjit_error **error) {
-    (void)base;
-    compilation self = {.job = job->cuda, .build = job->cuda->build, .arch = job->arch, .out = out};
-    TRY(ptxjit_nvrtc_api_open(self.build->toolkit, &self.api, error));
-    include_survey after = {0};
-    ptxjit_status status = compile(&self, &after, error);
-    ptxjit_survey_free(&after);
-    ptxjit_survey_free(&self.before);
-    ptxjit_arena_free(&self.strings);
-    return status;
-}
+const cuda_compiler ptxjit_nvrtc_compiler = {identify, compile};

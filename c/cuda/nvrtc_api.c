@@ -1,12 +1,12 @@
 #include "cuda/nvrtc_api.h"
 
-#include "base/arch.h"
 #include "cuda/plain_paths.h"
 #include "os/shared_object.h"
-#include "syntax/header.h"
+
+#include <stdio.h>
 
 enum {
-    OLDEST_RELEASE = 120,
+    OLDEST_RELEASE = 1200,
     MOST_ARCHS = 128,
     COMPILER_STACK_SIZE = 256 << 20
 };
@@ -56,7 +56,7 @@ ptxjit_status ptxjit_nvrtc_api_open(const ptxjit_nvrtc *toolkit, nvrtc_api *out,
                         functions[i].name);
     int major = 0, minor = 0;
     out->version(&major, &minor);
-    out->release = (uint32_t)(major * 10 + minor);
+    out->release = (uint32_t)(major * 100 + minor);
     if (out->release < OLDEST_RELEASE)
         return FAIL(error, PTXJIT_STATUS_NO_NVRTC, "`%s` is NVRTC %d.%d, but 12 or 13 is needed",
                     toolkit->compiler.path, major, minor);
@@ -69,21 +69,10 @@ ptxjit_status ptxjit_nvrtc_choose_arch(const nvrtc_api *api, ptxjit_image_kind k
     if (api->arch_count(&count) != NVRTC_OK || count < 1 || count > MOST_ARCHS ||
         api->archs(numbers) != NVRTC_OK)
         return FAIL(error, PTXJIT_STATUS_NO_NVRTC, "NVRTC does not say which GPUs it supports");
-    const char *(*obstacle)(ptxjit_arch, ptxjit_arch) =
-        kind == PTXJIT_IMAGE_KIND_CUBIN ? ptxjit_arch_cubin_obstacle : ptxjit_arch_ptx_obstacle;
-    *out = (ptxjit_arch){0};
-    for (int i = 0; i < count; i++) {
-        ptxjit_arch arch = {(uint32_t)numbers[i], wanted.suffix};
-        if (arch.number > out->number && !obstacle(arch, wanted))
-            *out = arch;
-    }
-    if (!out->number)
-        return FAIL(error, PTXJIT_STATUS_NO_IMAGE,
-                    "NVRTC %u.%u compiles for sm_%d to sm_%d, and has nothing that suits %s; set "
-                    "PTXJIT_NVRTC to %s one",
-                    VERSION_PARTS(api->release), numbers[0], numbers[count - 1], ARCH_NAME(wanted),
-                    wanted.number < (uint32_t)numbers[0] ? "an older" : "a newer");
-    return PTXJIT_STATUS_OK;
+    char version[sizeof "13.10"];
+    (void)snprintf(version, sizeof version, "%u.%u", api->release / 100 % 100, api->release % 100);
+    return ptxjit_choose_closest_arch(
+        &(known_archs){"NVRTC", version, "PTXJIT_NVRTC", numbers, count}, kind, wanted, out, error);
 }
 
 bool ptxjit_get_result(const result_getter *getter, void *owner, bool is_text, text_buffer *out) {
@@ -137,7 +126,7 @@ static int compile_program(const nvrtc_run *self, void *program) {
     return result;
 }
 
-static void *run_program(void *argument) {
+static void run_program(void *argument) {
     nvrtc_run *self = argument;
     const header_list *headers = self->request->headers;
     void *program = NULL;
@@ -154,6 +143,14 @@ static void *run_program(void *argument) {
     restored.failed |= log.failed;
     ptxjit_text_free(&log);
     self->out->log = ptxjit_text_take(&restored);
+}
+
+static void *run_watched(void *argument) {
+    const nvrtc_run *self = argument;
+    const void *symbol = NULL;
+    memcpy((void *)&symbol, (const void *)&self->api->compile, sizeof symbol);
+    *self->request->missed_calls |=
+        !ptxjit_library_watch(self->request->watch, symbol, run_program, argument);
     return NULL;
 }
 
@@ -169,7 +166,7 @@ int ptxjit_nvrtc_run(const nvrtc_api *api, const nvrtc_request *request, artifac
         out->log = ptxjit_text_take(&log);
         self.result = NVRTC_INVALID_OPTION;
     } else if (is_ready) {
-        ptxjit_run_on_compiler_stack(run_program, &self);
+        ptxjit_run_on_compiler_stack(run_watched, &self);
     }
     ptxjit_plain_paths_free(&self.paths);
     return out->log && !out->code.failed && !out->symbols.failed ? self.result

@@ -4,6 +4,7 @@
 
 #include "cuda/source.h"
 #include "cuda/toolkit.h"
+#include "os/library_watch.h"
 
 /* nvrtcResult. */
 enum {
@@ -29,7 +30,7 @@ typedef struct api_function {
 bool ptxjit_api_bind(void *api, api_function function, void *library);
 
 typedef struct nvrtc_api {
-    /* 10 * major + minor. */
+    /* 100 * major + minor. */
     uint32_t release;
     bool is_exact;
     int (*version)(int *major, int *minor);
@@ -49,7 +50,6 @@ typedef struct nvrtc_api {
 
 ptxjit_status ptxjit_nvrtc_api_open(const ptxjit_nvrtc *toolkit, nvrtc_api *out,
                                     ptxjit_error **error);
-/* `wanted`, or if NVRTC is older than that GPU, the closest that it has and whose code will do. */
 ptxjit_status ptxjit_nvrtc_choose_arch(const nvrtc_api *api, ptxjit_image_kind kind,
                                        ptxjit_arch wanted, ptxjit_arch *out, ptxjit_error **error);
 
@@ -60,6 +60,9 @@ typedef struct nvrtc_request {
     const string_list *flags;
     const string_list *instances;
     ptxjit_image_kind kind;
+    library_watch *watch;
+    /* It is set if the watch may have missed something. */
+    bool *missed_calls;
 } nvrtc_request;
 
 /* Empties `out` first, and returns an nvrtcResult. There is a log unless memory ran out. */

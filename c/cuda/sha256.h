@@ -2,6 +2,7 @@
 #ifndef PTXJIT_CUDA_SHA256_H
 #define PTXJIT_CUDA_SHA256_H
 
+#include "base/string_list.h"
 #include "compile/compiler.h"
 #include "os/sha256.h"
 
@@ -20,6 +21,13 @@ static inline void ledger_add(text_buffer *ledger, span entry) {
 
 static inline void ledger_add_digest(text_buffer *ledger, digest entry) {
     ledger_add(ledger, (span){(const char *)entry.bytes, sizeof entry.bytes});
+}
+
+static inline void ledger_add_list(text_buffer *ledger, const string_list *list) {
+    uint64_t count = list->count;
+    ledger_add(ledger, (span){(const char *)&count, sizeof count});
+    for (size_t i = 0; i < list->count; i++)
+        ledger_add(ledger, span_of(list->items[i]));
 }
 
 /* Frees the ledger. False if memory had run out. */

@@ -6,7 +6,7 @@
 #include "syntax/input.h"
 
 static ptxjit_status refuse_binary(span text, const char *name, ptxjit_error **error) {
-    if (span_starts_with(text, "\xFF\xFE") || span_starts_with(text, "\xFE\xFF"))
+    if (is_utf16(text))
         return REFUSE_INPUT(error, name, "is saved as UTF-16; save it as UTF-8");
     while (text.size && !text.data[text.size - 1])
         text.size--;
@@ -21,15 +21,36 @@ static ptxjit_status judge_start(const void *start, size_t size, const char *nam
     return refuse_binary((span){start, size}, name, error);
 }
 
+bool ptxjit_cuda_text_clean(char *text, size_t *size) {
+    span rest = without_byte_order_mark((span){text, *size});
+    bool has_changed = rest.size != *size;
+    memmove(text, rest.data, *size = rest.size);
+    for (char *at = text, *end = text + *size; (at = memchr(at, '\r', (size_t)(end - at)));) {
+        char *first = at;
+        while (at < end && *at == '\r')
+            at++;
+        /* CR CR LF is one line end that has been converted twice. */
+        if (at == end || *at != '\n') {
+            memset(first, '\n', (size_t)(at - first));
+            has_changed = true;
+        }
+    }
+    return has_changed;
+}
+
 static ptxjit_status keep_text(ptxjit_cuda_source *self, span text, const char *name,
                                const char **out, ptxjit_error **error) {
     if (text.size > MAX_CUDA_SIZE)
         return FAIL(error, PTXJIT_STATUS_LIMIT_EXCEEDED,
                     "`%s` is larger than the limit of %d bytes", name, MAX_CUDA_SIZE);
     TRY(refuse_binary(text, name, error));
-    text = without_byte_order_mark(text);
-    *out = ptxjit_arena_string(&self->strings, text.data, text.size);
-    return *out ? PTXJIT_STATUS_OK : fail_memory(error);
+    char *kept = ptxjit_arena_string(&self->strings, text.data, text.size);
+    if (!kept)
+        return fail_memory(error);
+    ptxjit_cuda_text_clean(kept, &text.size);
+    kept[text.size] = '\0';
+    *out = kept;
+    return PTXJIT_STATUS_OK;
 }
 
 ptxjit_status ptxjit_cuda_source_new(const void *text, size_t size, const char *name,
@@ -59,6 +80,8 @@ ptxjit_status ptxjit_cuda_source_read_file(const char *path, ptxjit_cuda_source 
     ptxjit_status status = ptxjit_file_read_judged(path, judge_start, &text, error);
     if (status == PTXJIT_STATUS_OK)
         status = ptxjit_cuda_source_new(ptxjit_text_view(&text), text.size, path, out, error);
+    if (status == PTXJIT_STATUS_OK)
+        (*out)->is_file = true;
     ptxjit_text_free(&text);
     return status;
 }
@@ -78,6 +101,8 @@ ptxjit_cuda_source *ptxjit_cuda_source_copy(const ptxjit_cuda_source *source) {
     if (!self)
         return NULL;
     memcpy((void *)self->settings, (const void *)source->settings, sizeof self->settings);
+    self->compiler = source->compiler;
+    self->is_file = source->is_file;
     self->is_plain_nvrtc = source->is_plain_nvrtc;
     self->one_kernel = source->one_kernel;
     self->name = ptxjit_arena_string(&self->strings, source->name, strlen(source->name));
@@ -231,6 +256,14 @@ ptxjit_status ptxjit_cuda_source_set_precise_sqrt(ptxjit_cuda_source *source, bo
 ptxjit_status ptxjit_cuda_source_set_fused_multiply_add(ptxjit_cuda_source *source, bool enable,
                                                         ptxjit_error **error) {
     return set(source, SETTING_FMAD, enable ? "--fmad=true" : "--fmad=false", error);
+}
+
+ptxjit_status ptxjit_cuda_source_set_compiler(ptxjit_cuda_source *source,
+                                              ptxjit_cuda_compiler compiler, ptxjit_error **error) {
+    REQUIRE(source);
+    TRY(ptxjit_cuda_compiler_try_from(compiler, &compiler, error));
+    source->compiler = compiler;
+    return PTXJIT_STATUS_OK;
 }
 
 ptxjit_status ptxjit_cuda_source_set_nvcc_compatible(ptxjit_cuda_source *source, bool enable,

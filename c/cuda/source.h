@@ -38,14 +38,26 @@ struct ptxjit_cuda_source {
     const char *settings[SETTING_COUNT];
     string_list flags;
     string_list instances;
+    ptxjit_cuda_compiler compiler;
+    /* The text was read from the file `name`. */
+    bool is_file;
     bool is_plain_nvrtc;
     bool one_kernel;
 };
 
 /* NULL if memory ran out. */
 ptxjit_cuda_source *ptxjit_cuda_source_copy(const ptxjit_cuda_source *source);
+/*
+ * Removes a byte-order mark, and makes a CR that no LF follows a line end, as GCC does. Returns
+ * whether that changed anything.
+ */
+bool ptxjit_cuda_text_clean(char *text, size_t *size);
 /* Refuses what cannot be a C++ name. NVRTC would read a second line as more source. */
 ptxjit_status ptxjit_check_instance_name(const char *name, ptxjit_error **error);
+
+static inline bool is_utf16(span text) {
+    return span_starts_with(text, "\xFF\xFE") || span_starts_with(text, "\xFE\xFF");
+}
 
 static inline void header_list_add(header_list *self, const char *name, const char *text) {
     ptxjit_strings_add(&self->names, name);

@@ -1,30 +1,14 @@
-/* The headers that a file written for nvcc expects, and that NVRTC lacks. */
+/* The headers of c/cuda/headers, which NVRTC finds in a folder that is not on disk. */
 #ifndef PTXJIT_CUDA_STANDARD_HEADERS_H
 #define PTXJIT_CUDA_STANDARD_HEADERS_H
 
-/* What nvcc includes unasked, and what host code needs besides. */
-#define PRELUDE "ptxjit/prelude.h"
-#define HOST_PRELUDE "ptxjit/host_prelude.h"
-/* A function that the second declares and nothing defines. */
-#define HOST_CODE_MARK "__a_kernel_calls_a_function_that_lacks___device__"
+#include "base/text.h"
 
-/* Which file of the same name a header gives way to. */
-typedef enum header_rank {
-    YIELDS_TO_USERS,
-    YIELDS_TO_ANY,
-    /* A library's own cannot be compiled by NVRTC. */
-    YIELDS_TO_NONE
-} header_rank;
+#define STANDARD_FOLDER "/__ptxjit/include"
 
-typedef struct standard_header {
-    const char *name;
-    const char *text;
-    header_rank rank;
-} standard_header;
-
-/* It ends in one without a name. */
-extern const standard_header ptxjit_standard_headers[];
-/* NULL if there is none. */
-const standard_header *ptxjit_standard_header(const char *name);
+/* The text that an #include of this name gets. Its `data` is NULL if there is none. */
+span ptxjit_standard_header(const char *name);
+/* Adds all of them to a key. */
+void ptxjit_standard_headers_identify(text_buffer *ledger);
 
 #endif

@@ -1,7 +1,7 @@
 #include "cuda/toolkit.h"
 
+#include "base/arch.h"
 #include "cache/load_tools.h"
-#include "cuda/layouts.h"
 #include "cuda/nvrtc_api.h"
 #include "image/elf_file.h"
 #include "image/windows_file.h"
@@ -17,7 +17,10 @@ enum {
     BUILD_ID_BYTES = 12,
     /* A note's three sizes, and "GNU". */
     NOTE_HEADER_SIZE = 16,
-    MOST_OPEN_TOOLS = 16
+    MOST_OPEN_TOOLS = 16,
+    FIRST_RELEASE_WITH_HEADERS = 1303,
+    /* With room to spare. A write past `ulimit -f` would kill the program. */
+    LARGEST_OWN_HEADER = 16 << 20
 };
 
 _Static_assert((int)WINDOWS_STAMP_SIZE == (int)BUILD_ID_BYTES,
@@ -54,8 +57,7 @@ static void read_build_id(const char *path, char out[2 * BUILD_ID_BYTES + 1]) {
 static void identify(tool_file *self, const char *name, const char *version) {
     char id[2 * BUILD_ID_BYTES + 1];
     read_build_id(self->path, id);
-    self->has_build_id = *id;
-    (void)snprintf(self->identity, sizeof self->identity, "%.9s %.4s%s%s", name, version,
+    (void)snprintf(self->identity, sizeof self->identity, "%.9s %.5s%s%s", name, version,
                    *id ? " " : "", id);
 }
 
@@ -74,10 +76,10 @@ static const char *first_match(root *self, const char *const *patterns) {
     return self->found.count ? self->found.items[self->found.count - 1] : NULL;
 }
 
-#define FIRST_MATCH(self, ...) first_match(self, (const char *const[]){__VA_ARGS__, NULL})
+#define FIRST_MATCH(self, ...) first_match(self, PATTERNS(__VA_ARGS__))
 
-/* Adds the folder that holds a file under the name `inside`. */
-static void add_folder_of(root *self, const char *file, const char *inside) {
+/* Adds the folder that holds a file under the name `inside`. False if there is no file. */
+static bool add_folder_of(root *self, const char *file, const char *inside) {
     ptxjit_nvrtc *toolkit = self->toolkit;
     char *folder =
         file ? ptxjit_arena_string(&toolkit->strings, file, strlen(file) - strlen(inside)) : NULL;
@@ -87,6 +89,7 @@ static void add_folder_of(root *self, const char *file, const char *inside) {
         ptxjit_strings_add(&toolkit->folders,
                            ptxjit_arena_string(&toolkit->strings, real, strlen(real)));
     free(real);
+    return file;
 }
 
 /* A toolkit, conda, a wheel of CUDA 12, and the system's own. */
@@ -97,23 +100,24 @@ static void add_folder_of(root *self, const char *file, const char *inside) {
                               "../../" wheel "/include/" file, OTHER_HEADERS(file)),               \
                   file)
 
-static bool look_around(ptxjit_nvrtc *self) {
+static bool look_around(ptxjit_nvrtc *self, bool *has_all_headers) {
     const char *path = self->compiler.path, *name = path + path_folder_size(path) - 1;
     root around = {self, ptxjit_arena_string(&self->strings, path, (size_t)(name - path)), {0}};
     if (!around.folder)
         return false;
     bool is_12 = strstr(name, MARK_OF_NVRTC_12) != NULL;
     self->builtins = FIRST_MATCH(&around, is_12 ? BUILTINS("12") : BUILTINS("13"));
-    char *end = stpcpy(self->version, is_12 ? "12" : "13");
-    if (self->builtins) {
-        end[0] = '.';
-        end[1] = self->builtins[strlen(self->builtins) - strlen(AFTER_BUILTINS_VERSION) - 1];
-    }
+    const char *minor = self->builtins
+                            ? self->builtins + path_folder_size(self->builtins) +
+                                  strlen(BUILTINS("12")) - strlen("*" AFTER_BUILTINS_VERSION)
+                            : "";
+    (void)snprintf(self->version, sizeof self->version, "%s%s%.*s", is_12 ? "12" : "13",
+                   *minor ? "." : "", (int)strspn(minor, "0123456789") % 3, minor);
     self->linker.path =
         is_12 ? FIRST_MATCH(&around, JIT_LINK_12) : FIRST_MATCH(&around, JIT_LINK_13);
-    ADD_HEADERS(&around, "cuda_runtime", "cuda_fp16.h");
-    ADD_HEADERS(&around, "cuda_cccl", "cuda/std/limits");
-    ADD_HEADERS(&around, "cuda_nvcc", "crt/mma.h");
+    *has_all_headers = ADD_HEADERS(&around, "cuda_runtime", "cuda_fp16.h");
+    *has_all_headers &= ADD_HEADERS(&around, "cuda_cccl", "cuda/std/limits");
+    *has_all_headers &= ADD_HEADERS(&around, "cuda_nvcc", "crt/mma.h");
     free((void *)around.found.items);
 
     identify(&self->compiler, "NVRTC", self->version);
@@ -132,7 +136,8 @@ static bool unpack_own_headers(ptxjit_nvrtc *self, const char *cache) {
         return false;
     nvrtc_api api;
     if (ptxjit_folder_has(&ptxjit_working_folder, mark) ||
-        (ptxjit_nvrtc_api_open(self, &api, NULL) == PTXJIT_STATUS_OK && api.install_headers &&
+        (ptxjit_file_size_limit() >= LARGEST_OWN_HEADER &&
+         ptxjit_nvrtc_api_open(self, &api, NULL) == PTXJIT_STATUS_OK && api.install_headers &&
          api.install_headers(folder, 0, NULL) == NVRTC_OK)) {
         ptxjit_strings_add(&self->folders, folder);
         ptxjit_strings_add(&self->folders, ptxjit_arena_printf(&self->strings, "%s/cccl", folder));
@@ -141,7 +146,7 @@ static bool unpack_own_headers(ptxjit_nvrtc *self, const char *cache) {
 }
 
 static bool fall_back_on_own_headers(ptxjit_nvrtc *self, const ptxjit_options *options) {
-    if (self->folders.count || strcmp(self->version, "13.3") < 0)
+    if (ptxjit_release_of(self->version) < FIRST_RELEASE_WITH_HEADERS)
         return true;
     text_buffer path = {0};
     cache_store store = {0};
@@ -162,15 +167,50 @@ static bool fall_back_on_own_headers(ptxjit_nvrtc *self, const ptxjit_options *o
     return had_memory;
 }
 
+const char *ptxjit_chosen_nvrtc(const ptxjit_options *options) {
+    return options->nvrtc_path ? options->nvrtc_path : ptxjit_environment_get("PTXJIT_NVRTC");
+}
+
+static ptxjit_status locate(ptxjit_nvrtc *self, const ptxjit_options *options,
+                            ptxjit_error **error) {
+    const tool_places places = {.in_folder = PATTERNS(NVRTC_IN("")),
+                                .in_toolkit = PATTERNS(NVRTC_IN_TOOLKIT),
+                                .in_packages = PATTERNS(NVRTC_IN_PACKAGES("")),
+                                .in_python = PATTERNS(NVRTC_IN_PACKAGES(PYTHON_PACKAGES)),
+                                .beside_python = PATTERNS(NVRTC_IN_PACKAGES("../" PYTHON_PACKAGES)),
+                                .beside_programs = PATTERNS(NVRTC_BESIDE_NVCC)};
+    const char *chosen = ptxjit_chosen_nvrtc(options);
+    tool_search search = {.memory = &self->strings};
+    if (chosen)
+        ptxjit_look_at_chosen(&search, chosen, &places);
+    else
+        ptxjit_look_everywhere(&search, &places);
+    TRY(ptxjit_search_end(&search, &self->compiler.path, error));
+    if (self->compiler.path)
+        return PTXJIT_STATUS_OK;
+    if (chosen)
+        return FAIL(error, PTXJIT_STATUS_NO_NVRTC,
+                    "%s names `%s`, which neither is nor holds " NVRTC_NAMES,
+                    options->nvrtc_path ? "the nvrtc_path option" : "PTXJIT_NVRTC", chosen);
+    return FAIL(
+        error, PTXJIT_STATUS_NO_NVRTC,
+        "NVRTC 12 or 13 was not found. These were searched:%s\n"
+        "Install the CUDA toolkit, or run `pip install nvidia-cuda-nvrtc nvidia-cuda-runtime "
+        "nvidia-cuda-cccl nvidia-cuda-crt nvidia-nvjitlink`, or set PTXJIT_NVRTC to a folder that "
+        "has it",
+        search.places_tried);
+}
+
 ptxjit_status ptxjit_toolkit_find(const ptxjit_options *options, ptxjit_nvrtc **out,
                                   ptxjit_error **error) {
     ptxjit_nvrtc *self = calloc(1, sizeof *self);
     if (!self)
         return fail_memory(error);
-    ptxjit_status status =
-        ptxjit_locate_nvrtc(options, &self->strings, &self->compiler.path, error);
+    bool has_all_headers = false;
+    ptxjit_status status = locate(self, options, error);
     if (status == PTXJIT_STATUS_OK &&
-        !(look_around(self) && fall_back_on_own_headers(self, options)))
+        !(look_around(self, &has_all_headers) &&
+          (has_all_headers || fall_back_on_own_headers(self, options))))
         status = fail_memory(error);
     if (status == PTXJIT_STATUS_OK)
         *out = self;
@@ -220,6 +260,35 @@ ptxjit_status ptxjit_tool_open(const tool_file *self, void **library, bool *is_e
         *is_exact = *library && was_first_opened_as(*library, self);
     ptxjit_text_free(&why);
     return status;
+}
+
+uint32_t ptxjit_release_of(const char *version) {
+    char *rest = NULL;
+    unsigned long major = strtoul(version, &rest, 10);
+    return (uint32_t)(100 * major + (*rest ? strtoul(rest + 1, NULL, 10) : 0));
+}
+
+ptxjit_status ptxjit_choose_closest_arch(const known_archs *known, ptxjit_image_kind kind,
+                                         ptxjit_arch wanted, ptxjit_arch *out,
+                                         ptxjit_error **error) {
+    const char *(*obstacle)(ptxjit_arch, ptxjit_arch) =
+        kind == PTXJIT_IMAGE_KIND_CUBIN ? ptxjit_arch_cubin_obstacle : ptxjit_arch_ptx_obstacle;
+    uint32_t oldest = UINT32_MAX, newest = 0;
+    *out = (ptxjit_arch){0};
+    for (int i = 0; i < known->count; i++) {
+        ptxjit_arch arch = {(uint32_t)known->numbers[i], wanted.suffix};
+        if (arch.number > out->number && !obstacle(arch, wanted))
+            *out = arch;
+        oldest = arch.number < oldest ? arch.number : oldest;
+        newest = arch.number > newest ? arch.number : newest;
+    }
+    if (!out->number)
+        return FAIL(
+            error, PTXJIT_STATUS_NO_IMAGE,
+            "%s %s compiles for sm_%u to sm_%u, and has nothing that suits %s; set %s to %s one",
+            known->compiler, known->version, oldest, newest, ARCH_NAME(wanted), known->variable,
+            wanted.number < oldest ? "an older" : "a newer");
+    return PTXJIT_STATUS_OK;
 }
 
 ptxjit_status ptxjit_nvrtc_find(const ptxjit_options *options, ptxjit_nvrtc **out,

@@ -5,6 +5,8 @@
 
 #include "base/string_list.h"
 #include "compile/compiler.h"
+#include "cuda/tool_search.h"
+#include "ptxjit/bundle.h"
 #include "ptxjit/nvrtc.h"
 
 typedef struct tool_file {
@@ -12,7 +14,6 @@ typedef struct tool_file {
     const char *path;
     /* Its name, release and build ID. */
     char identity[IDENTITY_SIZE];
-    bool has_build_id;
 } tool_file;
 
 struct ptxjit_nvrtc {
@@ -21,14 +22,12 @@ struct ptxjit_nvrtc {
     tool_file linker;
     /* The library that NVRTC opens by its bare name, or NULL. */
     const char *builtins;
-    char version[sizeof "13.0"];
+    char version[sizeof "13.10"];
     string_list folders;
 };
 
-/* find_nvrtc.c: the path of the library that the options and the environment lead to. */
-ptxjit_status ptxjit_locate_nvrtc(const ptxjit_options *options, arena *memory, const char **path,
-                                  ptxjit_error **error);
-
+/* What the option or PTXJIT_NVRTC names, or NULL. */
+const char *ptxjit_chosen_nvrtc(const ptxjit_options *options);
 ptxjit_status ptxjit_toolkit_find(const ptxjit_options *options, ptxjit_nvrtc **out,
                                   ptxjit_error **error);
 ptxjit_status ptxjit_toolkit_need_linker(const ptxjit_nvrtc *self, ptxjit_error **error);
@@ -36,5 +35,21 @@ ptxjit_status ptxjit_toolkit_need_linker(const ptxjit_nvrtc *self, ptxjit_error 
  */
 ptxjit_status ptxjit_tool_open(const tool_file *self, void **library, bool *is_exact,
                                ptxjit_error **error);
+
+/* 1209 for "12.9" or "12.9.86". */
+uint32_t ptxjit_release_of(const char *version);
+
+/* The GPUs that a compiler knows, and the variable that chooses another compiler. */
+typedef struct known_archs {
+    const char *compiler, *version, *variable;
+    const int *numbers;
+    int count;
+} known_archs;
+
+/* `wanted`, or if the compiler is older than that GPU, the closest that it has and whose code will
+ * do. */
+ptxjit_status ptxjit_choose_closest_arch(const known_archs *known, ptxjit_image_kind kind,
+                                         ptxjit_arch wanted, ptxjit_arch *out,
+                                         ptxjit_error **error);
 
 #endif

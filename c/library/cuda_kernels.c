@@ -91,7 +91,7 @@ static ptxjit_status link_alone(const batch *all, wanted_kernel *self, ptxjit_er
         TRY(list_state(self, error));
     if (!self->symbol || self->state.count ||
         ptxjit_program_has_undefined(&self->part->library->code)) {
-        ptxjit_part_free(self->part, library->device.context);
+        ptxjit_part_free(self->part, library->code.device.context);
         self->part = NULL;
         self->symbol = NULL;
         self->state.count = 0;
@@ -209,7 +209,7 @@ static ptxjit_status settle_together(batch *self, const string_list *names, ptxj
             ptxjit_parts_settle_kernel(&library->parts, each->name, symbol ? symbol : each->symbol,
                                        &fresh, &each->failure);
     }
-    ptxjit_part_free(fresh, library->device.context);
+    ptxjit_part_free(fresh, library->code.device.context);
     return PTXJIT_STATUS_OK;
 }
 
@@ -289,7 +289,7 @@ ptxjit_status ptxjit_cuda_library_instantiate(cuda_library *self, const char *co
     }
     for (size_t i = 0; i < all.kernels.count; i++) {
         wanted_kernel *each = &all.kernels.items[i];
-        ptxjit_part_free(each->part, self->device.context);
+        ptxjit_part_free(each->part, self->code.device.context);
         ptxjit_compiled_free(each->ir);
         free((void *)each->state.items);
         ptxjit_arena_free(&each->strings);
@@ -297,23 +297,4 @@ ptxjit_status ptxjit_cuda_library_instantiate(cuda_library *self, const char *co
     }
     free(all.kernels.items);
     return status;
-}
-
-ptxjit_status ptxjit_cuda_library_kernel(cuda_library *self, const char *name, part_symbol *out,
-                                         ptxjit_error **error) {
-    while (!ptxjit_parts_recall(&self->parts, name, out))
-        TRY(ptxjit_cuda_library_instantiate(self, &name, 1, error));
-    return PTXJIT_STATUS_OK;
-}
-
-ptxjit_status ptxjit_cuda_library_prefetch(cuda_library *self, const char *const *names,
-                                           size_t count, ptxjit_error **error) {
-    TRY(ptxjit_cuda_library_instantiate(self, names, count, error));
-    for (size_t i = 0; i < count; i++) {
-        part_symbol found;
-        TRY(ptxjit_cuda_library_kernel(self, names[i], &found, error));
-        TRY(ptxjit_library_prefetch(found.part->library, self->device.context, &found.symbol, 1,
-                                    error));
-    }
-    return PTXJIT_STATUS_OK;
 }

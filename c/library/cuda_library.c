@@ -1,7 +1,5 @@
 #include "library/cuda_library.h"
 
-#include "library/report.h"
-
 ptxjit_status ptxjit_cuda_library_compile(cuda_library *self, cuda_job job, ptxjit_compiled **out,
                                           ptxjit_error **error) {
     job.build = self->build;
@@ -21,10 +19,11 @@ static ptxjit_status open_part(cuda_library *self, cuda_part *part, bool is_base
     options.name = ptxjit_text_take(&name);
     if (!options.name)
         return fail_memory(error);
-    part->last_resort = ptxjit_cubin_maker(self->build, &part->compiled->instances);
+    part->last_resort = ptxjit_cubin_maker(
+        (cuda_job){.build = self->build, .instances = &part->compiled->instances});
     span text = compiled_code(part->compiled);
     ptxjit_status status = ptxjit_library_open_compiled(
-        &self->device, text, &options, &part->last_resort.base, &part->library, error);
+        &self->code.device, text, &options, &part->last_resort.base, &part->library, error);
     free(options.name);
     return status;
 }
@@ -43,7 +42,7 @@ ptxjit_status ptxjit_cuda_library_make_part(cuda_library *self, cuda_job job, cu
     if (status == PTXJIT_STATUS_OK)
         *out = part;
     else
-        ptxjit_part_free(part, self->device.context);
+        ptxjit_part_free(part, self->code.device.context);
     return status;
 }
 
@@ -55,7 +54,7 @@ static ptxjit_status make_base(cuda_library *self, ptxjit_error **error) {
     if (status == PTXJIT_STATUS_OK)
         self->base = part;
     else
-        ptxjit_part_free(part, self->device.context);
+        ptxjit_part_free(part, self->code.device.context);
     return status;
 }
 
@@ -78,7 +77,7 @@ static ptxjit_status compile_at_load(cuda_library *self, ptxjit_error **error) {
             error, PTXJIT_STATUS_OPTION_CONFLICT,
             "the one-kernel route cannot be combined with eager or whole mode or with debug "
             "info, which compile every kernel");
-    TRY(ptxjit_toolkit_need_linker(build->toolkit, error));
+    TRY(ptxjit_build_need_linker(build, error));
     cuda_job job = {.kind = PTXJIT_IMAGE_KIND_NVVM, .instances = &build->source->instances};
     return ptxjit_cuda_library_compile(self, job, &self->ir, error);
 }
@@ -90,7 +89,7 @@ ptxjit_status ptxjit_cuda_library_open(const device_view *device, const ptxjit_c
     cuda_library *self = malloc(sizeof *self);
     if (!self)
         return fail_memory(error);
-    *self = (cuda_library){.device = *device,
+    *self = (cuda_library){.code.device = *device,
                            .target = ptxjit_target_of(options, device->arch),
                            .parts.lock = OS_MUTEX_INIT,
                            .base_lock = OS_MUTEX_INIT};
@@ -104,40 +103,11 @@ ptxjit_status ptxjit_cuda_library_open(const device_view *device, const ptxjit_c
     return status;
 }
 
-void ptxjit_cuda_library_stop_prefetching(cuda_library *self) {
-    cuda_part *part = NULL;
-    for (size_t i = 0; (part = ptxjit_parts_at(&self->parts, i)); i++)
-        ptxjit_library_stop_prefetching(part->library);
-}
-
 void ptxjit_cuda_library_free(cuda_library *self) {
     if (!self)
         return;
-    ptxjit_parts_free(&self->parts, self->device.context);
+    ptxjit_parts_free(&self->parts, self->code.device.context);
     ptxjit_compiled_free(self->ir);
     ptxjit_build_free(self->build);
     free(self);
-}
-
-ptxjit_status ptxjit_cuda_library_variable(cuda_library *self, const char *name, part_symbol *out,
-                                           ptxjit_error **error) {
-    TRY(ptxjit_cuda_library_base(self, &(cuda_part *){NULL}, error));
-    return ptxjit_parts_settle_variable(&self->parts, name, out, error);
-}
-
-ptxjit_status ptxjit_cuda_library_report(cuda_library *self, ptxjit_report **out,
-                                         ptxjit_error **error) {
-    cuda_parts *parts = &self->parts;
-    mutex_lock(&parts->lock);
-    code_library **libraries =
-        (code_library **)calloc(parts->parts.count + 1, sizeof(code_library *));
-    for (size_t i = 0; libraries && i < parts->parts.count; i++)
-        libraries[i] = parts->parts.items[i]->library;
-    report_request request = {libraries, parts->parts.count, parts->compiles.items,
-                              parts->compiles.count};
-    ptxjit_status status =
-        libraries ? ptxjit_report_make(&request, out, error) : fail_memory(error);
-    mutex_unlock(&parts->lock);
-    free((void *)libraries);
-    return status;
 }

@@ -3,11 +3,11 @@
 #define PTXJIT_LIBRARY_CUDA_LIBRARY_H
 
 #include "library/cuda_parts.h"
+#include "library/module_code.h"
 
 typedef struct cuda_library {
+    module_code code;
     cuda_build *build;
-    /* Its context and name outlive the library. */
-    device_view device;
     ptxjit_arch target;
     /* The source's link-time IR on the one-kernel route, or NULL. */
     ptxjit_compiled *ir;
@@ -21,7 +21,6 @@ typedef struct cuda_library {
 ptxjit_status ptxjit_cuda_library_open(const device_view *device, const ptxjit_cuda_source *source,
                                        const ptxjit_options *options, cuda_library **out,
                                        ptxjit_error **error);
-void ptxjit_cuda_library_stop_prefetching(cuda_library *self);
 /* Takes NULL. */
 void ptxjit_cuda_library_free(cuda_library *self);
 ptxjit_status ptxjit_cuda_library_compile(cuda_library *self, cuda_job job, ptxjit_compiled **out,
@@ -31,17 +30,15 @@ ptxjit_status ptxjit_cuda_library_make_part(cuda_library *self, cuda_job job, cu
                                             ptxjit_error **error);
 /* The source with the instances that were added to it. */
 ptxjit_status ptxjit_cuda_library_base(cuda_library *self, cuda_part **out, ptxjit_error **error);
-ptxjit_status ptxjit_cuda_library_variable(cuda_library *self, const char *name, part_symbol *out,
-                                           ptxjit_error **error);
-ptxjit_status ptxjit_cuda_library_report(cuda_library *self, ptxjit_report **out,
-                                         ptxjit_error **error);
 
 /* cuda_kernels.c. Afterwards ptxjit_parts_recall knows each name that did not fail. */
 ptxjit_status ptxjit_cuda_library_instantiate(cuda_library *self, const char *const *names,
                                               size_t count, ptxjit_error **error);
-ptxjit_status ptxjit_cuda_library_kernel(cuda_library *self, const char *name, part_symbol *out,
-                                         ptxjit_error **error);
-ptxjit_status ptxjit_cuda_library_prefetch(cuda_library *self, const char *const *names,
-                                           size_t count, ptxjit_error **error);
+
+/* cuda_module_code.c */
+ptxjit_status ptxjit_cuda_module_code_open(const device_view *device,
+                                           const ptxjit_cuda_source *source,
+                                           const ptxjit_options *options, module_code **out,
+                                           ptxjit_error **error);
 
 #endif

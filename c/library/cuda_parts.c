@@ -44,7 +44,7 @@ ptxjit_status ptxjit_parts_note_compile(cuda_parts *self, const ptxjit_compiled 
     ptxjit_compile_report report = compiled->report;
     mutex_lock(&self->lock);
     bool noted =
-        compile_report_keep(&report, &self->strings) && VECTOR_PUSH(&self->compiles, report);
+        ptxjit_compile_report_keep(&report, &self->strings) && VECTOR_PUSH(&self->compiles, report);
     mutex_unlock(&self->lock);
     return noted ? PTXJIT_STATUS_OK : fail_memory(error);
 }

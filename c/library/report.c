@@ -99,7 +99,7 @@ static void copy_compiles(ptxjit_report *self, const report_request *request) {
          self->compile_count++) {
         self->compiles[self->compile_count] = request->compiles[self->compile_count];
         self->out_of_memory =
-            !compile_report_keep(&self->compiles[self->compile_count], &self->memory);
+            !ptxjit_compile_report_keep(&self->compiles[self->compile_count], &self->memory);
     }
 }
 
@@ -159,6 +159,7 @@ static void describe_compile(text_buffer *out, const ptxjit_compile_report *comp
     ptxjit_text_printf(out, "source: %s, %s in %.2f ms (%s)\n", compile->subject,
                        compile->from_cache ? "from the disk cache" : "compiled",
                        compile->elapsed_ms, compile->compiler);
+    ptxjit_text_printf(out, "    why that compiler: %s\n", compile->reason);
     if (*compile->not_cached)
         ptxjit_text_printf(out, "    not cached: %s\n", compile->not_cached);
     ptxjit_text_indent(out, "    ", compile->log);

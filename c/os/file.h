@@ -25,6 +25,8 @@ char *ptxjit_file_absolute_path(const char *path);
  * none. */
 char *ptxjit_file_path_for_tools(const char *path);
 bool ptxjit_file_is_program(const char *path);
+/* That of `ulimit -f`, in bytes, or UINT64_MAX. */
+uint64_t ptxjit_file_size_limit(void);
 
 /* An I/O error that reads "cannot <action> `<path>`: <what errno means>". */
 ptxjit_status ptxjit_fail_errno(ptxjit_error **error, int number, const char *action,

@@ -30,6 +30,8 @@ typedef struct file_facts {
     uint64_t size;
     /* Since the file was last written or touched. */
     double age_seconds;
+    /* When it was last written, in whole seconds, which is all that a container's image keeps. */
+    uint64_t written_at;
     bool anyone_can_write;
     /* It differs after any change to the file, even one that keeps its modification time. */
     uint64_t change_stamp;
@@ -45,6 +47,9 @@ int ptxjit_folder_open(os_folder *self, const char *path, folder_creation creati
 void ptxjit_folder_close(os_folder *self);
 
 bool ptxjit_folder_has(const os_folder *self, const char *name);
+/* Of a regular file, through any links. It fails with EISDIR for a folder, and EINVAL for the rest.
+ */
+int ptxjit_folder_facts(const os_folder *self, const char *name, file_facts *facts);
 /* Reads a regular file into an empty buffer, which is to be freed whatever the result. */
 int ptxjit_folder_read(const os_folder *self, const char *name, uint64_t limit, text_buffer *out,
                        file_facts *facts);

@@ -9,12 +9,12 @@
 /* NVRTC and nvcc give `long` the host's size. */
 #ifdef _WIN32
 #define LONG_64_NAME "long long"
-#define LONG_MAX_TEXT "2147483647L"
-#define ULONG_MAX_TEXT "4294967295UL"
+#define LONG_BITS_TEXT "32"
+#define HAS_DEVICE_INT128 false
 #else
 #define LONG_64_NAME "long"
-#define LONG_MAX_TEXT "9223372036854775807L"
-#define ULONG_MAX_TEXT "18446744073709551615UL"
+#define LONG_BITS_TEXT "64"
+#define HAS_DEVICE_INT128 true
 #endif
 
 /* Paths are UTF-8 on Windows, and may have either slash. Those that c/os gives have `/`. */
@@ -54,15 +54,6 @@ static inline bool tools_take_path(const char *path) {
 #endif
     (void)path;
     return true;
-}
-
-/* Windows takes `link/..` to be the folder with the link, wherever the link leads. */
-static inline bool dots_follow_links(void) {
-#ifdef _WIN32
-    return false;
-#else
-    return true;
-#endif
 }
 
 /* The size of its folder with the last separator, or 0 if it has none. */

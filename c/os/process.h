@@ -11,6 +11,8 @@ typedef struct process_request {
     /* Those that it is to reach by their paths. */
     const scratch_file *files;
     size_t file_count;
+    /* Where it is to run, or NULL for the working folder. Linux only. */
+    const char *folder;
 } process_request;
 
 typedef struct process_result {

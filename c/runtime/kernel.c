@@ -77,15 +77,11 @@ static ptxjit_status find_kernel(ptxjit_module *self, const char *name, ptxjit_k
                                  ptxjit_error **error) {
     if (is_known(self, name, out))
         return PTXJIT_STATUS_OK;
-    code_library *library = self->library;
-    if (self->cuda) {
-        part_symbol place;
-        TRY(ptxjit_cuda_library_kernel(self->cuda, name, &place, error));
-        library = place.part->library;
-        name = place.symbol;
-    }
+    located_name kernel = {name, NULL};
+    TRY(self->code->calls->locate_kernel(self->code, &kernel, error));
+    code_library *library = kernel.library;
     library_kernel loaded;
-    TRY(ptxjit_library_find_kernel(library, self->context->raw, name, &loaded, error));
+    TRY(ptxjit_library_find_kernel(library, self->context->raw, kernel.name, &loaded, error));
     name = loaded.symbol;
     if (is_known(self, name, out))
         return PTXJIT_STATUS_OK;

@@ -1,17 +1,15 @@
-/* The inside of a module, which is a library and a context. */
+/* The inside of a module, which is its libraries and a context. */
 #ifndef PTXJIT_RUNTIME_MODULE_H
 #define PTXJIT_RUNTIME_MODULE_H
 
-#include "library/cuda_library.h"
+#include "library/module_code.h"
 #include "ptxjit/kernel.h"
 #include "runtime/resource.h"
 
 struct ptxjit_module {
     resource base;
     ptxjit_context *context;
-    /* For CUDA C++ it belongs to `cuda`, and on the one-kernel route it is NULL. */
-    code_library *library;
-    cuda_library *cuda;
+    module_code *code;
 
     /* For what follows. It is never held across a call into the driver. */
     os_mutex lock;

@@ -8,16 +8,12 @@ ptxjit_status ptxjit_module_get_variable(ptxjit_module *module, const char *name
     REQUIRE(module);
     REQUIRE(name);
     TRY(ptxjit_refuse_forked("use a module", error));
-    code_library *library = module->library;
-    if (module->cuda) {
-        part_symbol place;
-        TRY(ptxjit_cuda_library_variable(module->cuda, name, &place, error));
-        library = place.part->library;
-        name = place.symbol;
-    }
+    located_name variable = {name, NULL};
+    TRY(module->code->calls->locate_variable(module->code, &variable, error));
     cu_address address = 0;
     size_t size = 0;
-    TRY(ptxjit_library_find_variable(library, module->context->raw, name, &address, &size, error));
+    TRY(ptxjit_library_find_variable(variable.library, module->context->raw, variable.name,
+                                     &address, &size, error));
     TRY(ptxjit_buffer_adopt(module->context, address, size, out, error));
     (*out)->module = resource_retain(&module->base);
     cu_result result = ptxjit_buffer_publish(out, CU_OK);

@@ -1,4 +1,4 @@
-/* Compiling CUDA C++ at run time, with NVRTC. Only loading needs a GPU. */
+/* Compiling CUDA C++ at run time, with NVRTC or nvcc. Only loading needs a GPU. */
 #ifndef PTXJIT_CUDA_SOURCE_H
 #define PTXJIT_CUDA_SOURCE_H
 
@@ -6,6 +6,28 @@
 #include "report.h"
 
 PTXJIT_BEGIN_DECLS
+
+/** Which compiler a source goes to. */
+typedef uint32_t ptxjit_cuda_compiler;
+enum {
+    /** NVRTC, and nvcc for what NVRTC cannot compile, such as host code. The default. */
+    PTXJIT_CUDA_COMPILER_AUTO = 0,
+    /** NVRTC alone. */
+    PTXJIT_CUDA_COMPILER_NVRTC = 1,
+    /** nvcc alone. */
+    PTXJIT_CUDA_COMPILER_NVCC = 2,
+};
+
+/** Checks that `number` is a ptxjit_cuda_compiler. */
+PTXJIT_API ptxjit_status ptxjit_cuda_compiler_try_from(uint32_t number, ptxjit_cuda_compiler *out,
+                                                       ptxjit_error **error);
+/** The value's name, such as "Nvcc", or NULL for an unknown value. */
+PTXJIT_API const char *ptxjit_cuda_compiler_name(ptxjit_cuda_compiler value);
+/** Finds a value by its exact name. */
+PTXJIT_API ptxjit_status ptxjit_cuda_compiler_from_name(const char *name, ptxjit_cuda_compiler *out,
+                                                        ptxjit_error **error);
+/** Every value, in a static array of `*count` elements. */
+PTXJIT_API const ptxjit_cuda_compiler *ptxjit_cuda_compiler_values(size_t *count);
 
 /**
  * CUDA C++ and how to compile it. Whatever takes one copies it. A setter that fails changes
@@ -54,7 +76,10 @@ PTXJIT_API ptxjit_status ptxjit_cuda_source_set_precise_sqrt(ptxjit_cuda_source 
 PTXJIT_API ptxjit_status ptxjit_cuda_source_set_fused_multiply_add(ptxjit_cuda_source *source,
                                                                    bool enable,
                                                                    ptxjit_error **error);
-/** Adds one argument for NVRTC. Those that choose the target or the kind of output are refused. */
+/**
+ * Adds one argument as nvcc or NVRTC takes it. Those that choose the target or the kind of output
+ * are refused.
+ */
 PTXJIT_API ptxjit_status ptxjit_cuda_source_add_flag(ptxjit_cuda_source *source, const char *flag,
                                                      ptxjit_error **error);
 /**
@@ -63,16 +88,21 @@ PTXJIT_API ptxjit_status ptxjit_cuda_source_add_flag(ptxjit_cuda_source *source,
  */
 PTXJIT_API ptxjit_status ptxjit_cuda_source_add_instance(ptxjit_cuda_source *source,
                                                          const char *name, ptxjit_error **error);
+/** Pins the compiler, or leaves the choice to ptxjit. */
+PTXJIT_API ptxjit_status ptxjit_cuda_source_set_compiler(ptxjit_cuda_source *source,
+                                                         ptxjit_cuda_compiler compiler,
+                                                         ptxjit_error **error);
 /**
- * Whether to give what a file that was written for nvcc expects: standard headers, macros such as
- * INFINITY, and room for host code. On by default.
+ * Whether the source is to mean what it does to nvcc. On by default. Off, it goes to NVRTC as it
+ * is, with no standard headers or macros such as INFINITY, and never to nvcc.
  */
 PTXJIT_API ptxjit_status ptxjit_cuda_source_set_nvcc_compatible(ptxjit_cuda_source *source,
                                                                 bool enable, ptxjit_error **error);
 /**
  * Has a module optimise only the kernels that are asked for, through link-time IR and nvJitLink.
- * THE MACHINE CODE CAN DIFFER FROM NVRTC'S OWN. A kernel that reaches a variable is compiled as by
- * default. The module lists no signatures and has no PTX. It is only for loading in lazy mode.
+ * THE MACHINE CODE CAN DIFFER FROM THE COMPILER'S OWN. A kernel that reaches a variable is compiled
+ * as by default. The module lists no signatures and has no PTX. It is only for loading in lazy
+ * mode.
  */
 PTXJIT_API ptxjit_status ptxjit_cuda_source_set_one_kernel(ptxjit_cuda_source *source, bool enable,
                                                            ptxjit_error **error);
@@ -94,7 +124,7 @@ PTXJIT_API ptxjit_status ptxjit_module_instantiate(ptxjit_module *module,
                                                    const char *const *kernels, size_t count,
                                                    ptxjit_error **error);
 
-/** What NVRTC made of a source. Immutable. */
+/** What a source was compiled to. Immutable. */
 typedef struct ptxjit_compiled ptxjit_compiled;
 
 /** Compiles to PTX, a cubin or link-time IR (PTXJIT_IMAGE_KIND_NVVM), through the disk cache. */

@@ -71,6 +71,8 @@ enum {
     PTXJIT_STATUS_SHARED_VARIABLE = 28,
     /** An included file has changed since the module was loaded. */
     PTXJIT_STATUS_SOURCE_CHANGED = 29,
+    /** No working nvcc, or no host compiler for it, was found. */
+    PTXJIT_STATUS_NO_NVCC = 30,
 };
 
 /**

@@ -64,6 +64,9 @@ PTXJIT_API ptxjit_status ptxjit_options_set_ptxas_path(ptxjit_options *options, 
 /** The NVRTC to use, instead of searching for one: the library, its folder, or a toolkit's. */
 PTXJIT_API ptxjit_status ptxjit_options_set_nvrtc_path(ptxjit_options *options, const char *path,
                                                        ptxjit_error **error);
+/** The nvcc to use for CUDA C++ that needs it, instead of searching for one. */
+PTXJIT_API ptxjit_status ptxjit_options_set_nvcc_path(ptxjit_options *options, const char *path,
+                                                      ptxjit_error **error);
 /** Lets loading run ptxas on PTX that is newer than the driver. Off by default. */
 PTXJIT_API ptxjit_status ptxjit_options_set_allow_ptxas(ptxjit_options *options, bool allow,
                                                         ptxjit_error **error);

@@ -14,7 +14,7 @@ enum {
     PTXJIT_ORIGIN_FAILED = 0,
     /** The driver's compiler, or its cache. */
     PTXJIT_ORIGIN_DRIVER = 1,
-    /** ptxas, or NVRTC for CUDA C++, since the PTX is newer than the driver. */
+    /** ptxas, or the compiler of CUDA C++, since the PTX is newer than the driver. */
     PTXJIT_ORIGIN_PTXAS = 2,
     /** The input, which held a cubin. */
     PTXJIT_ORIGIN_CUBIN = 3,
@@ -37,7 +37,8 @@ PTXJIT_API const ptxjit_origin *ptxjit_origin_values(size_t *count);
 typedef struct ptxjit_report ptxjit_report;
 /** One unit that was compiled, or failed to. It belongs to its report. */
 typedef struct ptxjit_unit_report ptxjit_unit_report;
-/** One run of NVRTC or nvJitLink, or the cache's entry for one. It belongs to what gave it. */
+/** One run of NVRTC, nvcc or nvJitLink, or the cache's entry for one. It belongs to what gave it.
+ */
 typedef struct ptxjit_compile_report ptxjit_compile_report;
 
 /** Reports on the units whose compiles have ended so far. */
@@ -68,7 +69,7 @@ PTXJIT_API double ptxjit_report_outline_ms(const ptxjit_report *report);
 PTXJIT_API double ptxjit_report_wall_time_ms(const ptxjit_report *report);
 /** The smallest of the units' thread counts, or 0 if there is none. */
 PTXJIT_API uint32_t ptxjit_report_threads_per_block(const ptxjit_report *report);
-/** NVRTC's warnings, if any, and the units' info logs, one after another. */
+/** The warnings about CUDA C++, if any, and the units' info logs, one after another. */
 PTXJIT_API const char *ptxjit_report_info_log(const ptxjit_report *report);
 /** The units' error logs, one after another. */
 PTXJIT_API const char *ptxjit_report_error_log(const ptxjit_report *report);
@@ -87,6 +88,14 @@ PTXJIT_API const ptxjit_compile_report *ptxjit_report_compile(const ptxjit_repor
 PTXJIT_API const char *ptxjit_compile_report_subject(const ptxjit_compile_report *compile);
 /** The compiler and its build. */
 PTXJIT_API const char *ptxjit_compile_report_compiler(const ptxjit_compile_report *compile);
+/** Why it was that compiler, for a person. */
+PTXJIT_API const char *ptxjit_compile_report_reason(const ptxjit_compile_report *compile);
+/**
+ * The absolute path of a file that the compile read, or NULL past the end. The source comes first,
+ * if it is a file. The list is the same when the result came from the cache.
+ */
+PTXJIT_API const char *ptxjit_compile_report_file(const ptxjit_compile_report *compile,
+                                                  size_t index);
 /** Whether the disk cache had the result, so that nothing was compiled. */
 PTXJIT_API bool ptxjit_compile_report_from_cache(const ptxjit_compile_report *compile);
 /** Why the disk cache did not keep the result, or "" if it did or is off. */

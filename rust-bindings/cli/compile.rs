@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ptxjit::{Arch, CudaSource, ImageKind, JitOptions, Source};
+use ptxjit::{Arch, CompiledCuda, CudaSource, ImageKind, JitOptions, Source};
 
 use crate::cuda::{self, CudaFlags};
 use crate::failure::{Failure, Outcome};
@@ -89,18 +89,18 @@ impl Compile {
             };
             return output::save(
                 &self.output,
-                cuda::compile(source, kind, target, options)?.code(),
+                self.build(source, kind, target, options)?.code(),
             );
         };
         // ptxas compiles the unit, and would miss the flags that are meant for it.
-        if emit == Emit::Ltoir || (emit == Emit::Cubin && !self.cuda.nvrtc_flags.is_empty()) {
+        if emit == Emit::Ltoir || (emit == Emit::Cubin && !self.cuda.compiler_flags.is_empty()) {
             return Err(Failure::Usage(
                 "--kernel cannot be combined with link-time IR, or with --nvrtc-flag for a cubin; \
                  --instance compiles a template with the whole file"
                     .into(),
             ));
         }
-        let compiled = cuda::compile(source, ImageKind::Ptx, target, options)?;
+        let compiled = self.build(source, ImageKind::Ptx, target, options)?;
         let ptx = Source::from_bytes(compiled.code(), &format!("{} (PTX)", self.input.name()))?;
         let kernel = compiled.symbol(kernel).unwrap_or(kernel);
         if emit == Emit::Ptx {
@@ -110,6 +110,26 @@ impl Compile {
             );
         }
         self.compile_ptx(&ptx, Some(kernel), target, options)
+    }
+
+    fn build(
+        &self,
+        source: &CudaSource,
+        kind: ImageKind,
+        target: Arch,
+        options: &JitOptions,
+    ) -> Outcome<CompiledCuda> {
+        let compiled = cuda::compile(source, kind, target, options)?;
+        if self.flags.verbose {
+            let report = compiled.report();
+            let how = if report.is_from_cache() {
+                "from the disk cache, by"
+            } else {
+                "compiled by"
+            };
+            output::note(&format!("{how} {}: {}", report.compiler(), report.reason()));
+        }
+        Ok(compiled)
     }
 
     fn compile_ptx(

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ptxjit::{Arch, CompileReport, CompiledCuda, CudaSource, ImageKind, JitOptions};
+use ptxjit::{Arch, CompileReport, CompiledCuda, CudaCompiler, CudaSource, ImageKind, JitOptions};
 
 use crate::failure::{Failure, Outcome};
 use crate::input::Input;
@@ -20,24 +20,51 @@ pub struct CudaFlags {
     /// A macro to define; may repeat
     #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
+    /// A macro to undefine, after all of -D; may repeat
+    #[arg(short = 'U', long = "undefine", value_name = "NAME")]
+    undefines: Vec<String>,
     /// The C++ standard, such as 20 or c++20
     #[arg(long = "std", value_name = "YEAR", value_parser = parse_standard)]
     standard: Option<u32>,
     /// Use approximate maths, as nvcc's --use_fast_math does
-    #[arg(long)]
+    #[arg(long, alias = "use_fast_math")]
     fast_math: bool,
+    /// Taken as nvcc takes it. Kernels can always call constexpr functions
+    #[arg(long, hide = true)]
+    expt_relaxed_constexpr: bool,
+    /// Let host code write `__device__` lambdas, as nvcc's flag does
+    #[arg(long, alias = "expt-extended-lambda")]
+    extended_lambda: bool,
     /// A template's instance to compile, such as 'scale<float, 128>'; may repeat
     #[arg(long = "instance", value_name = "NAME")]
     instances: Vec<String>,
-    /// One more argument for NVRTC, such as --fmad=false; may repeat
-    #[arg(long = "nvrtc-flag", value_name = "FLAG", allow_hyphen_values = true)]
-    pub nvrtc_flags: Vec<String>,
-    /// Add no standard headers or macros, and make no room for host code
+    /// One more argument for the compiler, such as --fmad=false; may repeat
+    #[arg(
+        long = "nvrtc-flag",
+        visible_alias = "flag",
+        value_name = "FLAG",
+        allow_hyphen_values = true
+    )]
+    pub compiler_flags: Vec<String>,
+    /// The compiler to use; by default NVRTC, and nvcc for what that cannot compile
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    compiler: Option<Compiler>,
+    /// Give the file to NVRTC as it is, with no standard headers or macros, and never to nvcc
     #[arg(long)]
     plain_nvrtc: bool,
     /// The NVRTC to use, instead of searching for one: the library, or a folder that has it
     #[arg(long, value_name = "PATH")]
     nvrtc: Option<PathBuf>,
+    /// The nvcc to use, instead of searching for one
+    #[arg(long, value_name = "PATH")]
+    nvcc: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Compiler {
+    Auto,
+    Nvrtc,
+    Nvcc,
 }
 
 fn parse_standard(text: &str) -> Result<u32, &'static str> {
@@ -76,10 +103,8 @@ impl CudaFlags {
     }
 
     pub fn apply(&self, options: JitOptions) -> JitOptions {
-        match &self.nvrtc {
-            Some(path) => options.with_nvrtc_path(path),
-            None => options,
-        }
+        let options = self.nvrtc.iter().fold(options, JitOptions::with_nvrtc_path);
+        self.nvcc.iter().fold(options, JitOptions::with_nvcc_path)
     }
 
     /// For a command with one input. Those of `kernels` that are templates' instances are added.
@@ -117,8 +142,17 @@ impl CudaFlags {
             .instances
             .iter()
             .fold(source, CudaSource::with_instance);
-        source = self.nvrtc_flags.iter().fold(source, CudaSource::with_flag);
+        let undefines = self.undefines.iter().map(|name| format!("-U{name}"));
+        source = undefines
+            .chain(self.extended_lambda.then(|| "--extended-lambda".into()))
+            .chain(self.compiler_flags.iter().cloned())
+            .fold(source, CudaSource::with_flag);
         Ok(source
+            .with_compiler(match self.compiler {
+                None | Some(Compiler::Auto) => CudaCompiler::Auto,
+                Some(Compiler::Nvrtc) => CudaCompiler::Nvrtc,
+                Some(Compiler::Nvcc) => CudaCompiler::Nvcc,
+            })
             .with_fast_math(self.fast_math)
             .with_nvcc_compatible(!self.plain_nvrtc))
     }

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use indicatif::HumanBytes;
 use ptxjit::{
-    Arch, CacheUsage, Context, DiskCache, Error, JitOptions, Nvrtc, Ptxas, Result, Status, Version,
-    driver,
+    Arch, CacheUsage, Context, DiskCache, Error, JitOptions, Nvcc, Nvrtc, Ptxas, Result, Status,
+    Version, driver,
 };
 use serde_json::{Value, json};
 
@@ -27,7 +27,7 @@ pub struct Doctor {
 
 impl Doctor {
     pub fn execute(self) -> Outcome {
-        let progress = output::progress("looking for the driver, GPUs, ptxas and NVRTC");
+        let progress = output::progress("looking for the driver, GPUs, ptxas, NVRTC and nvcc");
         let findings = Findings::gather(&self.cache_dir.apply(JitOptions::new()));
         drop(progress);
         if self.json {
@@ -43,8 +43,9 @@ struct Findings {
     gpus: Vec<Gpu>,
     max_ptx_version: Option<Version>,
     ptxas: Option<Ptxas>,
-    /// Only CUDA C++ needs it, so its absence is none of the problems.
+    /// Only CUDA C++ needs these two, so their absence is none of the problems.
     nvrtc: Result<Nvrtc>,
+    nvcc: Result<Nvcc>,
     cache: Option<Cache>,
     driver_cache: DriverCache,
     problems: Vec<Problem>,
@@ -71,6 +72,7 @@ impl Findings {
             max_ptx_version: None,
             ptxas: None,
             nvrtc: Nvrtc::find(options),
+            nvcc: Nvcc::find(options),
             cache: None,
             driver_cache: DriverCache::from_environment(),
             problems: Vec::new(),
@@ -157,6 +159,14 @@ impl Findings {
                 })
             }),
             "why_no_nvrtc": self.nvrtc.as_ref().err().map(Error::message),
+            "nvcc": self.nvcc.as_ref().ok().map(|nvcc| {
+                json!({
+                    "path": nvcc.path().to_string_lossy(),
+                    "version": nvcc.version(),
+                    "host_compiler": nvcc.host_compiler().to_string_lossy(),
+                })
+            }),
+            "why_no_nvcc": self.nvcc.as_ref().err().map(Error::message),
             "cache": self.cache.as_ref().map(Cache::to_json),
             "driver_cache": {
                 "enabled": self.driver_cache.enabled,
@@ -214,11 +224,25 @@ impl Findings {
                 nvrtc.linker_path().map(|path| path.display().to_string()),
             )?;
         }
+        let nvcc = self.nvcc.as_ref().ok();
+        row(
+            "nvcc",
+            nvcc.map(|nvcc| {
+                let (path, host) = (nvcc.path().display(), nvcc.host_compiler().display());
+                format!("{} at {path}, with {host}", nvcc.version())
+            }),
+        )?;
         row("disk cache", self.cache.as_ref().map(Cache::describe))?;
         row("driver cache", Some(self.driver_cache.describe()))?;
 
         if let Err(error) = &self.nvrtc {
             writeln!(out, "\nnote: {error}")?;
+        }
+        if let Err(error) = &self.nvcc {
+            writeln!(
+                out,
+                "\nnote: CUDA C++ with host code needs nvcc, but {error}"
+            )?;
         }
         for Problem { error, advice } in &self.problems {
             writeln!(out, "\nproblem: {}", error.message().trim_end())?;

@@ -35,8 +35,8 @@ pub struct CompilerFlags {
     /// Add debug information, which compiles the module whole and unoptimised
     #[arg(long)]
     debug_info: bool,
-    /// Keep line information for profilers
-    #[arg(long)]
+    /// Keep line information for profilers, as nvcc's -lineinfo does
+    #[arg(long, alias = "generate-line-info")]
     line_info: bool,
     /// Make position-independent code
     #[arg(long)]
@@ -46,7 +46,7 @@ pub struct CompilerFlags {
     split_compile: Option<u32>,
     /// Log each kernel's registers and memory
     #[arg(short, long)]
-    verbose: bool,
+    pub verbose: bool,
 }
 
 /// Options for having ptxas compile for several targets.
@@ -143,7 +143,7 @@ pub struct LoadFlags {
     pub target: TargetFlags,
     #[command(flatten)]
     pub cuda: CudaFlags,
-    /// Optimise only the kernels asked for. It is quicker, but the code can differ from NVRTC's own
+    /// Optimise only the kernels asked for. It is quicker, but the code can differ from the compiler's own
     #[arg(long)]
     pub one_kernel: bool,
 }

@@ -90,6 +90,8 @@ pub fn report_json(report: &Report) -> Value {
         json!({
             "subject": compile.subject(),
             "compiler": compile.compiler(),
+            "reason": compile.reason(),
+            "files": compile.files().map(|path| path.to_string_lossy()).collect::<Value>(),
             "from_cache": compile.is_from_cache(),
             "not_cached": compile.not_cached(),
             "elapsed_ms": milliseconds(compile.elapsed()),

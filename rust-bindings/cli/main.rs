@@ -22,6 +22,7 @@ mod kept_shim;
 mod kernels;
 mod link;
 mod load;
+mod nvcc_spelling;
 mod output;
 mod pack;
 mod run;
@@ -73,12 +74,12 @@ enum Command {
     Load(load::Load),
     /// Launch kernels in order and print their buffers
     Run(run::Run),
-    /// Show the driver, GPUs, ptxas, NVRTC and caches, and what to do about anything missing
+    /// Show the driver, GPUs, ptxas, NVRTC, nvcc and caches, and what to do about anything missing
     Doctor(doctor::Doctor),
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let outcome = match Command::parse_from(nvcc_spelling::respell(std::env::args_os())) {
         Command::Exec(command) => command.execute(),
         Command::Shim(command) => command.execute(),
         Command::Audit(command) => command.execute(),

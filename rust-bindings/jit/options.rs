@@ -29,6 +29,7 @@ macro_rules! options {
             name: Option<String>,
             ptxas_path: Option<PathBuf>,
             nvrtc_path: Option<PathBuf>,
+            nvcc_path: Option<PathBuf>,
             disk_cache_dir: Option<PathBuf>,
             target_from_cuda_context: bool,
             $($field: Option<$type>,)*
@@ -157,6 +158,12 @@ impl JitOptions {
         self
     }
 
+    /// The nvcc to use for CUDA C++ that needs it, instead of searching for one.
+    pub fn with_nvcc_path(mut self, path: impl Into<PathBuf>) -> Self {
+        self.nvcc_path = Some(path.into());
+        self
+    }
+
     /// The disk cache's folder. By default `PTXJIT_CACHE_DIR`, or `ptxjit` in `XDG_CACHE_HOME` or
     /// `~/.cache`.
     pub fn with_disk_cache_dir(mut self, path: impl Into<PathBuf>) -> Self {
@@ -197,6 +204,10 @@ impl JitOptions {
             if let Some(path) = &self.nvrtc_path {
                 let path = ffi::c_path(path)?;
                 ffi::call(|error| sys::ptxjit_options_set_nvrtc_path(raw, path.as_ptr(), error))?;
+            }
+            if let Some(path) = &self.nvcc_path {
+                let path = ffi::c_path(path)?;
+                ffi::call(|error| sys::ptxjit_options_set_nvcc_path(raw, path.as_ptr(), error))?;
             }
             if let Some(path) = &self.disk_cache_dir {
                 let path = ffi::c_path(path)?;

@@ -33,6 +33,7 @@ pub const PTXJIT_STATUS_CANCELLED: _bindgen_ty_1 = 26;
 pub const PTXJIT_STATUS_NO_NVRTC: _bindgen_ty_1 = 27;
 pub const PTXJIT_STATUS_SHARED_VARIABLE: _bindgen_ty_1 = 28;
 pub const PTXJIT_STATUS_SOURCE_CHANGED: _bindgen_ty_1 = 29;
+pub const PTXJIT_STATUS_NO_NVCC: _bindgen_ty_1 = 30;
 pub type _bindgen_ty_1 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -303,6 +304,11 @@ pub struct ptxjit_unit_report {
 pub struct ptxjit_compile_report {
     _unused: [u8; 0],
 }
+pub type ptxjit_cuda_compiler = u32;
+pub const PTXJIT_CUDA_COMPILER_AUTO: _bindgen_ty_15 = 0;
+pub const PTXJIT_CUDA_COMPILER_NVRTC: _bindgen_ty_15 = 1;
+pub const PTXJIT_CUDA_COMPILER_NVCC: _bindgen_ty_15 = 2;
+pub type _bindgen_ty_15 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_cuda_source {
@@ -314,42 +320,42 @@ pub struct ptxjit_compiled {
     _unused: [u8; 0],
 }
 pub type ptxjit_node_kind = u32;
-pub const PTXJIT_NODE_KIND_NAME: _bindgen_ty_15 = 0;
-pub const PTXJIT_NODE_KIND_INTEGER: _bindgen_ty_15 = 1;
-pub const PTXJIT_NODE_KIND_FLOAT: _bindgen_ty_15 = 2;
-pub const PTXJIT_NODE_KIND_STRING: _bindgen_ty_15 = 3;
-pub const PTXJIT_NODE_KIND_MODIFIER: _bindgen_ty_15 = 4;
-pub const PTXJIT_NODE_KIND_OPERATOR: _bindgen_ty_15 = 5;
-pub const PTXJIT_NODE_KIND_OPCODE: _bindgen_ty_15 = 6;
-pub const PTXJIT_NODE_KIND_LABEL: _bindgen_ty_15 = 7;
-pub const PTXJIT_NODE_KIND_LINE_MARKER: _bindgen_ty_15 = 8;
-pub const PTXJIT_NODE_KIND_MODULE: _bindgen_ty_15 = 32;
-pub const PTXJIT_NODE_KIND_DIRECTIVE: _bindgen_ty_15 = 33;
-pub const PTXJIT_NODE_KIND_SECTION: _bindgen_ty_15 = 34;
-pub const PTXJIT_NODE_KIND_FUNCTION: _bindgen_ty_15 = 35;
-pub const PTXJIT_NODE_KIND_RETURNS: _bindgen_ty_15 = 36;
-pub const PTXJIT_NODE_KIND_PARAMETERS: _bindgen_ty_15 = 37;
-pub const PTXJIT_NODE_KIND_BLOCK: _bindgen_ty_15 = 38;
-pub const PTXJIT_NODE_KIND_VARIABLE: _bindgen_ty_15 = 39;
-pub const PTXJIT_NODE_KIND_DECLARATOR: _bindgen_ty_15 = 40;
-pub const PTXJIT_NODE_KIND_RANGE: _bindgen_ty_15 = 41;
-pub const PTXJIT_NODE_KIND_DIMENSION: _bindgen_ty_15 = 42;
-pub const PTXJIT_NODE_KIND_INITIALIZER: _bindgen_ty_15 = 43;
-pub const PTXJIT_NODE_KIND_INSTRUCTION: _bindgen_ty_15 = 44;
-pub const PTXJIT_NODE_KIND_GUARD: _bindgen_ty_15 = 45;
-pub const PTXJIT_NODE_KIND_ADDRESS: _bindgen_ty_15 = 46;
-pub const PTXJIT_NODE_KIND_VECTOR: _bindgen_ty_15 = 47;
-pub const PTXJIT_NODE_KIND_LIST: _bindgen_ty_15 = 48;
-pub const PTXJIT_NODE_KIND_UNARY: _bindgen_ty_15 = 49;
-pub const PTXJIT_NODE_KIND_BINARY: _bindgen_ty_15 = 50;
-pub const PTXJIT_NODE_KIND_CONDITIONAL: _bindgen_ty_15 = 51;
-pub const PTXJIT_NODE_KIND_CAST: _bindgen_ty_15 = 52;
-pub const PTXJIT_NODE_KIND_CALL: _bindgen_ty_15 = 53;
-pub const PTXJIT_NODE_KIND_INDEX: _bindgen_ty_15 = 54;
-pub const PTXJIT_NODE_KIND_MEMBER: _bindgen_ty_15 = 55;
-pub const PTXJIT_NODE_KIND_FIELD: _bindgen_ty_15 = 56;
-pub const PTXJIT_NODE_KIND_VERBATIM: _bindgen_ty_15 = 57;
-pub type _bindgen_ty_15 = ::core::ffi::c_uint;
+pub const PTXJIT_NODE_KIND_NAME: _bindgen_ty_16 = 0;
+pub const PTXJIT_NODE_KIND_INTEGER: _bindgen_ty_16 = 1;
+pub const PTXJIT_NODE_KIND_FLOAT: _bindgen_ty_16 = 2;
+pub const PTXJIT_NODE_KIND_STRING: _bindgen_ty_16 = 3;
+pub const PTXJIT_NODE_KIND_MODIFIER: _bindgen_ty_16 = 4;
+pub const PTXJIT_NODE_KIND_OPERATOR: _bindgen_ty_16 = 5;
+pub const PTXJIT_NODE_KIND_OPCODE: _bindgen_ty_16 = 6;
+pub const PTXJIT_NODE_KIND_LABEL: _bindgen_ty_16 = 7;
+pub const PTXJIT_NODE_KIND_LINE_MARKER: _bindgen_ty_16 = 8;
+pub const PTXJIT_NODE_KIND_MODULE: _bindgen_ty_16 = 32;
+pub const PTXJIT_NODE_KIND_DIRECTIVE: _bindgen_ty_16 = 33;
+pub const PTXJIT_NODE_KIND_SECTION: _bindgen_ty_16 = 34;
+pub const PTXJIT_NODE_KIND_FUNCTION: _bindgen_ty_16 = 35;
+pub const PTXJIT_NODE_KIND_RETURNS: _bindgen_ty_16 = 36;
+pub const PTXJIT_NODE_KIND_PARAMETERS: _bindgen_ty_16 = 37;
+pub const PTXJIT_NODE_KIND_BLOCK: _bindgen_ty_16 = 38;
+pub const PTXJIT_NODE_KIND_VARIABLE: _bindgen_ty_16 = 39;
+pub const PTXJIT_NODE_KIND_DECLARATOR: _bindgen_ty_16 = 40;
+pub const PTXJIT_NODE_KIND_RANGE: _bindgen_ty_16 = 41;
+pub const PTXJIT_NODE_KIND_DIMENSION: _bindgen_ty_16 = 42;
+pub const PTXJIT_NODE_KIND_INITIALIZER: _bindgen_ty_16 = 43;
+pub const PTXJIT_NODE_KIND_INSTRUCTION: _bindgen_ty_16 = 44;
+pub const PTXJIT_NODE_KIND_GUARD: _bindgen_ty_16 = 45;
+pub const PTXJIT_NODE_KIND_ADDRESS: _bindgen_ty_16 = 46;
+pub const PTXJIT_NODE_KIND_VECTOR: _bindgen_ty_16 = 47;
+pub const PTXJIT_NODE_KIND_LIST: _bindgen_ty_16 = 48;
+pub const PTXJIT_NODE_KIND_UNARY: _bindgen_ty_16 = 49;
+pub const PTXJIT_NODE_KIND_BINARY: _bindgen_ty_16 = 50;
+pub const PTXJIT_NODE_KIND_CONDITIONAL: _bindgen_ty_16 = 51;
+pub const PTXJIT_NODE_KIND_CAST: _bindgen_ty_16 = 52;
+pub const PTXJIT_NODE_KIND_CALL: _bindgen_ty_16 = 53;
+pub const PTXJIT_NODE_KIND_INDEX: _bindgen_ty_16 = 54;
+pub const PTXJIT_NODE_KIND_MEMBER: _bindgen_ty_16 = 55;
+pub const PTXJIT_NODE_KIND_FIELD: _bindgen_ty_16 = 56;
+pub const PTXJIT_NODE_KIND_VERBATIM: _bindgen_ty_16 = 57;
+pub type _bindgen_ty_16 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_tree {
@@ -386,11 +392,11 @@ pub struct ptxjit_variable_decl {
     pub reserved: [u8; 2usize],
 }
 pub type ptxjit_constant_type = u32;
-pub const PTXJIT_CONSTANT_TYPE_SIGNED: _bindgen_ty_16 = 0;
-pub const PTXJIT_CONSTANT_TYPE_UNSIGNED: _bindgen_ty_16 = 1;
-pub const PTXJIT_CONSTANT_TYPE_SINGLE: _bindgen_ty_16 = 2;
-pub const PTXJIT_CONSTANT_TYPE_DOUBLE: _bindgen_ty_16 = 3;
-pub type _bindgen_ty_16 = ::core::ffi::c_uint;
+pub const PTXJIT_CONSTANT_TYPE_SIGNED: _bindgen_ty_17 = 0;
+pub const PTXJIT_CONSTANT_TYPE_UNSIGNED: _bindgen_ty_17 = 1;
+pub const PTXJIT_CONSTANT_TYPE_SINGLE: _bindgen_ty_17 = 2;
+pub const PTXJIT_CONSTANT_TYPE_DOUBLE: _bindgen_ty_17 = 3;
+pub type _bindgen_ty_17 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_edits {
@@ -417,25 +423,25 @@ pub struct ptxjit_kernel {
     _unused: [u8; 0],
 }
 pub type ptxjit_kernel_attribute = u32;
-pub const PTXJIT_KERNEL_ATTRIBUTE_MAX_THREADS_PER_BLOCK: _bindgen_ty_17 = 0;
-pub const PTXJIT_KERNEL_ATTRIBUTE_SHARED_SIZE_BYTES: _bindgen_ty_17 = 1;
-pub const PTXJIT_KERNEL_ATTRIBUTE_CONST_SIZE_BYTES: _bindgen_ty_17 = 2;
-pub const PTXJIT_KERNEL_ATTRIBUTE_LOCAL_SIZE_BYTES: _bindgen_ty_17 = 3;
-pub const PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS: _bindgen_ty_17 = 4;
-pub const PTXJIT_KERNEL_ATTRIBUTE_PTX_VERSION: _bindgen_ty_17 = 5;
-pub const PTXJIT_KERNEL_ATTRIBUTE_BINARY_VERSION: _bindgen_ty_17 = 6;
-pub const PTXJIT_KERNEL_ATTRIBUTE_CACHE_MODE_CA: _bindgen_ty_17 = 7;
-pub const PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: _bindgen_ty_17 = 8;
-pub const PTXJIT_KERNEL_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: _bindgen_ty_17 = 9;
-pub const PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: _bindgen_ty_17 = 10;
-pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH: _bindgen_ty_17 = 11;
-pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT: _bindgen_ty_17 = 12;
-pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH: _bindgen_ty_17 = 13;
-pub const PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: _bindgen_ty_17 = 14;
-pub const PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: _bindgen_ty_17 = 15;
-pub const PTXJIT_KERNEL_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED: _bindgen_ty_17 = 16;
-pub const PTXJIT_KERNEL_ATTRIBUTE_SHARED_MEMORY_MODE: _bindgen_ty_17 = 17;
-pub type _bindgen_ty_17 = ::core::ffi::c_uint;
+pub const PTXJIT_KERNEL_ATTRIBUTE_MAX_THREADS_PER_BLOCK: _bindgen_ty_18 = 0;
+pub const PTXJIT_KERNEL_ATTRIBUTE_SHARED_SIZE_BYTES: _bindgen_ty_18 = 1;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CONST_SIZE_BYTES: _bindgen_ty_18 = 2;
+pub const PTXJIT_KERNEL_ATTRIBUTE_LOCAL_SIZE_BYTES: _bindgen_ty_18 = 3;
+pub const PTXJIT_KERNEL_ATTRIBUTE_NUM_REGS: _bindgen_ty_18 = 4;
+pub const PTXJIT_KERNEL_ATTRIBUTE_PTX_VERSION: _bindgen_ty_18 = 5;
+pub const PTXJIT_KERNEL_ATTRIBUTE_BINARY_VERSION: _bindgen_ty_18 = 6;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CACHE_MODE_CA: _bindgen_ty_18 = 7;
+pub const PTXJIT_KERNEL_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: _bindgen_ty_18 = 8;
+pub const PTXJIT_KERNEL_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: _bindgen_ty_18 = 9;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: _bindgen_ty_18 = 10;
+pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH: _bindgen_ty_18 = 11;
+pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT: _bindgen_ty_18 = 12;
+pub const PTXJIT_KERNEL_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH: _bindgen_ty_18 = 13;
+pub const PTXJIT_KERNEL_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: _bindgen_ty_18 = 14;
+pub const PTXJIT_KERNEL_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: _bindgen_ty_18 = 15;
+pub const PTXJIT_KERNEL_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED: _bindgen_ty_18 = 16;
+pub const PTXJIT_KERNEL_ATTRIBUTE_SHARED_MEMORY_MODE: _bindgen_ty_18 = 17;
+pub type _bindgen_ty_18 = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_launch_config {
@@ -456,6 +462,11 @@ pub struct ptxjit_linker {
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ptxjit_linked {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ptxjit_nvcc {
     _unused: [u8; 0],
 }
 #[repr(C)]
@@ -840,6 +851,11 @@ unsafe extern "C" {
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
     pub fn ptxjit_options_set_nvrtc_path(
+        options: *mut ptxjit_options,
+        path: *const ::core::ffi::c_char,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_options_set_nvcc_path(
         options: *mut ptxjit_options,
         path: *const ::core::ffi::c_char,
         error: *mut *mut ptxjit_error,
@@ -1392,6 +1408,13 @@ unsafe extern "C" {
     pub fn ptxjit_compile_report_compiler(
         compile: *const ptxjit_compile_report,
     ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_compile_report_reason(
+        compile: *const ptxjit_compile_report,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_compile_report_file(
+        compile: *const ptxjit_compile_report,
+        index: usize,
+    ) -> *const ::core::ffi::c_char;
     pub fn ptxjit_compile_report_from_cache(
         compile: *const ptxjit_compile_report,
     ) -> bool;
@@ -1430,6 +1453,20 @@ unsafe extern "C" {
     pub fn ptxjit_unit_report_error_log(
         unit: *const ptxjit_unit_report,
     ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_cuda_compiler_try_from(
+        number: u32,
+        out: *mut ptxjit_cuda_compiler,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_compiler_name(
+        value: ptxjit_cuda_compiler,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_cuda_compiler_from_name(
+        name: *const ::core::ffi::c_char,
+        out: *mut ptxjit_cuda_compiler,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_compiler_values(count: *mut usize) -> *const ptxjit_cuda_compiler;
     pub fn ptxjit_cuda_source_new(
         text: *const ::core::ffi::c_void,
         size: usize,
@@ -1499,6 +1536,11 @@ unsafe extern "C" {
     pub fn ptxjit_cuda_source_add_instance(
         source: *mut ptxjit_cuda_source,
         name: *const ::core::ffi::c_char,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_cuda_source_set_compiler(
+        source: *mut ptxjit_cuda_source,
+        compiler: ptxjit_cuda_compiler,
         error: *mut *mut ptxjit_error,
     ) -> ptxjit_status;
     pub fn ptxjit_cuda_source_set_nvcc_compatible(
@@ -1880,6 +1922,17 @@ unsafe extern "C" {
         linked: *const ptxjit_linked,
     ) -> *const ::core::ffi::c_char;
     pub fn ptxjit_linked_free(linked: *mut ptxjit_linked);
+    pub fn ptxjit_nvcc_find(
+        options: *const ptxjit_options,
+        out: *mut *mut ptxjit_nvcc,
+        error: *mut *mut ptxjit_error,
+    ) -> ptxjit_status;
+    pub fn ptxjit_nvcc_path(nvcc: *const ptxjit_nvcc) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_nvcc_version(nvcc: *const ptxjit_nvcc) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_nvcc_host_compiler(
+        nvcc: *const ptxjit_nvcc,
+    ) -> *const ::core::ffi::c_char;
+    pub fn ptxjit_nvcc_free(nvcc: *mut ptxjit_nvcc);
     pub fn ptxjit_nvrtc_find(
         options: *const ptxjit_options,
         out: *mut *mut ptxjit_nvrtc,

@@ -18,6 +18,7 @@ static const enum_functions enums[] = {
     ENUM(ptxjit_input_type, "JitInputType"),
     ENUM(ptxjit_array_format, "hipArray_Format"),
     ENUM(ptxjit_load_mode, "LoadMode"),
+    ENUM(ptxjit_cuda_compiler, "CudaCompiler"),
     ENUM(ptxjit_origin, "Origin"),
     ENUM(ptxjit_node_kind, "NodeKind"),
     ENUM(ptxjit_constant_type, "ConstantType"),

@@ -39,6 +39,7 @@ static const pair pairs[] = {
     {"ptxjit_input_type", "JitInputType", ""},
     {"ptxjit_kernel_attribute", "KernelAttribute", ""},
     {"ptxjit_load_mode", "LoadMode", ""},
+    {"ptxjit_cuda_compiler", "CudaCompiler", ""},
     {"ptxjit_node_kind", "NodeKind", ""},
     {"ptxjit_origin", "Origin", ""},
     {"ptxjit_status", "Status", ""},

@@ -87,6 +87,14 @@ __host__ __device__ _T pow(_A __a, _B __b, _R...) { return ::pow((_T)__a, (_T)__
 using std::pow;
 __host__ __device__ __forceinline__ double pow(double __a, int __b) { return pow(__a, 1.0 * __b); }
 // NVRTC's pow(float, int) returns float, which nothing can change. A twin makes a call ambiguous.
+// The library then compiles again, with every `pow` under a name that has no such overload.
+#ifndef __PTXJIT_RENAME_POW
 struct __write_std_pow_or_powf_since_nvcc_uses_double;
 __host__ __device__ double pow(float, int, __write_std_pow_or_powf_since_nvcc_uses_double * = 0);
+#else
+template <class _A, class _B, class... _R, class _T = __ptxjit::__real_t<_A, _B, _R *...>>
+__host__ __device__ __forceinline__ _T __ptxjit_pow(_A __a, _B __b, _R...) { return pow((_T)__a, (_T)__b); }
+namespace std { using ::__ptxjit_pow; }
+#define pow __ptxjit_pow
+#endif
 #endif

@@ -38,7 +38,8 @@ static void restore_signals(void) {
     for (int number = 1; number < NSIG; number++) {
         kernel_action action = standard;
         syscall(SYS_rt_sigaction, number, NULL, &action, sizeof none);
-        if (action.handler != SIG_IGN)
+        /* With SIGCHLD ignored, it could not wait for programs of its own. */
+        if (action.handler != SIG_IGN || number == SIGCHLD)
             syscall(SYS_rt_sigaction, number, &standard, NULL, sizeof none);
     }
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &none, NULL, sizeof none);
@@ -56,8 +57,9 @@ static _Noreturn void become(const process_request *request, pid_t parent, int o
         trouble = syscall(SYS_fcntl, trouble, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     bool ready =
         syscall(SYS_prctl, PR_SET_PDEATHSIG, (long)SIGKILL) == 0 &&
-        syscall(SYS_getppid) == parent && pass_on(output, STDOUT_FILENO) &&
-        pass_on(output, STDERR_FILENO) &&
+        syscall(SYS_getppid) == parent &&
+        (!request->folder || syscall(SYS_chdir, request->folder) == 0) &&
+        pass_on(output, STDOUT_FILENO) && pass_on(output, STDERR_FILENO) &&
         pass_on(syscall(SYS_openat, AT_FDCWD, "/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     for (size_t i = 0; ready && i < request->file_count; i++)
         ready = pass_on(request->files[i].descriptor, request->files[i].descriptor);

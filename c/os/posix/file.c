@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -33,8 +34,15 @@ void ptxjit_close_open_file(open_file file) {
     close(file);
 }
 
+uint64_t ptxjit_file_size_limit(void) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur
+                                                                                   : UINT64_MAX;
+}
+
 int ptxjit_write_and_close(open_file file, span contents) {
-    int failure = 0;
+    /* A write past the limit would kill the program with SIGXFSZ. */
+    int failure = contents.size > ptxjit_file_size_limit() ? EFBIG : 0;
     while (contents.size && !failure) {
         ssize_t put = write(file, contents.data, contents.size);
         if (put >= 0)

@@ -1,5 +1,6 @@
 #include "os/folder.h"
 
+#include "os/file_calls.h"
 #include "os/open_file.h"
 
 #include <dirent.h>
@@ -75,13 +76,15 @@ bool ptxjit_folder_has(const os_folder *self, const char *name) {
 }
 
 static file_facts facts_of(const struct stat *info, struct timespec now) {
-    return (file_facts){(uint64_t)info->st_size,
-                        (double)now.tv_sec - (double)info->st_mtim.tv_sec +
-                            (double)(now.tv_nsec - info->st_mtim.tv_nsec) / 1e9,
-                        info->st_mode & S_IWOTH,
-                        (uint64_t)info->st_ctim.tv_sec * 1000000000U +
-                            (uint64_t)info->st_ctim.tv_nsec,
-                        {(uint64_t)info->st_dev, info->st_ino}};
+    return (file_facts){
+        (uint64_t)info->st_size,
+        (double)now.tv_sec - (double)info->st_mtim.tv_sec +
+            (double)(now.tv_nsec - info->st_mtim.tv_nsec) / 1e9,
+        (uint64_t)info->st_mtim.tv_sec,
+        info->st_mode & S_IWOTH,
+        file_stamp((uint64_t)info->st_ctim.tv_sec * 1000000000U + (uint64_t)info->st_ctim.tv_nsec,
+                   (uint64_t)info->st_size),
+        {(uint64_t)info->st_dev, info->st_ino}};
 }
 
 static struct timespec time_now(void) {
@@ -90,14 +93,22 @@ static struct timespec time_now(void) {
     return now;
 }
 
+static int check_regular(const struct stat *info, file_facts *facts) {
+    *facts = facts_of(info, time_now());
+    return S_ISREG(info->st_mode) ? 0 : S_ISDIR(info->st_mode) ? EISDIR : EINVAL;
+}
+
+int ptxjit_folder_facts(const os_folder *self, const char *name, file_facts *facts) {
+    struct stat info;
+    return fstatat(self->descriptor, name, &info, 0) == 0 ? check_regular(&info, facts) : errno;
+}
+
 static int read_regular(int file, uint64_t limit, text_buffer *out, file_facts *facts) {
     struct stat info;
-    if (fstat(file, &info) != 0)
-        return errno;
-    *facts = facts_of(&info, time_now());
-    if (!S_ISREG(info.st_mode) || facts->size > limit)
-        return S_ISDIR(info.st_mode) ? EISDIR : S_ISREG(info.st_mode) ? EFBIG : EINVAL;
-    return ptxjit_read_up_to(file, facts->size, out);
+    int failure = fstat(file, &info) == 0 ? check_regular(&info, facts) : errno;
+    return failure               ? failure
+           : facts->size > limit ? EFBIG
+                                 : ptxjit_read_up_to(file, facts->size, out);
 }
 
 int ptxjit_folder_read(const os_folder *self, const char *name, uint64_t limit, text_buffer *out,

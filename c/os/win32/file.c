@@ -127,3 +127,7 @@ bool ptxjit_file_is_program(const char *path) {
     return !(attributes & FILE_ATTRIBUTE_DIRECTORY) && suffix &&
            strncasecmp(suffix, ".exe", sizeof ".exe") == 0;
 }
+
+uint64_t ptxjit_file_size_limit(void) {
+    return UINT64_MAX;
+}

@@ -2,6 +2,7 @@
 #include "os/folder.h"
 
 #include "os/file.h"
+#include "os/file_calls.h"
 #include "os/open_file.h"
 #include "os/platform.h"
 #include "os/win32/windows.h"
@@ -101,7 +102,7 @@ static double seconds_since(FILETIME then) {
            TICKS_IN_A_SECOND;
 }
 
-static int read_regular(HANDLE file, uint64_t limit, text_buffer *out, file_facts *facts) {
+static int check_regular(HANDLE file, file_facts *facts) {
     BY_HANDLE_FILE_INFORMATION info;
     FILE_BASIC_INFO times;
     if (GetFileType(file) != FILE_TYPE_DISK)
@@ -112,10 +113,26 @@ static int read_regular(HANDLE file, uint64_t limit, text_buffer *out, file_fact
     *facts = (file_facts){
         .size = joined(info.nFileSizeHigh, info.nFileSizeLow),
         .age_seconds = seconds_since(info.ftLastWriteTime),
+        .written_at = (uint64_t)times.LastWriteTime.QuadPart / TICKS_IN_A_SECOND,
         .change_stamp =
-            (uint64_t)times.ChangeTime.QuadPart + (uint64_t)times.LastWriteTime.QuadPart,
+            file_stamp((uint64_t)times.ChangeTime.QuadPart + (uint64_t)times.LastWriteTime.QuadPart,
+                       info.nFileSizeLow),
         .identity = {info.dwVolumeSerialNumber, joined(info.nFileIndexHigh, info.nFileIndexLow)}};
-    return facts->size > limit ? EFBIG : ptxjit_read_up_to(file, facts->size, out);
+    return info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? EISDIR : 0;
+}
+
+int ptxjit_folder_facts(const os_folder *self, const char *name, file_facts *facts) {
+    HANDLE file = NULL;
+    char *path = path_in(self, name);
+    int failure = path ? ptxjit_open_handle(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING,
+                                            FILE_FLAG_BACKUP_SEMANTICS, &file)
+                       : ENOMEM;
+    free(path);
+    if (!failure) {
+        failure = check_regular(file, facts);
+        CloseHandle(file);
+    }
+    return failure;
 }
 
 int ptxjit_folder_read(const os_folder *self, const char *name, uint64_t limit, text_buffer *out,
@@ -123,7 +140,8 @@ int ptxjit_folder_read(const os_folder *self, const char *name, uint64_t limit, 
     HANDLE file = NULL;
     int failure = open_in(self, name, GENERIC_READ, OPEN_EXISTING, &file);
     if (!failure) {
-        failure = read_regular(file, limit, out, facts);
+        if (!(failure = check_regular(file, facts)))
+            failure = facts->size > limit ? EFBIG : ptxjit_read_up_to(file, facts->size, out);
         CloseHandle(file);
     }
     return failure;

@@ -138,8 +138,8 @@ TEST(arguments_reach_a_program_as_they_are) {
     text_buffer printed = {0};
     process_result result;
     assert_true(ptxjit_environment_copy(&environment));
-    EXPECT_OK(ptxjit_process_run(&(process_request){argv, &environment, NULL, 0}, &printed, &result,
-                                 error_slot()));
+    EXPECT_OK(ptxjit_process_run(&(process_request){argv, &environment, NULL, 0, NULL}, &printed,
+                                 &result, error_slot()));
     assert_string_equal(ptxjit_text_view(&printed), expected);
     assert_int_equal(result.exit_code, 3);
     ptxjit_text_free(&printed);

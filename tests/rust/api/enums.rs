@@ -5,8 +5,8 @@ use std::hash::Hash;
 use ptxjit::hiprt::hipArray_Format;
 use ptxjit::jit::*;
 use ptxjit::{
-    AddressMode, Arch, Compression, FilterMode, ImageKind, KernelAttribute, LoadMode, Origin,
-    Status,
+    AddressMode, Arch, Compression, CudaCompiler, FilterMode, ImageKind, KernelAttribute, LoadMode,
+    Origin, Status,
 };
 
 use crate::support::status_of;
@@ -53,7 +53,7 @@ fn every_enum_agrees_with_its_c_table() {
         JitTarget: ptxjit_target_values, JitFallback: ptxjit_fallback_values,
         JitCacheMode: ptxjit_cache_mode_values, JitInputType: ptxjit_input_type_values,
         hipArray_Format: ptxjit_array_format_values, Status: ptxjit_status_values,
-        LoadMode: ptxjit_load_mode_values, Origin: ptxjit_origin_values,
+        CudaCompiler: ptxjit_cuda_compiler_values, LoadMode: ptxjit_load_mode_values, Origin: ptxjit_origin_values,
         ImageKind: ptxjit_image_kind_values, Compression: ptxjit_compression_values,
         KernelAttribute: ptxjit_kernel_attribute_values, AddressMode: ptxjit_address_mode_values,
         FilterMode: ptxjit_filter_mode_values

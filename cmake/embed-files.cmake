@@ -1,0 +1,12 @@
+# cmake -DFILES=a|b -DOUTPUT=FILE -P embed-files.cmake writes the rows of c/base/embedded.c.
+string(REPLACE "|" ";" files "${FILES}")
+list(SORT files)
+set(rows "")
+foreach(path IN LISTS files)
+    get_filename_component(name "${path}" NAME)
+    file(SIZE "${path}" size)
+    file(READ "${path}" hex HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+    string(APPEND rows "EMBEDDED_FILE(\"${name}\", ${size}, ${bytes}0)\n")
+endforeach()
+file(WRITE "${OUTPUT}" "${rows}")
