@@ -47,7 +47,7 @@ export PTXJIT_CACHE_DIR := $(CURDIR)/build/test-cache
 .PHONY: help run test test-all test-windows test-arm test-targets \
 	test-c test-sanitized test-threads test-rust test-mixed test-packaging \
 	test-install test-fetch test-crate test-docs abi-baseline test-oracle test-round-trip \
-	test-images test-gpu oracle oracle-generated oracle-images oracle-audit round-trip fuzz fuzz-ptx fuzz-image fuzz-cuda bench \
+	test-headers test-cuda-files oracle-cuda test-images test-gpu oracle oracle-generated oracle-images oracle-audit round-trip fuzz fuzz-ptx fuzz-image fuzz-cuda bench \
 	bench-launch bench-source bench-parsers parser-bench gpu-bundle real real-cache packed corpus images lint \
 	mixed format clean empty-test-cache programs-bundle bench-programs
 .DELETE_ON_ERROR:
@@ -62,7 +62,7 @@ run: build-release $(EXAMPLE) ## Take one kernel of the example module through C
 	cargo run --quiet --example saxpy -- $(EXAMPLE)
 	cargo run --quiet --example inline
 
-# It has no NVRTC, real input or newer toolkit. The tests that need those say that they were skipped.
+# It has nvcc, but no NVRTC, real input or newer toolkit. The tests that need those say that they were skipped.
 test: build-quick $(BASIC_IMAGES) empty-test-cache ## The quick tests, in C and Rust
 	cd build/quick && $(WITHOUT_EXTRAS) $(CTEST) gpu
 	$(WITHOUT_EXTRAS) PTXJIT_TEST_DRIVER=$(CURDIR)/build/quick/tests/libcuda-test.so \
@@ -70,7 +70,7 @@ test: build-quick $(BASIC_IMAGES) empty-test-cache ## The quick tests, in C and 
 WITHOUT_EXTRAS := env -u PTXJIT_NEWER_PTXAS -u PTXJIT_NVRTC -u PTXJIT_REAL_INPUT
 
 test-all: test-c test-sanitized test-threads test-rust test-mixed ## All tests that need no GPU
-test-all: test-docs test-packaging test-oracle test-round-trip test-images
+test-all: test-headers test-cuda-files test-docs test-packaging test-oracle test-round-trip test-images
 test-all: test-windows test-arm test-targets
 
 C_TESTS := test-c test-sanitized test-threads
@@ -120,6 +120,14 @@ test-rust: build-cmake ## The Rust and command-line tests
 test-mixed: build-cmake ## The tests that mix C and Rust in one program
 	tests/mixed/run
 
+BUILD_CLI := cargo build --quiet --locked --all-features --bin ptxjit
+NVRTCS := $(addprefix .tools/,nvidia12.0 nvidia12.4 nvidia12.8 cuda nvrtc-newer)
+
+test-headers: | setup-nvrtc setup-nvrtcs ## Hold the headers that NVRTC is given against nvcc
+	$(BUILD_CLI)
+	tests/headers/compare.py --ptxjit target/debug/ptxjit --nvcc $(CUDA)/bin/nvcc \
+		$(addprefix --nvrtc ,$(NVRTCS))
+
 test-docs: | setup-build ## Compile the samples of the manual, and check its links
 	tests/docs/run
 
@@ -147,7 +155,7 @@ test-round-trip: build-cmake $(NVCC_CORPUS) $(CLANG_CORPUS) ## The quick part of
 
 check_images = tests/oracle/images.py --library $(1)/libptxjit.so --tools $(2)/bin
 
-check_audit = cargo build --quiet --locked --all-features --bin ptxjit $(2) && \
+check_audit = $(BUILD_CLI) $(2) && \
 	tests/oracle/audit.py --ptxjit target/$(1)/ptxjit --tools $(CUDA)/bin
 
 test-images: build-cmake | setup-oracle ## Compare the images of our own files with cuobjdump's

@@ -96,7 +96,7 @@ if(has_every_test)
 endif()
 
 # These are slow under TSan, and other tests start the same threads.
-set_tests_properties(c_bundle c_cache_edits c_evaluate c_names c_parser c_properties
+set_tests_properties(c_bundle c_cache_edits c_cuda_nvcc c_evaluate c_names c_parser c_properties
     PROPERTIES LABELS no-tsan)
 
 # The link options of a test that has c/runtime/faults/allocator.c.

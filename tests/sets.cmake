@@ -2,7 +2,7 @@
 option(PTXJIT_QUICK_TESTS "Leave out the tests that need more than CUDA 13.0's nvcc" OFF)
 
 set(header_tests c_hip_header c_oldest_cuda_header c_newest_cuda_header runtime_oldest_driver)
-set(nvrtc_tests c_cuda_cache c_cuda_compile c_cuda_toolkit runtime_cuda_modules faults_cuda)
+set(nvrtc_tests c_cuda_cache c_cuda_compile c_cuda_meaning c_cuda_toolkit runtime_cuda_modules faults_cuda)
 
 set(left_out "")
 if(PTXJIT_QUICK_TESTS)
@@ -12,10 +12,10 @@ if(PTXJIT_QUICK_TESTS)
                  runtime_newer_ptx)
 elseif(WIN32)
     # The rest of these are about fork, signals, permissions or shell scripts.
-    set(left_out ${header_tests} ${nvrtc_tests} c_cache_edits c_hooked_libc runtime_allocations
+    set(left_out ${header_tests} ${nvrtc_tests} c_cuda_nvcc c_cache_edits c_hooked_libc runtime_allocations
                  runtime_cache_race runtime_cache_writes runtime_fork runtime_library runtime_load_tools)
 elseif(CMAKE_CROSSCOMPILING)
-    # NVRTC is too slow under an emulator.
-    set(left_out ${header_tests} ${nvrtc_tests})
+    # NVRTC is too slow under an emulator, and nvcc would be the building machine's.
+    set(left_out ${header_tests} ${nvrtc_tests} c_cuda_nvcc)
 endif()
 string(COMPARE EQUAL "${left_out}" "" has_every_test)

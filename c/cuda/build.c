@@ -1,7 +1,7 @@
 #include "cuda/build.h"
 
+#include "cache/ledger.h"
 #include "compile/ptxas_flags.h"
-#include "cuda/sha256.h"
 #include "os/file.h"
 #include "os/platform.h"
 

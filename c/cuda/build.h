@@ -4,9 +4,9 @@
 #define PTXJIT_CUDA_BUILD_H
 
 #include "cache/load_tools.h"
+#include "cache/manifest.h"
 #include "cuda/compiled.h"
 #include "cuda/flags.h"
-#include "cuda/manifest.h"
 #include "cuda/nvcc.h"
 #include "cuda/source.h"
 

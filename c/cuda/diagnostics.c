@@ -55,8 +55,9 @@ static bool next_error(const char **log, diagnostic *out) {
 }
 
 bool ptxjit_log_has_clash(const char *log, const char *folder) {
+    bool names_folder = strstr(log, folder);
     for (diagnostic each; next_error(&log, &each);)
-        if ((span_contains(each.message, folder) && span_contains(each.message, "declar")) ||
+        if ((names_folder && span_contains(each.message, "declar")) ||
             span_contains(each.message, "has already been defined"))
             return true;
     return false;
@@ -111,7 +112,8 @@ static const char *advice_for(span message, const char *log) {
     if (span_contains(message, "open source file \"crt/"))
         return "that header comes with the CUDA toolkit and the Python package nvidia-cuda-crt, or "
                "for CUDA 12 nvidia-cuda-nvcc-cu12";
-    if (strstr(log, "null character(s) ignored"))
+    if (strstr(log, "null character(s) ignored") || strstr(log, "\xFF\xFE") ||
+        strstr(log, "\xFE\xFF"))
         return "that file seems to be saved as UTF-16; save it as UTF-8";
     return NULL;
 }

@@ -3,8 +3,8 @@
  * holds lead to the code.
  */
 #include "base/arch.h"
+#include "cache/ledger.h"
 #include "cuda/attempt.h"
-#include "cuda/sha256.h"
 #include "image/read.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* nvcc as a compiler. */
 #include "base/arch.h"
+#include "cache/ledger.h"
 #include "cuda/diagnostics.h"
 #include "cuda/nvcc_input.h"
-#include "cuda/sha256.h"
 #include "os/file.h"
 #include "os/platform.h"
 #include "syntax/lexer.h"
@@ -30,8 +30,8 @@ typedef struct nvcc_run {
     process_result result;
 } nvcc_run;
 
-#define ADD(...)                                                                                   \
-    ptxjit_strings_add(&self->argv, ptxjit_arena_printf(&self->attempt->strings, __VA_ARGS__))
+#define PRINTED(...) ptxjit_arena_printf(&self->attempt->strings, __VA_ARGS__)
+#define ADD(...) ptxjit_strings_add(&self->argv, PRINTED(__VA_ARGS__))
 
 static void add_output_flags(nvcc_run *self) {
     const char *target = &ARCH_NAME(self->arch)[strlen("sm_")], *work = self->work.path;
@@ -111,8 +111,7 @@ static ptxjit_status choose_arch(nvcc_run *self, ptxjit_error **error) {
 
 /* Without the work folder, and the "./" that GCC puts before the source's name. */
 static char *tidy_log(nvcc_run *self) {
-    const char *memory =
-        ptxjit_arena_printf(&self->attempt->strings, "%s/" MEMORY_FOLDER, self->work.path);
+    const char *memory = PRINTED("%s/" MEMORY_FOLDER, self->work.path);
     const char *start = ptxjit_text_view(&self->printed);
     text_buffer log = {.failed = !memory};
     for (const char *at = start; memory && *at;) {
@@ -168,14 +167,18 @@ static ptxjit_status explain(nvcc_run *self, ptxjit_error **error) {
     if (strstr(log, "File size limit exceeded") || strstr(log, "No space left on device"))
         return FAIL(error, PTXJIT_STATUS_IO, "nvcc cannot write its temporary files in `%s`: %s",
                     self->build->nvcc->temporary_folder, log);
-    const char *libraries[] = {
-        "/usr/", ptxjit_arena_string(&self->attempt->strings, nvcc, path_folder_size(nvcc))};
-    if (!libraries[1])
+    span bin = {nvcc, path_folder_size(nvcc)};
+    int root = (int)(bin.size - (bin.size > strlen("bin/") ? strlen("bin/") : 0));
+    const char *libraries[] = {"/usr/include/", PRINTED("%.*sbin/../", root, nvcc),
+                               PRINTED("%.*sinclude/", root, nvcc),
+                               PRINTED("%.*stargets/", root, nvcc)};
+    if (!libraries[1] || !libraries[2] || !libraries[3])
         return fail_memory(error);
-    return ptxjit_fail_cuda(
-        error, self->build->source, &(string_list){.items = libraries, .count = 2},
-        strstr(log, "nvcc fatal") ? PTXJIT_STATUS_INVALID_ARGUMENT : PTXJIT_STATUS_COMPILE_FAILED,
-        log, "nvcc failed");
+    return ptxjit_fail_cuda(error, self->build->source,
+                            &(string_list){.items = libraries, .count = COUNT_OF(libraries)},
+                            strstr(log, "nvcc fatal") ? PTXJIT_STATUS_INVALID_ARGUMENT
+                                                      : PTXJIT_STATUS_COMPILE_FAILED,
+                            log, "nvcc failed");
 }
 
 static ptxjit_status run(nvcc_run *self, ptxjit_error **error) {

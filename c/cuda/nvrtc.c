@@ -1,9 +1,9 @@
 /* NVRTC as a compiler. */
 #include "base/arch.h"
+#include "cache/ledger.h"
 #include "cuda/attempt.h"
 #include "cuda/diagnostics.h"
 #include "cuda/nvrtc_api.h"
-#include "cuda/sha256.h"
 #include "cuda/standard_headers.h"
 #include "os/folder.h"
 #include "os/platform.h"
@@ -48,11 +48,6 @@ static bool clean_up(const compilation *self, const char *path, text_buffer *con
                                      MAX_CUDA_SIZE, contents, &(file_facts){0});
     contents->failed |= whole.failed;
     ptxjit_text_free(&whole);
-    if (!failure && is_utf16(span_of_text(contents))) {
-        contents->size = 0;
-        text_puts(contents, "#error this file is saved as UTF-16; save it as UTF-8\n");
-        return true;
-    }
     return !failure && contents->size && !memchr(contents->data, '\0', contents->size) &&
            ptxjit_cuda_text_clean(contents->data, &contents->size);
 }
@@ -268,8 +263,8 @@ static void identify(const cuda_job *job, text_buffer *ledger) {
     const cuda_build *build = job->build;
     const string_list *folders = &build->toolkit->folders;
     ledger_add(ledger, span_of(build->toolkit->compiler.identity));
-    ledger_add(ledger, span_of(build->source->is_plain_nvrtc ? "plain" : "as nvcc"));
-    ptxjit_standard_headers_identify(ledger);
+    if (!build->source->is_plain_nvrtc)
+        ptxjit_standard_headers_identify(ledger);
     for (size_t i = 0; i < folders->count; i++)
         ledger_add(ledger, span_of(has_line_tables(build)
                                        ? folders->items[i]

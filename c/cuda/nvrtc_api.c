@@ -1,6 +1,6 @@
 #include "cuda/nvrtc_api.h"
 
-#include "cuda/plain_paths.h"
+#include "os/plain_paths.h"
 #include "os/shared_object.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* nvJitLink as a compiler, which optimises one kernel of a source's link-time IR. */
+#include "cache/ledger.h"
 #include "cuda/attempt.h"
 #include "cuda/jit_link.h"
 #include "cuda/nvrtc_api.h"
-#include "cuda/sha256.h"
 
 static void identify(const cuda_job *job, text_buffer *ledger) {
     ledger_add(ledger, span_of(job->build->toolkit->linker.identity));

@@ -6,7 +6,7 @@
 #include "syntax/input.h"
 
 static ptxjit_status refuse_binary(span text, const char *name, ptxjit_error **error) {
-    if (is_utf16(text))
+    if (span_starts_with(text, "\xFF\xFE") || span_starts_with(text, "\xFE\xFF"))
         return REFUSE_INPUT(error, name, "is saved as UTF-16; save it as UTF-8");
     while (text.size && !text.data[text.size - 1])
         text.size--;

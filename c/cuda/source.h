@@ -55,10 +55,6 @@ bool ptxjit_cuda_text_clean(char *text, size_t *size);
 /* Refuses what cannot be a C++ name. NVRTC would read a second line as more source. */
 ptxjit_status ptxjit_check_instance_name(const char *name, ptxjit_error **error);
 
-static inline bool is_utf16(span text) {
-    return span_starts_with(text, "\xFF\xFE") || span_starts_with(text, "\xFE\xFF");
-}
-
 static inline void header_list_add(header_list *self, const char *name, const char *text) {
     ptxjit_strings_add(&self->names, name);
     ptxjit_strings_add(&self->texts, text);

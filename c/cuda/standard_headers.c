@@ -2,7 +2,7 @@
 
 #include "base/embedded.h"
 #include "cache/entry.h"
-#include "cuda/sha256.h"
+#include "cache/ledger.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,9 @@
 /* The disk cache of CUDA C++ gives what a compile would, or nothing. */
+#include "cache/entry.h"
 #include "support/cuda_sources.h"
 #include "unit_test.h"
 
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,6 +17,9 @@ typedef enum outcome {
     COMPILED,
     CACHED
 } outcome;
+
+/* That of in_two_folders. */
+static ptxjit_cuda_compiler pinned = PTXJIT_CUDA_COMPILER_NVRTC;
 
 static const ptxjit_compile_report *expect_stored(const ptxjit_cuda_source *source,
                                                   const ptxjit_options *options, unsigned value,
@@ -33,6 +38,7 @@ static void expect_new_code(const ptxjit_cuda_source *source, unsigned value) {
 static ptxjit_cuda_source *in_two_folders(const char *text) {
     ptxjit_cuda_source *source =
         read_cuda(write_text("src/a.cu", formatted("%s\n" STORING("VALUE"), text)));
+    CUDA(source, set_compiler, pinned);
     CUDA(source, add_include_dir, scratch_path("first"));
     CUDA(source, add_flag, formatted("-I%s", scratch_path("second")));
     return source;
@@ -107,19 +113,98 @@ TEST(a_file_that_ordinary_code_tests_for_appears) {
     expect_new_code(source, 54);
 }
 
-TEST(what_only_looks_like_a_computed_name_is_cached) {
-    const char *starts[] = {
-        "// We use __has_include() here, and __has_include (C++17) there",
-        "__device__ bool has_include(int mask);",
-        "#define MY_HAS_INCLUDE(name) __has_include(name)",
-        "#define MY_HAS_INCLUDE( name ) __has_include( name )",
-        "#define MY_HAS_INCLUDE(...) __has_include(__VA_ARGS__)",
-        "#if __has_include(<cuda_fp16.h>)\n#endif\n#define h 0.01f",
+TEST(a_file_that_a_macro_tests_for_appears) {
+    const char *tests[][2] = {
+        {"#define CAT(a, b) a##b\n#if CAT(__has_, include)(\"a.h\")", "src/a.h"},
+        {"#define OPEN (\n#if __has_include OPEN \"sub/b.h\")", "src/sub/b.h"},
+        {"#define TEXT(x) #x\n#if __has_include(TEXT(../c.h))", "c.h"},
+        {"#if __has_include(<d.h>)", "second/d.h"},
     };
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        write_text("first/v.h", formatted("\xEF\xBB\xBF%s\n#define VALUE 58\n", starts[i]));
-        expect_new_code(in_two_folders("#include <v.h>"), 58);
+    write_text("src/sub/other.h", "");
+    for (size_t i = 0; i < COUNT_OF(tests); i++) {
+        ptxjit_cuda_source *source = in_two_folders(
+            formatted("%s\n#define VALUE 59\n#else\n#define VALUE 58\n#endif", tests[i][0]));
+        expect_new_code(source, 58);
+        write_text(tests[i][1], "");
+        expect_new_code(source, 59);
     }
+}
+
+TEST(what_the_compiler_does_not_use_plays_no_part) {
+    write_text("runtime/v.h", "// Built at __TIME__\n#if 0\n#include "
+                              "\"pipe.h\"\n__DATE__\n#endif\n#define VALUE time_steps\n");
+    assert_int_equal(mkfifo(scratch_path("runtime/pipe.h"), 0600), 0);
+    ptxjit_cuda_source *source = in_two_folders("#define NAME <v.h>\n#include NAME");
+    CUDA(source, add_flag, "-Dtime_steps=40");
+    CUDA(source, add_flag, formatted("-I%s", scratch_path("runtime")));
+    expect_new_code(source, 40);
+    write_text("src/unrelated.h", "#define VALUE 1\n");
+    write_text("runtime/notes", "");
+    const ptxjit_compile_report *report = expect_stored(source, NULL, 40, CACHED);
+    assert_string_equal(ptxjit_compile_report_file(report, 0), scratch_path("src/a.cu"));
+    assert_true(has_read(report, scratch_path("runtime/v.h")) && !has_read(report, "unrelated.h"));
+}
+
+TEST(no_spelling_of_the_time_is_cached) {
+    const char *spellings[] = {"__TIME__", "__DATE__", "CAT(__TI, ME__)", "TEXT(CAT(__DA, TE__))"};
+    write_text("first/time_of.h", "#define CAT(a, b) a##b\n#define QUOTE(x) #x\n#define TEXT(x) "
+                                  "QUOTE(x)\n#define VALUE 81\n");
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        ptxjit_cuda_source *source = in_two_folders(
+            formatted("#include <time_of.h>\n__device__ char built[] = %s;", spellings[i]));
+        EXPECT_CONTAINS(ptxjit_compile_report_not_cached(expect_stored(source, NULL, 81, COMPILED)),
+                        "__TIME__");
+    }
+    /* "hh:mm:ss" */
+    EXPECT_CONTAINS(ptx_of(in_two_folders("#define VALUE (__TIME__[2] + sizeof __TIME__)"), NULL),
+                    ", 67;");
+    assert_false(path_exists(cache_folder()));
+}
+
+TEST(two_projects_with_the_same_names_keep_apart) {
+    const char *before = own(OWNED_MEMORY, getcwd(NULL, 0));
+    const char *roots[] = {own(OWNED_MEMORY, realpath(".tools/cuda", NULL)),
+                           own(OWNED_MEMORY, realpath(NEWER_NVRTC, NULL))};
+    const char *projects[] = {"one", "two", "copy"};
+    for (unsigned i = 0; i < 2 * COUNT_OF(projects); i++) {
+        unsigned project = i % COUNT_OF(projects), value = 91 + project % 2;
+        write_text(formatted("%s/src/v.h", projects[project]),
+                   formatted("#define VALUE %u\n", value));
+        write_text(formatted("%s/src/a.cu", projects[project]),
+                   "#include \"v.h\"\n" STORING("VALUE"));
+        assert_int_equal(chdir(scratch_path(projects[project])), 0);
+        ptxjit_cuda_source *source = read_cuda("src/a.cu");
+        CUDA(source, set_compiler, pinned);
+        bool is_known = project == 2 || (i > project && pinned == PTXJIT_CUDA_COMPILER_NVCC);
+        expect_stored(source, with_nvrtc(roots[i > project]), value, is_known ? CACHED : COMPILED);
+    }
+    assert_int_equal(chdir(before), 0);
+}
+
+TEST(a_header_appears_that_nvrtc_had_missed) {
+    pinned = PTXJIT_CUDA_COMPILER_AUTO;
+    ptxjit_cuda_source *source = in_two_folders("#include <vector>\n#ifdef __CUDACC_RTC__\n#define "
+                                                "VALUE 94\n#else\n#define VALUE 93\n#endif");
+    pinned = PTXJIT_CUDA_COMPILER_NVRTC;
+    expect_new_code(source, 93);
+    write_text("first/vector", "");
+    expect_new_code(source, 94);
+}
+
+TEST(a_file_size_limit_only_stops_the_caching) {
+    if (fork() == 0) {
+        setenv("CMOCKA_TEST_ABORT", "1", 1);
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){16, 16});
+        EXPECT_CONTAINS(ptxjit_compile_report_not_cached(
+                            expect_stored(new_cuda(STORING("95")), NULL, 95, COMPILED)),
+                        "too large");
+        EXPECT_ERROR(try_cuda(new_cuda("#include <vector>"), NULL), PTXJIT_STATUS_COMPILE_FAILED,
+                     "too large");
+        _exit(EXIT_SUCCESS);
+    }
+    int status = -1;
+    wait(&status);
+    assert_int_equal(status, 0);
 }
 
 TEST(a_header_with_nvrtcs_own_suffix_is_shadowed_and_edited) {
@@ -170,78 +255,73 @@ TEST(nvrtc_changes) {
     }
 }
 
-TEST(what_cannot_be_known_is_not_cached_and_says_so) {
-    const struct {
-        const char *text;
-        const char *why;
-    } rows[] = {
-        {"#define NAME <v.h>\n#include NAME", "#include NAME"},
-        {"#define NAME <v.h>\n#if __has_include(NAME)\n#include <v.h>\n#endif",
-         "__has_include(NAME)"},
-        {"#define NAME <v.h>\n#define V_HAS_INCLUDE __has_include(NAME)\n#include <v.h>",
-         "#define V_HAS_INCLUDE"},
-        {"#define V_HAS_INCLUDE(x) __has_include(NAME)\n#include <v.h>", "#define V_HAS_INCLUDE"},
-        {"#define NAME <v.h>\nconst bool has = __has_include(NAME);\n#include <v.h>", "const bool"},
-        {"#define HAVE __has_include(<LIB/v.h>)\n#define LIB a\n#include <v.h>", "macro LIB"},
-        {"#define HAVE __has_include(<__CUDA_ARCH__/v.h>)\n#include <v.h>", "macro __CUDA_ARCH__"},
-        {"#define TEST __has_include\n#include <v.h>", "#define TEST"},
-        {"#include <v.h>\n__device__ char built[] = __TIME__;", "__TIME__"},
-        {"#include <v.h>\n#if 0\n#include <pipe.h>\n#endif", "regular file"},
-    };
-    write_text("first/v.h", "#define VALUE 81\n");
-    assert_int_equal(mkfifo(scratch_path("first/pipe.h"), 0600), 0);
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        EXPECT_CONTAINS(ptxjit_compile_report_not_cached(
-                            expect_stored(in_two_folders(rows[i].text), NULL, 81, COMPILED)),
-                        rows[i].why);
-    }
+TEST(flags_from_the_environment_are_not_cached) {
     setenv("NVRTC_APPEND_FLAGS", "-w", 1);
     const ptxjit_compile_report *report =
-        expect_stored(in_two_folders("#include <v.h>"), NULL, 81, COMPILED);
+        expect_stored(new_cuda(STORING("81")), NULL, 81, COMPILED);
     unsetenv("NVRTC_APPEND_FLAGS");
     EXPECT_CONTAINS(ptxjit_compile_report_not_cached(report), "NVRTC_APPEND_FLAGS");
     assert_false(path_exists(cache_folder()));
 }
 
-/* Its key holds no path, so it is a hit on every machine. */
-static const char committed_text[] =
-    "template <int N> __global__ void k(int *out) { int unused; *out = N; }\n";
-
-static ptxjit_compiled *compile_committed(void) {
-    ptxjit_cuda_source *source = new_cuda(committed_text);
+/* Its keys hold no path, so it is a hit on every machine. */
+static ptxjit_compiled *compile_committed(bool is_plain) {
+    ptxjit_cuda_source *source =
+        new_cuda("template <int N> __global__ void k(int *out) { int unused; *out = N; }\n");
     CUDA(source, add_instance, "k<91>");
+    CUDA(source, set_nvcc_compatible, !is_plain);
     return compile_cuda(source, PTXJIT_IMAGE_KIND_PTX, NULL);
 }
 
-TEST(the_committed_entry_of_format_2_is_a_hit_with_its_names_and_warnings) {
-    size_t count = 0;
-    const char *path = *list_files("tests/fixtures/cache", "*.ptxjit2", &count);
-    assert_int_equal(count, 1);
+static void copy_to_cache(const char *folder) {
     assert_int_equal(mkdir(cache_folder(), 0700), 0);
-    file_bytes entry = read_bytes(path);
-    write_bytes(formatted("%s%s", cache_folder(), strrchr(path, '/')), entry.data, entry.size,
-                0644);
-    ptxjit_compiled *compiled = compile_committed();
+    for (const char **path = list_files(folder, "*.ptxjit2", NULL); *path; path++) {
+        file_bytes entry = read_bytes(*path);
+        write_bytes(formatted("%s%s", cache_folder(), strrchr(*path, '/')), entry.data, entry.size,
+                    0644);
+    }
+}
+
+TEST(the_committed_entries_are_a_hit_with_their_names_and_warnings) {
+    copy_to_cache("tests/fixtures/cache/manifest");
+    ptxjit_compiled *compiled = compile_committed(true);
     assert_true(ptxjit_compile_report_from_cache(ptxjit_compiled_report(compiled)));
     EXPECT_CONTAINS(ptxjit_compiled_data(compiled), ", 91;");
     EXPECT_CONTAINS(ptxjit_compile_report_log(ptxjit_compiled_report(compiled)), "\"unused\"");
     assert_string_equal(ptxjit_compiled_symbol(compiled, "k<91>"), "_Z1kILi91EEvPi");
 }
 
+/* The code under such a key may be wrong. */
+TEST(an_entry_without_a_manifest_is_readable_but_never_a_hit) {
+    copy_to_cache("tests/fixtures/cache");
+    file_bytes bytes = read_bytes(*list_files(cache_folder(), "*.ptxjit2", NULL));
+    const char *inputs = (const char *)memmem(bytes.data, bytes.size, "NVRTC 13.0 ", 11) + 35;
+    cache_key key;
+    cache_entry entry;
+    ptxjit_cache_key_of_digest(&key, (const digest *)inputs);
+    assert_null(
+        ptxjit_cache_entry_read((span){(const char *)bytes.data, bytes.size}, &key, &entry));
+    assert_true(span_contains(entry.code, ", 91;"));
+    assert_false(
+        ptxjit_compile_report_from_cache(ptxjit_compiled_report(compile_committed(false))));
+}
+
 TEST(a_damaged_entry_is_replaced) {
-    compile_committed();
-    const char *path = *list_files(cache_folder(), "*.ptxjit2", NULL);
-    file_bytes entry = read_bytes(path);
-    for (size_t at = 0; at < entry.size; at += entry.size / 16) {
-        entry.data[at] ^= 1;
-        write_bytes(path, entry.data, entry.size, 0644);
-        entry.data[at] ^= 1;
-        assert_false(ptxjit_compile_report_from_cache(ptxjit_compiled_report(compile_committed())));
-        assert_memory_equal(read_bytes(path).data, entry.data, entry.size);
+    compile_committed(false);
+    for (const char **path = list_files(cache_folder(), "*.ptxjit2", NULL); *path; path++) {
+        file_bytes entry = read_bytes(*path);
+        for (size_t at = 0; at < entry.size; at += entry.size / 8) {
+            entry.data[at] ^= 1;
+            write_bytes(*path, entry.data, entry.size, 0644);
+            entry.data[at] ^= 1;
+            assert_false(
+                ptxjit_compile_report_from_cache(ptxjit_compiled_report(compile_committed(false))));
+            assert_memory_equal(read_bytes(*path).data, entry.data, entry.size);
+        }
     }
     size_t removed = 0;
     EXPECT_OK(try_clear(&removed));
-    assert_int_equal(removed, 1);
+    assert_int_equal(removed, 2);
 }
 
 static void race(unsigned seed) {
@@ -270,22 +350,7 @@ TEST(processes_race_on_one_cache) {
         wait(&status);
         assert_int_equal(status, 0);
     }
-    assert_in_range(cache_file_count(), 0, 4);
-}
-
-TEST(hostile_text_is_scanned_in_one_pass) {
-    const char *pieces[] = {"#/*",        "#if /*\n",
-                            "#include <", "#define a __has_include(/*",
-                            "has_",       "__has_include(<a>) "};
-    for (size_t i = 0; i < COUNT_OF(pieces); i++) {
-        size_t size = strlen(pieces[i]), count = (4 << 20) / size;
-        char *text = own(OWNED_MEMORY, calloc(count * size + 64, 1)),
-             *end = stpcpy(text, "#error stop\n");
-        for (size_t n = 0; n < count; n++) {
-            end = stpcpy(end, pieces[i]);
-        }
-        EXPECT_ERROR(try_cuda(new_cuda(text), NULL), PTXJIT_STATUS_COMPILE_FAILED, "stop");
-    }
+    assert_in_range(cache_file_count(), 0, 8);
 }
 
 TEST(spaces_around_a_flag_hide_no_folder) {
@@ -329,19 +394,44 @@ TEST(line_info_names_the_working_folder) {
     EXPECT_CONTAINS(ptx, "ptxjit-test-");
 }
 
-RUN_UNIT_TESTS(
-    CACHE_TEST(line_info_names_the_working_folder),
-    CACHE_TEST(a_copy_of_a_header_becomes_a_link_to_it),
-    CACHE_TEST(spaces_around_a_flag_hide_no_folder), CACHE_TEST(processes_race_on_one_cache),
-    CACHE_TEST(a_nested_header_is_edited_and_keeps_its_time_stamp),
-    CACHE_TEST(a_header_is_shadowed), CACHE_TEST(a_header_that_the_toolkit_includes_is_shadowed),
-    CACHE_TEST(every_spelling_of_an_include_is_followed),
-    CACHE_TEST(a_file_that_is_only_tested_for_appears),
-    CACHE_TEST(what_only_looks_like_a_computed_name_is_cached),
-    CACHE_TEST(a_file_that_ordinary_code_tests_for_appears),
-    CACHE_TEST(a_header_with_nvrtcs_own_suffix_is_shadowed_and_edited),
-    CACHE_TEST(an_options_file_for_ptxas_is_read_each_time),
-    CACHE_TEST(a_header_from_the_command_line_is_edited), CACHE_TEST(a_define_changes),
-    CACHE_TEST(nvrtc_changes), CACHE_TEST(what_cannot_be_known_is_not_cached_and_says_so),
-    CACHE_TEST(the_committed_entry_of_format_2_is_a_hit_with_its_names_and_warnings),
-    CACHE_TEST(a_damaged_entry_is_replaced), CACHE_TEST(hostile_text_is_scanned_in_one_pass))
+static int set_up_for_nvcc(void **state) {
+    pinned = PTXJIT_CUDA_COMPILER_NVCC;
+    return cache_set_up(state);
+}
+
+static int tear_down_for_nvcc(void **state) {
+    pinned = PTXJIT_CUDA_COMPILER_NVRTC;
+    return cache_tear_down(state);
+}
+
+#define NVCC_TEST(test)                                                                            \
+    { #test " under nvcc", test, set_up_for_nvcc, tear_down_for_nvcc, NULL }
+
+RUN_UNIT_TESTS(NVCC_TEST(a_nested_header_is_edited_and_keeps_its_time_stamp),
+               NVCC_TEST(a_header_is_shadowed), NVCC_TEST(a_file_that_a_macro_tests_for_appears),
+               NVCC_TEST(what_the_compiler_does_not_use_plays_no_part),
+               NVCC_TEST(no_spelling_of_the_time_is_cached),
+               NVCC_TEST(two_projects_with_the_same_names_keep_apart),
+               NVCC_TEST(a_header_from_the_command_line_is_edited),
+               CACHE_TEST(a_nested_header_is_edited_and_keeps_its_time_stamp),
+               CACHE_TEST(a_header_is_shadowed),
+               CACHE_TEST(a_header_that_the_toolkit_includes_is_shadowed),
+               CACHE_TEST(every_spelling_of_an_include_is_followed),
+               CACHE_TEST(a_file_that_is_only_tested_for_appears),
+               CACHE_TEST(a_file_that_ordinary_code_tests_for_appears),
+               CACHE_TEST(a_file_that_a_macro_tests_for_appears),
+               CACHE_TEST(what_the_compiler_does_not_use_plays_no_part),
+               CACHE_TEST(no_spelling_of_the_time_is_cached),
+               CACHE_TEST(two_projects_with_the_same_names_keep_apart),
+               CACHE_TEST(a_header_appears_that_nvrtc_had_missed),
+               CACHE_TEST(a_file_size_limit_only_stops_the_caching),
+               CACHE_TEST(a_header_with_nvrtcs_own_suffix_is_shadowed_and_edited),
+               CACHE_TEST(an_options_file_for_ptxas_is_read_each_time),
+               CACHE_TEST(a_header_from_the_command_line_is_edited), CACHE_TEST(a_define_changes),
+               CACHE_TEST(nvrtc_changes), CACHE_TEST(flags_from_the_environment_are_not_cached),
+               CACHE_TEST(the_committed_entries_are_a_hit_with_their_names_and_warnings),
+               CACHE_TEST(an_entry_without_a_manifest_is_readable_but_never_a_hit),
+               CACHE_TEST(a_damaged_entry_is_replaced), CACHE_TEST(processes_race_on_one_cache),
+               CACHE_TEST(spaces_around_a_flag_hide_no_folder),
+               CACHE_TEST(a_copy_of_a_header_becomes_a_link_to_it),
+               CACHE_TEST(line_info_names_the_working_folder))

@@ -4,8 +4,6 @@
 
 #include <dlfcn.h>
 
-#define EXPECT_LACKS(text, words) assert_null(strstr(text, words))
-
 /* What NVRTC gives when it is called by hand. */
 static const char *nvrtcs_own_ptx(const char *text, const char *flag) {
     assert_non_null(dlopen(".tools/cuda/lib/libnvrtc-builtins.so.13.0", RTLD_NOW));
@@ -52,19 +50,6 @@ TEST(the_code_is_nvrtcs_own_under_each_maths_flag) {
         assert_string_equal(ptx_of(source, NULL), nvrtcs_own_ptx(maths, rows[i].flag));
         assert_string_not_equal(ptx_of(source, NULL), plain);
     }
-}
-
-TEST(headers_folders_defines_and_the_standard_apply) {
-    write_text("a b/far.h", "#include \"near.h\"\n");
-    write_text("a b/near.h", "#define FAR 200\n");
-    ptxjit_cuda_source *source = new_cuda("#include <far.h>\n#include \"held.h\"\n" STORING(
-        "FAR + HELD + SUM + ON + (__cplusplus / 100 == 2020) * 4000"));
-    add_header(source, "held.h", "#define HELD 30");
-    CUDA(source, add_include_dir, scratch_path("a b"));
-    CUDA(source, define, "SUM", "(1 + 2)");
-    CUDA(source, define, "ON", NULL);
-    CUDA(source, set_standard, 20);
-    EXPECT_CONTAINS(ptx_of(source, NULL), ", 4234;");
 }
 
 TEST(each_kind_of_output_is_made) {
@@ -153,7 +138,9 @@ TEST(wrong_arguments_are_refused) {
     EXPECT_ERROR(ptxjit_cuda_source_add_flag(source, "-arch=sm_80", error_slot()),
                  PTXJIT_STATUS_OPTION_CONFLICT, "target");
     EXPECT_ERROR(ptxjit_cuda_source_add_flag(source, "-dlto", error_slot()),
-                 PTXJIT_STATUS_OPTION_CONFLICT, "link-time");
+                 PTXJIT_STATUS_OPTION_CONFLICT, "kind of output");
+    EXPECT_ERROR(ptxjit_cuda_source_add_flag(source, "--enable-tile", error_slot()),
+                 PTXJIT_STATUS_OPTION_CONFLICT, "tile kernels");
     EXPECT_ERROR(ptxjit_cuda_source_set_standard(source, 18, error_slot()),
                  PTXJIT_STATUS_INVALID_ARGUMENT, "18");
     EXPECT_ERROR(ptxjit_cuda_source_define(source, "A", "1\n2", error_slot()),
@@ -172,16 +159,6 @@ TEST(wrong_arguments_are_refused) {
                  PTXJIT_STATUS_INVALID_INPUT, "UTF-16");
     EXPECT_ERROR(ptxjit_cuda_source_read_file("/dev/urandom", &none, error_slot()),
                  PTXJIT_STATUS_INVALID_INPUT, "/dev/urandom");
-}
-
-TEST(files_compile_as_windows_saves_them) {
-    write_text("lib/inner.h", "#define VALUE \\\r\n 41\r\n");
-    write_text("lib/outer.h", "\xEF\xBB\xBF#pragma once\r\n#include \"inner.h\"\r\n");
-    ptxjit_cuda_source *source =
-        read_cuda(write_text("a.cu", "\xEF\xBB\xBF#include \"lib/outer.h\"\r\n" STORING("VALUE")));
-    EXPECT_CONTAINS(ptx_of(source, NULL), ", 41;");
-    const char *outer = write_text("lib/outer.h", "\xEF\xBB\xBF\n#error here\n");
-    EXPECT_ERROR(try_cuda(source, NULL), PTXJIT_STATUS_COMPILE_FAILED, formatted("%s:2", outer));
 }
 
 TEST(a_byte_order_mark_leaves_pragma_once_working_under_any_name) {
@@ -205,34 +182,21 @@ TEST(a_byte_order_mark_changes_no_code_beside_the_toolkits_headers) {
     assert_string_equal(ptx_of(source, NULL), unmarked);
 }
 
-TEST(a_byte_order_mark_is_refused_where_leaving_it_out_could_change_the_code) {
-    const char *tests[] = {"__has_include(\"config.h\")", "__has_include(<config.h>)",
-                           "__has_include_next(<config.h>)", "__has_include(\"Makefile\")"};
-    write_text("x/config.h", "");
-    ptxjit_cuda_source *source =
-        read_cuda(write_text("a.cu", "#include \"x/x.h\"\n#include \"y.h\"\n" STORING("VALUE")));
-    for (size_t i = 0; i < COUNT_OF(tests); i++) {
-        write_text("y.h", formatted("#if %s\n#define VALUE 45\n#else\n#define VALUE 44\n#endif\n",
-                                    tests[i]));
-        write_text("x/x.h", "#include \"config.h\"\n");
-        EXPECT_CONTAINS(ptx_of(source, NULL), ", 44;");
-        write_text("x/x.h", "\xEF\xBB\xBF#include \"config.h\"\n");
-        EXPECT_ERROR(try_cuda(source, NULL), PTXJIT_STATUS_COMPILE_FAILED, "byte-order mark");
-    }
-    write_text("y.h", "#include \"config.h\"\n#define VALUE 44\n");
-    EXPECT_ERROR(try_cuda(source, NULL), PTXJIT_STATUS_COMPILE_FAILED, "byte-order mark");
-}
-
-TEST(the_standard_headers_serve_every_nvrtc) {
-    const char *roots[] = {OLDER_NVRTC, ".tools/cuda", NEWER_NVRTC};
+TEST(libraries_compile_with_every_nvrtc) {
+    const char *roots[] = {OLDEST_NVRTCS, OLDER_NVRTC, ".tools/cuda", NEWER_NVRTC};
     for (size_t i = 0; i < COUNT_OF(roots); i++) {
-        ptxjit_compiled *compiled =
-            compile_cuda(read_cuda("tests/fixtures/cuda/standard_headers.cu"),
-                         PTXJIT_IMAGE_KIND_PTX, with_nvrtc(roots[i]));
-        assert_string_equal(ptxjit_compile_report_log(ptxjit_compiled_report(compiled)), "");
-        assert_string_equal(ptxjit_compile_report_not_cached(ptxjit_compiled_report(compiled)), "");
-        EXPECT_CONTAINS(ptx_of(read_cuda("tests/fixtures/cuda/host_code.cu"), with_nvrtc(roots[i])),
-                        ", 42;");
+        /* CUB's headers take NVRTC from 12.6 on. */
+        ptxjit_cuda_source *source =
+            new_cuda(formatted("#include <cuda/std/limits>\n#include <cuda/std/array>\n#include "
+                               "<cuda/atomic>\n%s" STORING("1"),
+                               i < 2 ? "" : "#include <cub/cub.cuh>\n"));
+        CUDA(source, set_compiler, PTXJIT_CUDA_COMPILER_NVRTC);
+        for (int is_warm = 0; is_warm < 2; is_warm++) {
+            const ptxjit_compile_report *report = ptxjit_compiled_report(
+                compile_cuda(source, PTXJIT_IMAGE_KIND_PTX, with_nvrtc(roots[i])));
+            assert_string_equal(ptxjit_compile_report_log(report), "");
+            assert_int_equal(ptxjit_compile_report_from_cache(report), is_warm);
+        }
     }
 }
 
@@ -249,54 +213,17 @@ TEST(a_users_header_wins_over_a_standard_one) {
     EXPECT_CONTAINS(ptx_of(source, NULL), ", 8;");
 }
 
-TEST(a_users_macros_leave_the_standard_headers_alone) {
-    ptxjit_cuda_source *source =
-        new_cuda("#include <string>\n#include <vector>\n" STORING("A") "int main() {}");
-    const char *names[] = {"A", "B"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        CUDA(source, define, names[i], "9");
-    }
-    EXPECT_CONTAINS(ptx_of(source, NULL), ", 9;");
-}
-
 TEST(plain_nvrtc_adds_nothing) {
-    ptxjit_cuda_source *source = new_cuda("typedef long int64_t;\n" STORING("sizeof(int64_t)"));
+    ptxjit_cuda_source *source = new_cuda("const int M_PI = 8;\n" STORING("M_PI"));
     CUDA(source, set_nvcc_compatible, false);
     EXPECT_CONTAINS(ptx_of(source, NULL), ", 8;");
+    source = new_cuda("#include <cstdint>");
+    CUDA(source, set_nvcc_compatible, false);
+    EXPECT_ERROR(try_cuda(source, NULL), PTXJIT_STATUS_COMPILE_FAILED, "cstdint");
 }
 
-TEST(a_launch_in_host_code_instantiates_its_kernel) {
-    const char *ptx = ptx_of(
-        new_cuda(
-            "template <class T> __global__ void fill(T *out) { *out = 1; }\n"
-            "extern \"C\" void launch(float *out, cudaStream_t s) { fill<<<1, 1, 0, s>>>(out); }"),
-        NULL);
-    EXPECT_CONTAINS(ptx, "_Z4fillIfEvPT_");
-    EXPECT_LACKS(ptx, "launch");
-}
-
-TEST(host_code_hides_no_fault_of_a_kernel) {
-    const char *host = "int helper() { return rand(); }\n";
-    EXPECT_ERROR(try_cuda(new_cuda(formatted("%s" STORING("missing"), host)), NULL),
-                 PTXJIT_STATUS_COMPILE_FAILED, "--> test.cu:2");
-    ptxjit_compiled *cubin = NULL;
-    EXPECT_ERROR(ptxjit_cuda_source_compile(new_cuda(formatted("%s" STORING("helper()"), host)),
-                                            PTXJIT_IMAGE_KIND_CUBIN, SM(90), NULL, &cubin,
-                                            error_slot()),
-                 PTXJIT_STATUS_COMPILE_FAILED, "lacks___device__");
-}
-
-TEST(more_host_errors_than_nvrtc_lists) {
-    const char *text = STORING("3");
-    for (int i = 0; i < 30; i++) {
-        text = formatted("void f%d() { a; b; c; d; e; f; g; h; i; }\n%s", i, text);
-    }
-    EXPECT_CONTAINS(ptx_of(new_cuda(text), NULL), ", 3;");
-}
-
-TEST(an_nvrtc_older_than_the_gpu_makes_the_closest_ptx) {
+static void expect_the_closest_ptx(const ptxjit_cuda_source *source) {
     ptxjit_compiled *compiled = NULL;
-    ptxjit_cuda_source *source = new_cuda(STORING("1"));
     EXPECT_OK(ptxjit_cuda_source_compile(source, PTXJIT_IMAGE_KIND_PTX, SM(130), NULL, &compiled,
                                          error_slot()));
     EXPECT_CONTAINS(ptxjit_compiled_data(own(OWNED_COMPILED, compiled)), ".target sm_121\n");
@@ -311,6 +238,11 @@ TEST(an_nvrtc_older_than_the_gpu_makes_the_closest_ptx) {
     EXPECT_CONTAINS(ptxjit_compiled_data(own(OWNED_COMPILED, compiled)), ".target sm_90a\n");
 }
 
+TEST(a_compiler_older_than_the_gpu_makes_the_closest_ptx) {
+    expect_the_closest_ptx(new_cuda(STORING("1")));
+    expect_the_closest_ptx(new_cuda(STORING("1") "int main() {}"));
+}
+
 /* Link-time IR takes the whole front end, but a tenth of the time. */
 TEST(candle_and_cub_compile_unchanged) {
     const char *names[] = {"affine",    "binary",    "cast",   "conv", "fill",    "indexing",
@@ -319,59 +251,25 @@ TEST(candle_and_cub_compile_unchanged) {
         ptxjit_compiled *ir =
             compile_cuda(read_cuda(candle_path(names[i])), PTXJIT_IMAGE_KIND_NVVM, NULL);
         assert_string_equal(ptxjit_compile_report_not_cached(ptxjit_compiled_report(ir)), "");
+        EXPECT_CONTAINS(ptxjit_compile_report_compiler(ptxjit_compiled_report(ir)),
+                        strcmp(names[i], "mmvq_gguf") == 0 ? "nvcc" : "NVRTC");
     }
-    ptxjit_cuda_source *cub = read_cub();
+    ptxjit_cuda_source *cub = read_cuda(CUB_CU);
     CUDA(cub, add_instance, CUB_SUM_OF_SQUARES);
     ptxjit_compiled *ptx = compile_cuda(cub, PTXJIT_IMAGE_KIND_PTX, NULL);
     EXPECT_CONTAINS(ptxjit_compiled_data(ptx), "DeviceReduceSingleTileKernel");
     assert_string_equal(ptxjit_compile_report_not_cached(ptxjit_compiled_report(ptx)), "");
 }
 
-TEST(host_functions_are_left_out_in_any_layout) {
-    const char *layouts[] = {
-        "struct P { int x; int get() { return rand(); } };",
-        "struct B { int *p, n; B(int m) : p{nullptr}, n{m} { rand(); } };",
-        "__host__\nvoid f() { rand(); }",
-        "void f() {\n#define A 1 /* }\n */\nrand(); }",
-        "extern \"C\" { void f() { rand(); } void g() { rand(); } }",
-        "#include <vector>\nstd::vector<float> values(10);",
-        ("void f() {\n#if 0\nif (a) {\n#endif\n}\n__global__ void between() {}\nvoid g() {\n#if "
-         "0\n}\n#endif\n}"),
-    };
-    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
-        const char *ptx = ptx_of(
-            new_cuda(formatted("%s\n" STORING("3") "int main() { rand(); }", layouts[i])), NULL);
-        EXPECT_CONTAINS(ptx, ", 3;");
-        assert_int_equal(strstr(ptx, "between") != NULL, strstr(layouts[i], "between") != NULL);
-    }
-}
-
-TEST(where_nvrtc_computes_otherwise_than_nvcc_it_says_so) {
-    ptxjit_compiled *compiled =
-        compile_cuda(new_cuda(STORING("pow((float)*out, 2)")), PTXJIT_IMAGE_KIND_PTX, NULL);
-    EXPECT_CONTAINS(ptxjit_compile_report_log(ptxjit_compiled_report(compiled)), "nvcc in double");
-    EXPECT_ERROR(try_cuda(new_cuda(STORING("sizeof(int_fast32_t)")), NULL),
-                 PTXJIT_STATUS_COMPILE_FAILED, "int_fast32_t");
-    EXPECT_ERROR(try_cuda(new_cuda("typedef unsigned long uint64_t;"), NULL),
-                 PTXJIT_STATUS_COMPILE_FAILED, "--plain-nvrtc");
-}
-
-RUN_UNIT_TESTS(
-    CACHE_TEST(where_nvrtc_computes_otherwise_than_nvcc_it_says_so),
-    CACHE_TEST(host_functions_are_left_out_in_any_layout),
-    CACHE_TEST(the_code_is_nvrtcs_own_under_each_maths_flag),
-    CACHE_TEST(headers_folders_defines_and_the_standard_apply),
-    CACHE_TEST(each_kind_of_output_is_made),
-    CACHE_TEST(a_fatbin_has_the_source_compiled_for_each_target),
-    CACHE_TEST(an_error_has_the_users_file_and_line), CACHE_TEST(wrong_arguments_are_refused),
-    CACHE_TEST(files_compile_as_windows_saves_them),
-    CACHE_TEST(a_byte_order_mark_leaves_pragma_once_working_under_any_name),
-    CACHE_TEST(a_byte_order_mark_is_refused_where_leaving_it_out_could_change_the_code),
-    CACHE_TEST(a_byte_order_mark_changes_no_code_beside_the_toolkits_headers),
-    CACHE_TEST(a_fatbins_ptx_serves_later_gpus), CACHE_TEST(the_standard_headers_serve_every_nvrtc),
-    CACHE_TEST(a_users_header_wins_over_a_standard_one),
-    CACHE_TEST(a_users_macros_leave_the_standard_headers_alone),
-    CACHE_TEST(plain_nvrtc_adds_nothing), CACHE_TEST(a_launch_in_host_code_instantiates_its_kernel),
-    CACHE_TEST(host_code_hides_no_fault_of_a_kernel), CACHE_TEST(more_host_errors_than_nvrtc_lists),
-    CACHE_TEST(an_nvrtc_older_than_the_gpu_makes_the_closest_ptx),
-    CACHE_TEST(candle_and_cub_compile_unchanged))
+RUN_UNIT_TESTS(CACHE_TEST(the_code_is_nvrtcs_own_under_each_maths_flag),
+               CACHE_TEST(each_kind_of_output_is_made), CACHE_TEST(a_fatbins_ptx_serves_later_gpus),
+               CACHE_TEST(a_fatbin_has_the_source_compiled_for_each_target),
+               CACHE_TEST(an_error_has_the_users_file_and_line),
+               CACHE_TEST(wrong_arguments_are_refused),
+               CACHE_TEST(a_byte_order_mark_leaves_pragma_once_working_under_any_name),
+               CACHE_TEST(a_byte_order_mark_changes_no_code_beside_the_toolkits_headers),
+               CACHE_TEST(libraries_compile_with_every_nvrtc),
+               CACHE_TEST(a_users_header_wins_over_a_standard_one),
+               CACHE_TEST(plain_nvrtc_adds_nothing),
+               CACHE_TEST(a_compiler_older_than_the_gpu_makes_the_closest_ptx),
+               CACHE_TEST(candle_and_cub_compile_unchanged))

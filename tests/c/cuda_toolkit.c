@@ -62,6 +62,41 @@ TEST(each_kind_of_root_gives_its_own_headers_and_linker) {
     }
 }
 
+/* A root of links to the newest NVRTC, under the release `minor`, and to the runtime's headers. */
+static const char *make_root(const char *minor) {
+    ptxjit_nvrtc *newest = NULL;
+    EXPECT_OK(ptxjit_nvrtc_find(with_nvrtc(NEWER_NVRTC), &newest, error_slot()));
+    const char *library = formatted("%s", ptxjit_nvrtc_path(newest));
+    ptxjit_nvrtc_free(newest);
+    write_text("root/lib/.keep", "");
+    write_text("root/include/.keep", "");
+    const char *links[][2] = {
+        {library, "root/lib/libnvrtc.so.13"},
+        {formatted("%.*s-builtins.so.13.5", (int)(strlen(library) - strlen(".so.13")), library),
+         formatted("root/lib/libnvrtc-builtins.so.13.%s", minor)},
+        {absolute(".tools/cuda-newer/include/cuda_fp16.h"), "root/include/cuda_fp16.h"}};
+    for (size_t i = 0; i < COUNT_OF(links); i++) {
+        assert_int_equal(symlink(links[i][0], scratch_path(links[i][1])), 0);
+    }
+    return scratch_path("root");
+}
+
+TEST(nvrtcs_own_headers_fill_in_for_missing_ones) {
+    ptxjit_cuda_source *source = new_cuda(
+        "#include <cooperative_groups.h>\n#include <cuda/std/limits>\n#include <mma.h>\n" STORING(
+            "1"));
+    CUDA(source, set_compiler, PTXJIT_CUDA_COMPILER_NVRTC);
+    EXPECT_OK(try_cuda(source, with_nvrtc(make_root("5"))));
+    EXPECT_ERROR(try_cuda(source, with_nvrtc(OLDER_NVRTC)), PTXJIT_STATUS_COMPILE_FAILED,
+                 "nvidia-cuda-crt");
+}
+
+TEST(a_minor_version_may_have_two_digits) {
+    const char *found = NULL;
+    EXPECT_OK(find_by("PTXJIT_NVRTC", make_root("10"), &found));
+    EXPECT_CONTAINS(found, "13.10 ");
+}
+
 TEST(a_missing_nvrtc_is_explained) {
     const char *found = NULL;
     EXPECT_ERROR(find_by("PTXJIT_NVRTC", scratch_path("."), &found), PTXJIT_STATUS_NO_NVRTC,
@@ -114,6 +149,28 @@ TEST(a_function_is_inlined_only_from_link_time_ir) {
     }
 }
 
+TEST(every_nvjitlink_links) {
+    const char *roots[] = {OLDEST_NVRTCS};
+    for (size_t i = 0; i < COUNT_OF(roots); i++) {
+        ptxjit_linker *linker = new_lto_linker(with_nvrtc(roots[i]));
+        EXPECT_OK(ptxjit_linker_add_cuda(linker, new_cuda(caller), error_slot()));
+        EXPECT_OK(ptxjit_linker_add_cuda(linker, new_cuda(callee), error_slot()));
+        assert_true(linked_has(link_inputs(linker), ".text.apply"));
+    }
+}
+
+TEST(sources_of_both_compilers_link) {
+    ptxjit_linker *linker = new_lto_linker(NULL);
+    EXPECT_OK(ptxjit_linker_add_cuda(
+        linker, new_cuda(formatted("%s\nint main() { apply<<<1, 1>>>(0); }", caller)),
+        error_slot()));
+    EXPECT_OK(ptxjit_linker_add_cuda(linker, new_cuda(callee), error_slot()));
+    ptxjit_linked *linked = link_inputs(linker);
+    EXPECT_CONTAINS(ptxjit_linked_text(linked), "IR from nvcc");
+    assert_true(linked_has(linked, ".text.apply") &&
+                !linked_has(linked, ".text._Z14users_functionf"));
+}
+
 TEST(an_object_from_nvcc_links_with_our_own_compile) {
     ptxjit_linker *linker = new_lto_linker(NULL);
     EXPECT_OK(add_image(linker, "lto-a.obj"));
@@ -151,9 +208,12 @@ TEST(an_object_brings_its_maths_flags) {
     EXPECT_OK(try_link(linker));
 }
 
-RUN_UNIT_TESTS(CACHE_TEST(an_object_brings_its_maths_flags),
-               CACHE_TEST(each_kind_of_root_gives_its_own_headers_and_linker),
+RUN_UNIT_TESTS(CACHE_TEST(each_kind_of_root_gives_its_own_headers_and_linker),
+               CACHE_TEST(nvrtcs_own_headers_fill_in_for_missing_ones),
+               CACHE_TEST(a_minor_version_may_have_two_digits),
                CACHE_TEST(a_missing_nvrtc_is_explained),
                CACHE_TEST(a_function_is_inlined_only_from_link_time_ir),
+               CACHE_TEST(every_nvjitlink_links), CACHE_TEST(sources_of_both_compilers_link),
                CACHE_TEST(an_object_from_nvcc_links_with_our_own_compile),
-               CACHE_TEST(what_a_link_cannot_honour_is_refused))
+               CACHE_TEST(what_a_link_cannot_honour_is_refused),
+               CACHE_TEST(an_object_brings_its_maths_flags))

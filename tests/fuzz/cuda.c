@@ -1,60 +1,35 @@
-/* What reads CUDA C++ before NVRTC does, and what reads NVRTC's log. */
+/* What reads the flags, names and text of CUDA C++, a compiler's log, and a cached manifest. */
+#include "cache/manifest.h"
 #include "cuda/diagnostics.h"
-#include "cuda/directives.h"
 #include "cuda/flags.h"
-#include "cuda/host_code.h"
-
-#define HOST_ERROR(line) "a.cu(" #line "): error: A function is not allowed in JIT mode\n"
-
-static void touch_use(void *seen, file_use use) {
-    text_append(seen, use.keyword);
-    text_append(seen, use.name);
-}
-
-static void touch_name(void *seen, span name) {
-    text_append(seen, name);
-}
-
-static void touch_directive(void *seen, span directive, span operand) {
-    text_append(seen, directive);
-    text_append(seen, operand);
-}
-
-static size_t count_lines(const char *text) {
-    size_t count = 0;
-    while (*text) {
-        count += *text++ == '\n';
-    }
-    return count;
-}
+#include "names/instance_name.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    text_buffer scanned = {0}, seen = {0}, emptied = {0};
-    text_append(&scanned, (span){(const char *)data, size});
-    ptxjit_directives_scan(
-        &scanned, &(directive_visitor){touch_use, touch_name, touch_directive, &seen, size % 2});
-
     char *text = strndup((const char *)data, size);
-    ptxjit_empty_host_functions(&emptied, text, "a.cu",
-                                HOST_ERROR(1) HOST_ERROR(3) HOST_ERROR(2) HOST_ERROR(9));
-    if (count_lines(ptxjit_text_view(&emptied)) != count_lines(text)) {
-        abort();
-    }
+    string_list words = {.items = (const char *[]){text, text}, .count = 2}, found = {0};
+    ptxjit_cuda_source source = {.name = "a.cu", .text = text};
+    arena memory = {0};
+    text_buffer expression = {0};
+    ptxjit_instance_namespaces(&found, "ops::k<1>", text, &memory);
+    ptxjit_instance_namespaces(&found, text, "namespace a { template <int> void k(); }", &memory);
+    ptxjit_instance_expression(&expression, text, "");
+    ptxjit_manifest_list((span){(const char *)data, size}, &(path_roots){"/", &words}, &found,
+                         &memory);
 
-    string_list words = {.items = (const char *[]){text, text}, .count = 2};
     ptxjit_error *error = NULL;
-    ptxjit_fail_nvrtc(&error, &(ptxjit_cuda_source){.name = "a.cu", .text = text}, &words,
-                      PTXJIT_STATUS_COMPILE_FAILED, text, "");
+    ptxjit_fail_cuda(&error, &source, &words, PTXJIT_STATUS_COMPILE_FAILED, text, "");
+    ptxjit_log_starts_with_unannotated(text, &source);
     flag_facts facts = {0};
     ptxjit_flags_read(&facts, &words);
+    ptxjit_cuda_text_clean(text, &(size_t){strlen(text)});
 
     ptxjit_flag_facts_free(&facts);
     ptxjit_error_free(error);
+    ptxjit_text_free(&expression);
+    ptxjit_arena_free(&memory);
+    free((void *)found.items);
     free(text);
-    ptxjit_text_free(&scanned);
-    ptxjit_text_free(&seen);
-    ptxjit_text_free(&emptied);
     return 0;
 }

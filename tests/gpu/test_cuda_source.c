@@ -1,4 +1,4 @@
-/* CUDA C++ by both routes, against numbers from the CPU. */
+/* CUDA C++ by both compilers and both routes, against numbers from the CPU. */
 #include "gpu_test.h"
 #include "support/cuda_sources.h"
 
@@ -10,11 +10,13 @@ enum {
 };
 
 static bool one_kernel;
+static ptxjit_cuda_compiler compiler;
 static float input[COUNT];
 static float results[COUNT];
 
 static ptxjit_module *load(ptxjit_cuda_source *source) {
     CUDA(source, set_one_kernel, one_kernel);
+    CUDA(source, set_compiler, compiler);
     return load_cuda(gpu, source, NULL);
 }
 
@@ -114,11 +116,72 @@ static void cubs_sum_of_squares(void) {
     ptxjit_buffer *in = upload(gpu, values, sizeof values), *out = new_buffer(gpu, sizeof sum);
     ptxjit_launch_config config = PTXJIT_LAUNCH_CONFIG(1, 256);
     ptxjit_arg functor = PTXJIT_ARG((uint8_t)0);
-    EXPECT_OK(LAUNCH(get_kernel(load(read_cub()), CUB_SUM_OF_SQUARES), &config, PTXJIT_ARG(in),
-                     PTXJIT_ARG(out), PTXJIT_ARG((uint32_t)COUNT), functor, PTXJIT_ARG(0.0),
-                     functor));
+    EXPECT_OK(LAUNCH(get_kernel(load(read_cuda(CUB_CU)), CUB_SUM_OF_SQUARES), &config,
+                     PTXJIT_ARG(in), PTXJIT_ARG(out), PTXJIT_ARG((uint32_t)COUNT), functor,
+                     PTXJIT_ARG(0.0), functor));
     EXPECT_OK(ptxjit_buffer_read(out, 0, &sum, sizeof sum, error_slot()));
     CHECK(sum == expected, "the sum is %g, not %g", sum, expected);
+}
+
+static void the_hosts_types(void) {
+    const float host[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}, expected[] = {6, 8, 3, 1, 4};
+    ptxjit_buffer *in = upload(gpu, host, sizeof host), *out = new_buffer(gpu, sizeof expected);
+    ptxjit_launch_config config = PTXJIT_LAUNCH_CONFIG(1, 1);
+    EXPECT_OK(LAUNCH(get_kernel(load(read_cuda("tests/fixtures/cuda/std_layout.cu")), "k"), &config,
+                     PTXJIT_ARG(out), PTXJIT_ARG(in)));
+    EXPECT_OK(ptxjit_buffer_read(out, 0, results, sizeof expected, error_slot()));
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        CHECK(results[i] == expected[i], "value %zu is %g", i, results[i]);
+    }
+}
+
+static void mixed_maths_and_no_assert(void) {
+    const float x[] = {5e7F, 1.1F, 3e30F};
+    const int32_t n[] = {16777217, 2, 301};
+    const double expected[] = {fmod(x[0], n[0]),         fmax(x[1], n[0]), nextafter(x[1], 2),
+                               hypot(x[2], n[1]) * x[2], pow(x[2], n[1]),  pow(x[1], n[2])};
+    double found[COUNT_OF(expected)];
+    ptxjit_buffer *xs = upload(gpu, x, sizeof x), *ns = upload(gpu, n, sizeof n),
+                  *out = new_buffer(gpu, sizeof found);
+    ptxjit_launch_config config = PTXJIT_LAUNCH_CONFIG(1, 1);
+    EXPECT_OK(LAUNCH(get_kernel(load(read_cuda("tests/fixtures/cuda/mixed_maths.cu")), "k"),
+                     &config, PTXJIT_ARG(out), PTXJIT_ARG(xs), PTXJIT_ARG(ns)));
+    EXPECT_OK(ptxjit_buffer_read(out, 0, found, sizeof found, error_slot()));
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        CHECK(fabs(found[i] / expected[i] - 1) < 1e-15, "value %zu is %.17g, not %.17g", i,
+              found[i], expected[i]);
+    }
+    const char *text = "#define NDEBUG\n#include <cassert>\nextern \"C\" __global__ void k(int "
+                       "*out) { assert(*out); *out = 1; }";
+    CHECK_EQUAL(run_on(load(new_cuda(text)), "k", 0), 1);
+}
+
+/* Our headers' overloads, against those that nvcc takes from the host's. */
+static void every_maths_overload_has_nvccs_bits(void) {
+    const double arguments[] = {5e7, 1.1, 3e30, 16777217, 2, 301, -0.75, 0.3};
+    static double found[2][4096];
+    ptxjit_launch_config config = PTXJIT_LAUNCH_CONFIG(1, 1);
+    for (int i = 0; i < 2; i++) {
+        ptxjit_cuda_source *source = read_cuda("tests/headers/maths.cu");
+        CUDA(source, set_compiler, i ? PTXJIT_CUDA_COMPILER_NVCC : PTXJIT_CUDA_COMPILER_NVRTC);
+        ptxjit_buffer *in = upload(gpu, arguments, sizeof arguments),
+                      *out = new_buffer(gpu, sizeof *found);
+        EXPECT_OK(LAUNCH(get_kernel(load_cuda(gpu, source, NULL), "maths"), &config,
+                         PTXJIT_ARG(out), PTXJIT_ARG(in)));
+        EXPECT_OK(ptxjit_buffer_read(out, 0, found[i], sizeof *found, error_slot()));
+    }
+    CHECK(found[0][0] > 3000, "there are only %g results", found[0][0]);
+    for (size_t i = 0; i <= (size_t)found[0][0]; i++) {
+        CHECK((found[0][i] == found[1][i] && signbit(found[0][i]) == signbit(found[1][i])) ||
+                  (isnan(found[0][i]) && isnan(found[1][i])),
+              "result %zu is %a, and %a under nvcc", i, found[0][i], found[1][i]);
+    }
+}
+
+static void an_instance_with_debug_info(void) {
+    ptxjit_cuda_source *source = read_cuda(KERNELS_CU);
+    CUDA(source, add_flag, "-G");
+    CHECK_EQUAL(run_on(load(source), "scale<unsigned, 3>", 5), 15);
 }
 
 static void an_object_from_nvcc_linked_with_source(void) {
@@ -138,8 +201,9 @@ static void an_object_from_nvcc_linked_with_source(void) {
 
 int main(void) {
     gpu_begin();
-    for (int route = 0; route < 2; route++) {
-        one_kernel = route;
+    for (int route = 0; route < 4; route++) {
+        one_kernel = route % 2;
+        compiler = route < 2 ? PTXJIT_CUDA_COMPILER_AUTO : PTXJIT_CUDA_COMPILER_NVCC;
         GPU_CASE(a_template_on_demand);
         GPU_CASE(a_constant_that_the_host_overwrites);
         GPU_CASE(a_counter_that_kernels_share);
@@ -147,7 +211,13 @@ int main(void) {
         GPU_CASE(candles_sine_and_sum);
         GPU_CASE(candles_dequantizing);
         GPU_CASE(cubs_sum_of_squares);
+        GPU_CASE(the_hosts_types);
+        GPU_CASE(mixed_maths_and_no_assert);
+        if (!one_kernel) {
+            GPU_CASE(an_instance_with_debug_info);
+        }
     }
+    GPU_CASE(every_maths_overload_has_nvccs_bits);
     GPU_CASE(an_object_from_nvcc_linked_with_source);
     return gpu_end();
 }

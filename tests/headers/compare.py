@@ -167,6 +167,7 @@ CHECKS = [
     Check("climits limits.h", LIMITS),
     Check("cfloat float.h", FLOATS),
     Check("cmath math.h", MATHS),
+    Check("", words("sizeof(pow(1.f,2)) sizeof(::pow(1.f,2.f)) sizeof(std::pow(1,2))")),
     Check("cstddef stddef.h", STDDEF),
     Check("cstdlib stdlib.h", words("RAND_MAX sizeof(std::malloc(1)) sizeof(std::llabs(1))")),
     Check("cstdio stdio.h", ['sizeof(std::printf(""))']),
@@ -231,8 +232,7 @@ CHECKS = [
 
 # Each would mean something else than under nvcc. The second part is in the error.
 REFUSED = [
-    ("__device__ double f(float x) { return pow(x, 2); }", "write_std_pow_or_powf"),
-    ("__device__ double f(float x) { return ::pow(x, one); }", "write_std_pow_or_powf"),
+    ("__device__ double f(float x) { return ::pow(x, one); }", "pow"),
     ("__device__ double f(float x) { return fmax(x, 2.0L); }", "needs nvcc"),
     ("int a = std::numeric_limits<Record>::is_specialized;", "need nvcc"),
     ("int a = std::numeric_limits<long double>::digits;", "need nvcc"),
@@ -290,6 +290,7 @@ def overloads_source() -> str:
 
 def result_under_nvrtc(name: str, arguments: tuple[str, ...], under_nvcc: str) -> str:
     """The known differences, which are in NVRTC's built-in functions."""
+    # A real call fails too, and ptxjit then compiles again, in a way that gives double.
     if name == "::pow" and arguments == ("float", "int"):
         return CODES[0]
     if name[2:] in TESTS and arguments[0] in ("float", "double"):

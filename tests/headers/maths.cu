@@ -34,7 +34,7 @@ extern "C" __global__ void maths(double *out, const double *in) {
         BINARY(atan2) BINARY(copysign) BINARY(fdim) BINARY(fmax) BINARY(fmin) BINARY(fmod)
         BINARY(hypot) BINARY(nextafter) BINARY(remainder) EXTREME(min) EXTREME(max)
 
-        // NVRTC refuses ::pow(float, int).
+        // A call of ::pow(float, int) would have every `pow` here take another way.
         MIXED(pow) PUT(std::pow(f, i2)) PUT(std::pow(f, 2)) PUT(pow(d, 2)) PUT(pow(d, 301))
         BOTH(isnan(sqrt(f))) BOTH(isnan(sqrt(d))) BOTH(isinf(-f * f)) BOTH(isinf(-exp(d)))
         BOTH(isfinite(f * f)) BOTH(isfinite(exp(d))) PUT(isnan(i)) PUT(isinf(i)) PUT(isfinite(i))

@@ -20,13 +20,14 @@ void add_header(ptxjit_cuda_source *source, const char *name, const char *text) 
     CUDA(source, add_header, name, text, strlen(text));
 }
 
-ptxjit_cuda_source *read_cub(void) {
-    ptxjit_cuda_source *source = read_cuda("tests/real/cub.cu");
-    add_header(source, "chain.h",
-               "template <class P> struct Chain { struct ActivePolicy { using SingleTilePolicy = "
-               "P; }; };");
-    CUDA(source, add_flag, "--pre-include=chain.h");
-    return source;
+bool has_read(const ptxjit_compile_report *report, const char *end) {
+    const char *path = NULL;
+    for (size_t i = 0; (path = ptxjit_compile_report_file(report, i)); i++) {
+        if (strlen(path) >= strlen(end) && strcmp(path + strlen(path) - strlen(end), end) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 ptxjit_options *with_nvrtc(const char *root) {

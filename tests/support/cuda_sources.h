@@ -1,4 +1,4 @@
-/* Making and compiling CUDA C++ with the real NVRTC. What is returned is owned. */
+/* Making and compiling CUDA C++ with the real NVRTC and nvcc. What is returned is owned. */
 #ifndef TEST_SUPPORT_CUDA_SOURCES_H
 #define TEST_SUPPORT_CUDA_SOURCES_H
 
@@ -9,6 +9,7 @@
  * nvJitLink. */
 #define OLDER_NVRTC ".tools/nvidia12"
 #define NEWER_NVRTC ".tools/nvrtc-newer"
+#define OLDEST_NVRTCS ".tools/nvidia12.0", ".tools/nvidia12.4", ".tools/nvidia12.8"
 
 /** A kernel `k` that stores an expression. */
 #define STORING(value) "extern \"C\" __global__ void k(unsigned *out) { *out = " value "; }\n"
@@ -27,6 +28,8 @@ void add_header(ptxjit_cuda_source *source, const char *name, const char *text);
 ptxjit_options *with_nvrtc(const char *root);
 /** The path of one of candle's sources, in $PTXJIT_CANDLE or else in build/candle. */
 const char *candle_path(const char *name);
+/** Whether a compile read a file whose path ends so. */
+bool has_read(const ptxjit_compile_report *report, const char *end);
 
 /* These compile for sm_90. */
 ptxjit_compiled *compile_cuda(const ptxjit_cuda_source *source, ptxjit_image_kind kind,
@@ -44,12 +47,10 @@ const char *write_text(const char *name, const char *text);
 /** The same for a file that is there, which keeps its time stamp. */
 void edit_unnoticed(const char *name, const char *text);
 
-/** It needs the policy that CUB's host code would choose, which read_cub adds. */
+#define CUB_CU "tests/fixtures/cuda/cub_reduce.cu"
 #define CUB_SUM_OF_SQUARES                                                                         \
     "cub::detail::reduce::DeviceReduceSingleTileKernel<Chain<cub::AgentReducePolicy<256, 4, "      \
     "double, 1, cub::BLOCK_REDUCE_WARP_REDUCTIONS, cub::LOAD_DEFAULT>>, const double *, "          \
     "double *, unsigned, cuda::std::plus<>, double, double, Square>"
-/** tests/real/cub.cu, as it is. */
-ptxjit_cuda_source *read_cub(void);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static ptxjit_cuda_source *kernels(bool one_kernel) {
     ptxjit_cuda_source *source = read_cuda(KERNELS_CU);
@@ -248,6 +249,70 @@ TEST(a_module_never_mixes_two_versions_of_a_header) {
     EXPECT_CONTAINS(fake_cuda_last_text(), ", 203;");
 }
 
+TEST(a_module_of_nvccs_has_templates_and_shares_variables) {
+    for (int one_kernel = 0; one_kernel < 2; one_kernel++) {
+        fake_cuda_reset();
+        ptxjit_cuda_source *source = kernels(one_kernel);
+        CUDA(source, add_flag, "--pre-include=vector");
+        ptxjit_module *module = load_cuda(gpu, source, NULL);
+        assert_string_equal(ptxjit_kernel_name(get_kernel(module, "scale<float, 128>")),
+                            "_Z5scaleIfLi128EEvPT_");
+        EXPECT_OK(INSTANTIATE(module, "add<1>", "add<2>"));
+        get_kernel(module, "add<1>");
+        get_kernel(module, "add<2>");
+        expect_one_copy("counter", "_Z3addILi1EEvPj", "_Z3addILi2EEvPj");
+        get_kernel(module, "add_hidden<1>");
+        EXPECT_ERROR(try_get(module, "add_hidden<2>"), PTXJIT_STATUS_SHARED_VARIABLE,
+                     "hidden_total");
+        EXPECT_CONTAINS(ptxjit_report_text(get_report(module)),
+                        "(nvcc 13.0.88)\n    why that compiler: NVRTC");
+    }
+}
+
+TEST(a_module_keeps_to_one_compiler) {
+    ptxjit_cuda_source *source = new_cuda("template <class T> __global__ void k(int *out) { *out = "
+                                          "std::numeric_limits<T>::digits; }");
+    EXPECT_ERROR(try_get(load_cuda(gpu, source, NULL), "k<long double>"),
+                 PTXJIT_STATUS_COMPILE_FAILED, "add it before loading");
+    CUDA(source, add_instance, "k<long double>");
+    get_kernel(load_cuda(gpu, source, NULL), "k<long double>");
+}
+
+TEST(a_template_is_found_by_each_form_of_its_name) {
+    ptxjit_module *module =
+        load_cuda(gpu,
+                  new_cuda("namespace ops { template <class T> __global__ void zero(T *out) {} }\n"
+                           "template <class T> __global__ void twice(T *out) {}\n"
+                           "template <class T> __global__ void twice(T *out, int at) {}"),
+                  NULL);
+    assert_ptr_equal(get_kernel(module, "zero<float>"),
+                     get_kernel(module, "ops::zero<float>(float*)"));
+    assert_string_equal(ptxjit_kernel_name(get_kernel(module, "twice<int>(int*, int)")),
+                        "_Z5twiceIiEvPT_i");
+}
+
+TEST(a_change_of_the_working_folder_changes_nothing) {
+    const char *before = own(OWNED_MEMORY, getcwd(NULL, 0));
+    const char *roots[] = {own(OWNED_MEMORY, realpath(NEWER_NVRTC, NULL)),
+                           own(OWNED_MEMORY, realpath(".tools/cuda", NULL))};
+    write_text("here/inc/v.h", "#define VALUE 100\n");
+    write_text("there/inc/v.h", "#define VALUE 200\n");
+    write_text(
+        "here/a.cu",
+        "#include <v.h>\ntemplate <int N> __global__ void k(int *out) { *out = VALUE + N; }");
+    for (int i = 0; i < 3; i++) {
+        assert_int_equal(chdir(scratch_path("here")), 0);
+        ptxjit_cuda_source *source = read_cuda("a.cu");
+        CUDA(source, add_include_dir, "inc");
+        CUDA(source, set_compiler, i == 2 ? PTXJIT_CUDA_COMPILER_NVCC : PTXJIT_CUDA_COMPILER_NVRTC);
+        ptxjit_module *module = load_cuda(gpu, source, with_nvrtc(roots[i > 0]));
+        assert_int_equal(chdir(scratch_path("there")), 0);
+        get_kernel(module, "k<1>");
+        EXPECT_CONTAINS(fake_cuda_last_text(), ", 101;");
+    }
+    assert_int_equal(chdir(before), 0);
+}
+
 TEST(a_warmed_cache_leaves_nothing_to_compile) {
     ptxjit_disk_cache *cache = NULL;
     ptxjit_warm_counts counts = PTXJIT_WARM_COUNTS;
@@ -276,7 +341,7 @@ TEST(an_nvrtc_newer_than_the_driver_still_works) {
     SET_OPTION(options, allow_version_lowering, false);
     module = load_cuda(gpu, kernels(false), options);
     get_kernel(module, "scale<int, 2>");
-    EXPECT_UNIT(first_unit(module), PTXAS, "NVRTC made a cubin");
+    EXPECT_UNIT(first_unit(module), PTXAS, "compiled to a cubin");
 }
 
 static void *ask_for_kernels(void *module) {
@@ -320,8 +385,7 @@ TEST(an_instance_is_not_mistaken_for_one_with_another_type_of_number) {
     assert_string_equal(ptxjit_kernel_name(get_kernel(module, "k<2u>")), "_Z1kILj2EEvv");
 }
 
-RUN_TESTS(CACHED_TEST(an_instance_is_not_mistaken_for_one_with_another_type_of_number),
-          CACHED_TEST(it_is_an_ordinary_module),
+RUN_TESTS(CACHED_TEST(it_is_an_ordinary_module),
           CACHED_TEST(a_template_is_instantiated_when_asked_for_and_then_cached),
           CACHED_TEST(an_instance_is_not_mistaken_for_a_namesake_in_a_namespace),
           CACHED_TEST(a_second_copy_of_a_variable_is_refused),
@@ -335,6 +399,11 @@ RUN_TESTS(CACHED_TEST(an_instance_is_not_mistaken_for_one_with_another_type_of_n
           CACHED_TEST(the_one_kernel_route_keeps_the_maths_flags),
           CACHED_TEST(flags_for_ptxas_are_applied_or_refused),
           CACHED_TEST(a_module_never_mixes_two_versions_of_a_header),
+          CACHED_TEST(a_module_of_nvccs_has_templates_and_shares_variables),
+          CACHED_TEST(a_module_keeps_to_one_compiler),
+          CACHED_TEST(a_template_is_found_by_each_form_of_its_name),
+          CACHED_TEST(a_change_of_the_working_folder_changes_nothing),
           CACHED_TEST(a_warmed_cache_leaves_nothing_to_compile),
           CACHED_TEST(an_nvrtc_newer_than_the_driver_still_works),
-          CACHED_TEST(threads_that_ask_for_one_instance_get_one_kernel))
+          CACHED_TEST(threads_that_ask_for_one_instance_get_one_kernel),
+          CACHED_TEST(an_instance_is_not_mistaken_for_one_with_another_type_of_number))

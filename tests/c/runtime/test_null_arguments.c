@@ -66,6 +66,9 @@ TEST(cuda_calls) {
     EXPECT_NULL_REFUSED(ptxjit_linker_new_lto, SM(90), NULL, NULL);
     EXPECT_NULL_REFUSED(ptxjit_linker_add_cuda, NULL, source);
     EXPECT_NULL_REFUSED(ptxjit_nvrtc_find, NULL, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_nvcc_find, NULL, NULL);
+    EXPECT_NULL_REFUSED(ptxjit_cuda_source_set_compiler, NULL, PTXJIT_CUDA_COMPILER_AUTO);
+    EXPECT_NULL_REFUSED(ptxjit_options_set_nvcc_path, NULL, "nvcc");
 }
 
 TEST(module_calls) {

@@ -1,9 +1,9 @@
 use std::fs;
 use std::path::Path;
 
-use ptxjit::{Arch, CudaSource, ImageKind, JitOptions, Linker, Nvrtc, Status};
+use ptxjit::{Arch, CudaCompiler, CudaSource, ImageKind, JitOptions, Linker, Nvcc, Nvrtc, Status};
 
-use crate::support::{contains, has_nvrtc, status_of};
+use crate::support::{contains, has_nvrtc, has_ptxas, status_of};
 
 const SM_90: Arch = Arch::new(90);
 
@@ -47,6 +47,41 @@ fn every_setting_reaches_the_compiler() {
     }
 }
 
+#[test]
+fn nvcc_compiles_and_tells_what_it_read() {
+    if !has_ptxas() {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let (file, header) = (folder.path().join("a.cu"), folder.path().join("v.h"));
+    fs::write(&header, "#define V 42").unwrap();
+    fs::write(
+        &file,
+        "#include \"v.h\"\n__global__ void k(int *out) { *out = V; }",
+    )
+    .unwrap();
+    let options = cached_in(&folder.path().join("cache"));
+    let source = CudaSource::from_file(&file).with_compiler(CudaCompiler::Nvcc);
+    let compiled = source.compile(ImageKind::Ptx, SM_90, &options).unwrap();
+    assert!(contains(compiled.code(), ", 42;"));
+    let (report, nvcc) = (compiled.report(), Nvcc::find(&options).unwrap());
+    assert_eq!(report.compiler(), format!("nvcc {}", nvcc.version()));
+    assert!(
+        report.reason().contains("asked for")
+            && nvcc.path().is_file()
+            && nvcc.host_compiler().is_file()
+    );
+    let own: Vec<_> = report
+        .files()
+        .filter(|path| path.starts_with(&folder))
+        .collect();
+    assert_eq!(own, [&file, &header]);
+    assert_eq!(
+        status_of(Nvcc::find(&options.with_nvcc_path("/nowhere"))),
+        Status::NoNvcc
+    );
+}
+
 /// The C tests hit the same entry, so both builds' SHA-256 agree.
 #[test]
 fn the_committed_entry_is_a_hit() {
@@ -54,7 +89,10 @@ fn the_committed_entry_is_a_hit() {
         return;
     }
     let folder = tempfile::tempdir().unwrap();
-    for entry in fs::read_dir("tests/fixtures/cache").unwrap().flatten() {
+    for entry in fs::read_dir("tests/fixtures/cache/manifest")
+        .unwrap()
+        .flatten()
+    {
         fs::write(
             folder.path().join(entry.file_name()),
             fs::read(entry.path()).unwrap(),
@@ -62,7 +100,9 @@ fn the_committed_entry_is_a_hit() {
         .unwrap();
     }
     let text = "template <int N> __global__ void k(int *out) { int unused; *out = N; }\n";
-    let source = CudaSource::new(text, "test.cu").with_instance("k<91>");
+    let source = CudaSource::new(text, "test.cu")
+        .with_instance("k<91>")
+        .with_nvcc_compatible(false);
     let compiled = source
         .compile(ImageKind::Ptx, SM_90, &cached_in(folder.path()))
         .unwrap();

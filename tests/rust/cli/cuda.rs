@@ -52,6 +52,23 @@ fn compile_takes_folders_and_defines_and_makes_each_kind() {
 }
 
 #[test]
+fn flags_are_taken_as_they_are_typed_for_nvcc() {
+    if !has_nvrtc() {
+        return;
+    }
+    let text = "#ifdef GONE\n#error\n#endif\nstatic_assert(__cplusplus / 100 == 2020, \"\");\n\
+        __global__ void k(float *x) { *x = sinf(*x); }";
+    let flags = "-std=c++20 --use_fast_math -lineinfo -DGONE -UGONE --expt-relaxed-constexpr";
+    for (compiler, name) in [("auto", "by NVRTC"), ("nvcc", "by nvcc")] {
+        let words =
+            format!("compile - --cuda -t 90 --emit ptx -o - -v --compiler {compiler} {flags}");
+        let ran = ptxjit(&words).run_with_stdin(text);
+        ran.assert_exits(0, name);
+        assert!(ran.stdout().contains("sin.approx") && ran.stdout().contains(".loc"));
+    }
+}
+
+#[test]
 fn compile_and_inspect_take_one_instance() {
     if !has_nvrtc() || !has_ptxas() {
         return;
@@ -119,7 +136,7 @@ fn load_and_run_use_what_was_warmed() {
 }
 
 #[test]
-fn doctor_shows_nvrtc_or_why_there_is_none() {
+fn doctor_shows_each_compiler_or_why_there_is_none() {
     let missing = ptxjit("doctor --json")
         .env("PTXJIT_NVRTC", "/nowhere")
         .run()
@@ -131,8 +148,25 @@ fn doctor_shows_nvrtc_or_why_there_is_none() {
             .unwrap()
             .contains("/nowhere")
     );
+    let missing = ptxjit("doctor --json")
+        .env("PTXJIT_NVCC", "/nowhere")
+        .run()
+        .json();
+    assert!(
+        missing["nvcc"].is_null()
+            && missing["why_no_nvcc"]
+                .as_str()
+                .unwrap()
+                .contains("/nowhere")
+    );
     if has_nvrtc() {
         let found = ptxjit("doctor --json").run().json();
+        assert!(
+            found["nvcc"]["version"]
+                .as_str()
+                .unwrap()
+                .starts_with("13.")
+        );
         assert!(
             found["nvrtc"]["path"]
                 .as_str()

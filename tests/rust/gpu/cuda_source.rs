@@ -1,17 +1,22 @@
-//! CUDA C++ by both routes, against the CPU.
+//! CUDA C++ by both compilers and both routes, against the CPU.
 
 use std::env;
 use std::path::PathBuf;
 
-use ptxjit::{Context, CudaSource, JitOptions, LaunchConfig, Module};
+use ptxjit::{Context, CudaCompiler, CudaSource, JitOptions, LaunchConfig, Module};
 
 use crate::{existing, gpu};
 
 fn by_both_routes(source: &CudaSource, check: impl Fn(&Context, &Module)) {
     let Some(gpu) = gpu() else { return };
-    for one_kernel in [false, true] {
-        let source = source.clone().with_one_kernel(one_kernel);
-        check(&gpu, &gpu.load_cuda(&source, &JitOptions::new()).unwrap());
+    for compiler in [CudaCompiler::Nvrtc, CudaCompiler::Nvcc] {
+        for one_kernel in [false, true] {
+            let source = source
+                .clone()
+                .with_compiler(compiler)
+                .with_one_kernel(one_kernel);
+            check(&gpu, &gpu.load_cuda(&source, &JitOptions::new()).unwrap());
+        }
     }
 }
 
@@ -77,10 +82,7 @@ fn candles_sine() {
 
 #[test]
 fn cubs_sum_of_squares() {
-    // CUB's host code would choose the policy.
-    let source = CudaSource::from_file("tests/real/cub.cu")
-        .with_header("chain.h", "template <class P> struct Chain { struct ActivePolicy { using SingleTilePolicy = P; }; };")
-        .with_flag("--pre-include=chain.h");
+    let source = CudaSource::from_file("tests/fixtures/cuda/cub_reduce.cu");
     let name = "cub::detail::reduce::DeviceReduceSingleTileKernel<Chain<cub::AgentReducePolicy<256, 4, \
         double, 1, cub::BLOCK_REDUCE_WARP_REDUCTIONS, cub::LOAD_DEFAULT>>, const double *, double *, \
         unsigned, cuda::std::plus<>, double, double, Square>";

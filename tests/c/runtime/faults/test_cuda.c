@@ -1,4 +1,4 @@
-/* Faults around NVRTC and nvJitLink. Their own allocations are not failed. */
+/* Faults around NVRTC, nvcc and nvJitLink. Their own allocations are not failed. */
 #include "steps.h"
 #include "support/cuda_sources.h"
 
@@ -55,13 +55,15 @@ TEST(one_kernel_and_shared_instances) {
     sweep(load_one_kernel);
 }
 
-static void compile_host_code(void) {
+static void compile_with_headers(void) {
     ptxjit_cuda_source *source =
-        step_source("#include <far.h>\nint main() { a; }\n" STORING("FAR"), true);
+        step_source("#include <far.h>\n#include <cstdint>\nnamespace ops { template <int> "
+                    "__global__ void t() {} }\n" STORING("FAR"),
+                    true);
     const char *folder = scratch_path("include");
     STEP(ptxjit_cuda_source_add_include_dir(source, folder, error_slot()));
     STEP(ptxjit_cuda_source_add_flag(source, "-w", error_slot()));
-    STEP(ptxjit_cuda_source_add_instance(source, "k", error_slot()));
+    STEP(ptxjit_cuda_source_add_instance(source, "t<1>", error_slot()));
     ptxjit_compiled *compiled = NULL;
     STEP(ptxjit_cuda_source_compile(source, PTXJIT_IMAGE_KIND_PTX, SM(90), NULL, &compiled,
                                     error_slot()));
@@ -71,7 +73,37 @@ static void compile_host_code(void) {
 TEST(compiling_without_the_cache) {
     write_text("include/far.h", "\xEF\xBB\xBF#define FAR 3\n");
     setenv("PTXJIT_CACHE_DISABLE", "1", 1);
-    sweep(compile_host_code);
+    sweep(compile_with_headers);
+}
+
+/* The real one would take half a second each time. */
+static const char quick_nvcc[] =
+    "#!/bin/sh\necho 'release 13.0, V13.0.88'\nfor each; do case $each in\n"
+    "--output-file=*) echo '.entry k' >\"${each#*=}\" ;;\n"
+    "--keep-dir=*) echo '__ptxjit_addresses[0] = (k);' >\"${each#*=}/ptxjit_source.cudafe1.gpu\" "
+    ";;\n"
+    "esac; done\ncat \"$HEADER\" >/dev/null\n";
+
+static void compile_by_nvcc(void) {
+    ptxjit_cuda_source *source = step_source("#include <vector>", true);
+    ptxjit_compiled *compiled = NULL;
+    ptxjit_nvcc *nvcc = NULL;
+    STEP(ptxjit_nvcc_find(NULL, &nvcc, error_slot()));
+    ptxjit_nvcc_free(nvcc);
+    STEP(ptxjit_cuda_source_add_instance(source, "k", error_slot()));
+    STEP(ptxjit_cuda_source_compile(source, PTXJIT_IMAGE_KIND_PTX, SM(90), NULL, &compiled,
+                                    error_slot()));
+    EXPECT_AS_EVER(ptxjit_compiled_symbol(own(OWNED_COMPILED, compiled), "k"));
+}
+
+TEST(going_on_to_nvcc) {
+    write_bytes(scratch_path("nvcc"), quick_nvcc, strlen(quick_nvcc), 0755);
+    setenv("PTXJIT_NVCC", scratch_path("nvcc"), 1);
+    setenv("HEADER", write_text("crt/host_config.h", ""), 1);
+    sweep(compile_by_nvcc);
+    setenv("PTXJIT_CACHE_DISABLE", "1", 1);
+    sweep(compile_by_nvcc);
+    unsetenv("PTXJIT_NVCC");
 }
 
 static void link_with_lto(void) {
@@ -109,5 +141,5 @@ TEST(finding_and_warming) {
 }
 
 RUN_TESTS(CACHED_TEST(instances), CACHED_TEST(one_kernel_and_shared_instances),
-          CACHED_TEST(compiling_without_the_cache), CACHED_TEST(linking),
-          CACHED_TEST(finding_and_warming))
+          CACHED_TEST(compiling_without_the_cache), CACHED_TEST(going_on_to_nvcc),
+          CACHED_TEST(linking), CACHED_TEST(finding_and_warming))

@@ -2,8 +2,8 @@
  * What a compiler found at each path that it asked for: a file's contents, or that there was none.
  * While all of that holds, the same job gives the same code. docs/cache.md has the format.
  */
-#ifndef PTXJIT_CUDA_MANIFEST_H
-#define PTXJIT_CUDA_MANIFEST_H
+#ifndef PTXJIT_CACHE_MANIFEST_H
+#define PTXJIT_CACHE_MANIFEST_H
 
 #include "base/string_list.h"
 #include "os/file_calls.h"

@@ -1,6 +1,6 @@
 /* The digests that the cache's keys are made of. */
-#ifndef PTXJIT_CUDA_SHA256_H
-#define PTXJIT_CUDA_SHA256_H
+#ifndef PTXJIT_CACHE_LEDGER_H
+#define PTXJIT_CACHE_LEDGER_H
 
 #include "base/string_list.h"
 #include "compile/compiler.h"

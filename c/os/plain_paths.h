@@ -1,6 +1,6 @@
 /* NVRTC for Windows garbles a path that is not ASCII, so it is given another name for each. */
-#ifndef PTXJIT_CUDA_PLAIN_PATHS_H
-#define PTXJIT_CUDA_PLAIN_PATHS_H
+#ifndef PTXJIT_OS_PLAIN_PATHS_H
+#define PTXJIT_OS_PLAIN_PATHS_H
 
 #include "base/string_list.h"
 #include "base/text.h"

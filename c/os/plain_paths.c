@@ -1,4 +1,4 @@
-#include "cuda/plain_paths.h"
+#include "os/plain_paths.h"
 
 #include "os/file.h"
 #include "os/folder.h"

@@ -1,14 +1,14 @@
-#include "cuda/manifest.h"
+#include "cache/manifest.h"
 
 #include "base/name_map.h"
-#include "cuda/sha256.h"
-#include "cuda/source.h"
+#include "cache/ledger.h"
 #include "os/folder.h"
 #include "os/platform.h"
 
 #include <errno.h>
 
 enum {
+    LARGEST_FILE = 256 << 20,
     ROW_START_SIZE = 3,
     READ_EVIDENCE_SIZE = sizeof(uint32_t) + DIGEST_SIZE
 };
@@ -84,8 +84,8 @@ static bool observe(observer *self, const row *entry) {
     self->failure = ptxjit_folder_facts(&ptxjit_working_folder, path, &facts);
     self->stamp = self->failure ? 0 : facts.change_stamp;
     if (!self->failure && entry->call == CALL_OPENED)
-        self->failure = ptxjit_folder_read(&ptxjit_working_folder, path, MAX_CUDA_SIZE,
-                                           &self->contents, &facts);
+        self->failure =
+            ptxjit_folder_read(&ptxjit_working_folder, path, LARGEST_FILE, &self->contents, &facts);
     if (!self->failure)
         add_file_evidence(self, entry->call, &facts);
     else if (self->failure != ENOENT && self->failure != ENOTDIR)
