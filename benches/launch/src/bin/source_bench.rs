@@ -11,7 +11,7 @@ use std::{env, fs};
 
 use cudarc::driver::CudaContext;
 use cudarc::nvrtc::{CompileOptions, compile_ptx_with_opts};
-use ptxjit::{Context, CudaSource, JitOptions, Nvrtc};
+use ptxjit::{Context, CudaCompiler, CudaSource, JitOptions, Nvrtc};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
@@ -35,7 +35,8 @@ const STAND_INS: [(&str, &str); 3] = [
     ("cmath", "#include <math.h>\n"),
 ];
 
-const CUB_KERNEL: &str = "#include <cub/block/block_reduce.cuh>
+const CUB_HEADERS: [&str; 2] = ["cub/block/block_reduce.cuh", "cub/cub.cuh"];
+const CUB_KERNEL: &str = "
 template <class T, int N> __global__ void sum(T *values) {
     __shared__ typename cub::BlockReduce<T, N>::TempStorage room;
     T total = cub::BlockReduce<T, N>(room).Sum(values[threadIdx.x]);
@@ -84,9 +85,11 @@ fn through_ptxjit(file: &Path, kernel: &str, one_kernel: bool) -> Outcome<Sample
 }
 
 /// The second instance, and the first.
-fn cub_instances() -> Outcome<Sample> {
-    let module =
-        Context::new(0)?.load_cuda(&CudaSource::new(CUB_KERNEL, "sum.cu"), &JitOptions::new())?;
+fn cub_instances(header: &Path) -> Outcome<Sample> {
+    let text = format!("#include <{}>{CUB_KERNEL}", header.display());
+    // Only NVRTC has precompiled headers, so a fallback to nvcc would time something else.
+    let source = CudaSource::new(text, "sum.cu").with_compiler(CudaCompiler::Nvrtc);
+    let module = Context::new(0)?.load_cuda(&source, &JitOptions::new())?;
     let time = |name| -> Outcome<f64> {
         let start = Instant::now();
         module.kernel(name)?;
@@ -100,7 +103,7 @@ fn take_sample(way: &str, file: &Path, kernel: &str, folder: &Path) -> Outcome<S
     match way {
         "cudarc" => through_cudarc(file, kernel, folder),
         "default" | "one-kernel" => through_ptxjit(file, kernel, way == "one-kernel"),
-        _ => cub_instances(),
+        _ => cub_instances(file),
     }
 }
 
@@ -215,11 +218,14 @@ fn main() -> Outcome<()> {
     for (name, kernel) in FILES {
         bench.compare(&candle.join(name).with_extension("cu"), kernel)?;
     }
-    let ([with, first], _) = bench.measure("cub", candle, "")?;
-    let ([without, _], _) = bench.measure("cub-without-pch", candle, "")?;
-    println!(
-        "\nA second instance of a CUB kernel: {with:.0} ms after a first of {first:.0}, and {without:.0} ms without precompiled headers: {:.1}x",
-        without / with
-    );
+    println!("\nA second instance of a CUB kernel");
+    for header in CUB_HEADERS {
+        let ([with, first], _) = bench.measure("cub", header.as_ref(), "")?;
+        let ([without, _], _) = bench.measure("cub-without-pch", header.as_ref(), "")?;
+        println!(
+            "  <{header}>: {with:.0} ms after a first of {first:.0}, and {without:.0} ms without precompiled headers: {:.1}x",
+            without / with
+        );
+    }
     Ok(())
 }
