@@ -14,6 +14,7 @@ BASIC_IMAGES := build/images/built
 IMAGES := build/images/built-with-others
 RUNTIME_PROGRAMS := build/runtime-programs/built
 WORST := $(patsubst benches/%.cu,build/%.ptx,$(wildcard benches/worst/*.cu))
+CUDA_FILES := $(patsubst %,build/%/fetched,candle ggml cutlass)
 CLI := cargo run --quiet --locked --all-features --bin ptxjit --
 
 # Our own sources as build/corpus/COMPILER/SOURCE.VARIANT.ptx, with each variant's flags.
@@ -128,6 +129,15 @@ test-headers: | setup-nvrtc setup-nvrtcs ## Hold the headers that NVRTC is given
 	tests/headers/compare.py --ptxjit target/debug/ptxjit --nvcc $(CUDA)/bin/nvcc \
 		$(addprefix --nvrtc ,$(NVRTCS))
 
+check_cuda_files = $(BUILD_CLI) && tests/oracle/cuda_files.py --ptxjit target/debug/ptxjit \
+	--tools $(CUDA)/bin --candle build/candle --ggml build/ggml --cutlass build/cutlass
+
+test-cuda-files: $(CUDA_FILES) | setup-nvrtc ## Compare a few real sources' kernels with nvcc's
+	$(check_cuda_files) --quick
+
+oracle-cuda: $(CUDA_FILES) | setup-nvrtc ## The same for candle, 30 of ggml's operations and CuTe
+	$(check_cuda_files)
+
 test-docs: | setup-build ## Compile the samples of the manual, and check its links
 	tests/docs/run
 
@@ -212,7 +222,9 @@ bench-launch: build-release $(EXAMPLE) ## Time checked launches, a pipeline and 
 	cargo run --quiet --locked --release --manifest-path benches/launch/Cargo.toml \
 		--bin pipeline-bench -- $(EXAMPLE)
 
-bench-source: build/candle/fetched | setup-nvrtc ## Time CUDA C++ to a first kernel against cudarc
+bench-source: $(CUDA_FILES) | setup-nvrtc ## Time CUDA C++ against nvcc, and to a first kernel against cudarc
+	cargo run --quiet --locked --release --manifest-path benches/launch/Cargo.toml \
+		--bin compiler-bench -- build/ggml build/cutlass
 	cargo run --quiet --locked --release --manifest-path benches/launch/Cargo.toml \
 		--bin source-bench -- build/candle $(BENCH_FLAGS)
 
@@ -225,7 +237,7 @@ parser-bench:
 
 WANT_FULL := $(filter 1,$(FULL))
 
-gpu-bundle: real-cache packed mixed $(WORST) $(RUNTIME_PROGRAMS)
+gpu-bundle: real-cache packed mixed $(CUDA_FILES) $(WORST) $(RUNTIME_PROGRAMS)
 gpu-bundle: $(if $(WANT_FULL),parser-bench $(CORPUS))
 gpu-bundle: build-cmake $(REAL) $(EXAMPLE) ## Gather what needs a GPU; FULL=1 adds the parser's checks
 	scripts/make-gpu-bundle $(if $(WANT_FULL),--full)
@@ -319,8 +331,8 @@ build/real/cub.ptx: tests/real/cub.cu | setup-cuda
 $(call real,$(CANDLE)): build/real/%.ptx: build/candle/fetched | setup-cuda
 	$(NVCC) -arch=sm_80 -w build/candle/$*.cu
 
-build/candle/fetched: scripts/fetch-candle | setup-cuda
-	scripts/fetch-candle $(@D) && touch $@
+$(CUDA_FILES): build/%/fetched: scripts/fetch-% | setup-cuda
+	$< $(@D) && touch $@
 
 $(BASIC_IMAGES): $(wildcard tests/images/* tests/images/cases/*) | setup-cuda
 	tests/images/build $(@D) && touch $@

@@ -58,8 +58,17 @@ void ptxjit_note_file_call(text_buffer *calls, char call, const char *path,
 }
 
 static void add_file_evidence(observer *self, char call, const file_facts *facts) {
-    span identity = {(const char *)facts->identity, sizeof facts->identity};
-    identity.data = ptxjit_arena_string(&self->memory, identity.data, identity.size);
+    digest contents =
+        call == CALL_OPENED
+            ? digest_of((span){ptxjit_text_view(&self->contents), self->contents.size})
+            : (digest){{0}};
+    uint64_t parts[2] = {facts->identity[0], facts->identity[1]};
+    if (call == CALL_OPENED && self->roots->merges_copies) {
+        memcpy(parts, contents.bytes, sizeof *parts);
+        parts[1] = facts->written_at;
+    }
+    span identity = {ptxjit_arena_string(&self->memory, (const char *)parts, sizeof parts),
+                     sizeof parts};
     uint32_t *first = identity.data ? ptxjit_name_map_entry(&self->identities, identity) : NULL;
     self->evidence.failed |= !first;
     if (first && *first == NO_INDEX)
@@ -67,7 +76,6 @@ static void add_file_evidence(observer *self, char call, const file_facts *facts
     if (first)
         text_append(&self->evidence, (span){(const char *)first, sizeof *first});
     if (call == CALL_OPENED) {
-        digest contents = digest_of((span){ptxjit_text_view(&self->contents), self->contents.size});
         text_append(&self->evidence, (span){(const char *)contents.bytes, DIGEST_SIZE});
     } else if (call == CALL_RAN) {
         /* A compiler's programs are too large to read at each start. */

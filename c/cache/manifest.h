@@ -13,6 +13,8 @@ typedef struct path_roots {
     /* It ends in a slash. */
     const char *working_folder;
     const string_list *toolkit_folders;
+    /* GCC's `#pragma once` takes two copies with the same modification time for one file. */
+    bool merges_copies;
 } path_roots;
 
 /* The compiler has made relative paths absolute, so the manifest holds only in that folder. */

@@ -76,6 +76,37 @@ bool ptxjit_log_starts_with_unannotated(const char *log, const ptxjit_cuda_sourc
     return span_contains((span){start, (size_t)(line - start) + strcspn(line, "\n")}, "constexpr");
 }
 
+/* `rest` follows the warning's line, and from NVRTC 12.2 on starts with an indented echo of the
+ * source. */
+static bool loses_meaning(span warning, const char *rest) {
+    static const char *const harmless[] = {"visibility",  "always_inline", "inline\"",
+                                           "unused",      "nodiscard",     "likely",
+                                           "fallthrough", "deprecated",    "sanitize"};
+    if (span_contains(warning, "#161-D"))
+        return *rest != ' ' || span_contains((span){rest, strcspn(rest, "\n")}, "_macro");
+    if (!span_contains(warning, "#1097-D"))
+        return span_contains(warning, "#1835-D") || span_contains(warning, "#1866-D");
+    const char *name = strstr(warning.data, "#1097-D");
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        if (span_contains(span_skip(warning, (size_t)(name - warning.data)), harmless[i]))
+            return false;
+    return true;
+}
+
+bool ptxjit_log_make_losses_errors(char *log) {
+    static const char warning[] = ": warning #", error[] = ": error   #";
+    bool found = false;
+    for (char *end; *log; log = end + (*end == '\n')) {
+        span line = {log, (size_t)((end = log + strcspn(log, "\n")) - log)};
+        char *mark = *log == ' ' ? NULL : memmem(log, line.size, warning, strlen(warning));
+        if (mark && loses_meaning(line, end + (*end == '\n'))) {
+            memcpy(mark, error, sizeof error - 1);
+            found = true;
+        }
+    }
+    return found;
+}
+
 static bool is_in_toolkit(span file, const string_list *folders) {
     for (size_t i = 0; i < folders->count; i++)
         if (span_starts_with(file, folders->items[i]))

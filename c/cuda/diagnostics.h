@@ -13,6 +13,11 @@ bool ptxjit_log_has_clash(const char *log, const char *folder);
 /* Whether the first error is about a function with no annotation that is constexpr or in a header.
  */
 bool ptxjit_log_starts_with_unannotated(const char *log, const ptxjit_cuda_source *source);
+/*
+ * NVRTC only warns where it ignores an attribute, such as a trailing `packed`, or `#pragma
+ * push_macro`. Returns whether there was such a warning.
+ */
+bool ptxjit_log_make_losses_errors(char *log);
 /* Fails with the first error, its place outside the libraries' folders, and the log. */
 ptxjit_status ptxjit_fail_cuda(ptxjit_error **error, const ptxjit_cuda_source *source,
                                const string_list *library_folders, ptxjit_status status,

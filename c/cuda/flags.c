@@ -131,12 +131,13 @@ static void read_other(flag_facts *self, const char *flag) {
     self->has_line_info |= IS_CALLED(flag, "lineinfo", "generate-line-info");
     self->has_own_pch |= is_pch;
     self->is_relocatable |= is_dc;
+    self->hides_warnings |= IS_CALLED(flag, "w", "disable-warnings");
     /* NVRTC's own precompiled header goes by time stamps. */
     if (IS_CALLED(flag, "pch", "use-pch", "create-pch", "time", "fdevice-time-trace", "Xcudafe",
                   "Xnvvm", "apply-controls", "use-bundled-headers"))
         self->uncacheable = flag;
     if (!IS_CALLED(flag, "expt-relaxed-constexpr", "extended-lambda", "expt-extended-lambda", "O0",
-                   "O1", "O2", "O3", "m64", "allow-unsupported-compiler"))
+                   "O1", "O2", "O3", "m64", "w", "disable-warnings", "allow-unsupported-compiler"))
         ptxjit_strings_add(&self->for_nvrtc, flag);
     if (!is_pch && !IS_CALLED(flag, "device-int128", "device-float128", "minimal", "no-cache"))
         ptxjit_strings_add(&self->for_nvcc, is_dc ? "--relocatable-device-code=true" : flag);

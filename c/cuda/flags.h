@@ -30,6 +30,8 @@ typedef struct flag_facts {
     bool has_own_pch;
     bool has_host_compiler;
     bool is_relocatable;
+    /* NVRTC is not told, since some of its warnings decide whether its code can be used. */
+    bool hides_warnings;
     /* A flag that has a compiler write files, or read some that we may not see. Or NULL. */
     const char *uncacheable;
     arena strings;

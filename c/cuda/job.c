@@ -94,8 +94,9 @@ static const char *explain_refusal(attempt *refused) {
 static ptxjit_status fail_for_both(const ptxjit_error *first, ptxjit_error *second,
                                    ptxjit_error **error) {
     ptxjit_status status = ptxjit_error_status(second);
-    if (status == PTXJIT_STATUS_NO_NVCC || status == PTXJIT_STATUS_INVALID_ARGUMENT ||
-        status == PTXJIT_STATUS_IO)
+    if (status == PTXJIT_STATUS_NO_NVCC ||
+        (status == PTXJIT_STATUS_NO_IMAGE && status == ptxjit_error_status(first)) ||
+        status == PTXJIT_STATUS_INVALID_ARGUMENT || status == PTXJIT_STATUS_IO)
         return fail_with_more(error, first,
                               "What NVRTC cannot compile, such as host code and the host's "
                               "headers, goes to nvcc, but ",
@@ -252,8 +253,9 @@ ptxjit_status ptxjit_build_run(const cuda_job *job, ptxjit_arch arch, ptxjit_com
         .first = {job->ir ? &ptxjit_one_kernel_linker : &ptxjit_nvrtc_compiler,
                   job,
                   arch,
-                  {build->working_folder, build->toolkit ? &build->toolkit->folders : &none}},
-        .second = {&ptxjit_nvcc_compiler, job, arch, {build->working_folder, &none}}};
+                  {build->working_folder, build->toolkit ? &build->toolkit->folders : &none,
+                   false}},
+        .second = {&ptxjit_nvcc_compiler, job, arch, {build->working_folder, &none, true}}};
     ptxjit_compiled *made = calloc(1, sizeof *made);
     ptxjit_status status = made ? run_and_report(&self, made, error) : fail_memory(error);
     if (status == PTXJIT_STATUS_OK)

@@ -45,6 +45,10 @@ static void add_output_flags(nvcc_run *self) {
                                           : "lto",
         target);
     ADD("--output-file=%s/" OUTPUT, work);
+    /* As NVRTC's IR is. Otherwise it would define each extern variable, and drop unused functions.
+     */
+    if (kind == PTXJIT_IMAGE_KIND_NVVM)
+        ADD("--relocatable-device-code=true");
     if (kind == PTXJIT_IMAGE_KIND_CUBIN)
         ptxjit_strings_add_all(&self->argv, &self->build->cubin_flags);
     if (!self->attempt->expressions.count)

@@ -81,7 +81,14 @@ static ptxjit_status write_headers(attempt *self, const work_folder *work, ptxji
                 "nvcc cannot be given a header in memory called `%s`; use a shorter, relative name",
                 name);
         text_buffer text = {0};
+        /* The text lies apart, so that what it includes is found by its exact name, as under NVRTC.
+         */
+        const char *apart = PRINTED("ptxjit_header_%zu", i);
+        if (!apart)
+            return fail_memory(error);
         write_named_text(&text, name, headers->texts.items[i]);
+        TRY(write_file(self, work, MEMORY_FOLDER, apart, &text, error));
+        ptxjit_text_printf(&text, "#include \"%s/" MEMORY_FOLDER "%s\"\n", work->path, apart);
         TRY(write_file(self, work, MEMORY_FOLDER, name, &text, error));
     }
     return PTXJIT_STATUS_OK;
@@ -118,6 +125,10 @@ static void write_arguments(attempt *self, const work_folder *work, bool in_plac
         add_argument(out, "-std=gnu++17");
     /* GCC puts this before the name of a file that it is told to include. */
     add_argument(out, "-fmacro-prefix-map=./=");
+    /* For __BASE_FILE__. */
+    if (!strchr(name, '='))
+        add_argument(out, PRINTED("-fmacro-prefix-map=%s/" MEMORY_FOLDER MAIN_STEM ".cu=%s",
+                                  work->path, name));
     if (build->source->headers.names.count) {
         add_argument(out, PRINTED("-iquote%s/" MEMORY_FOLDER, work->path));
         add_argument(out, PRINTED("-I%s/" MEMORY_FOLDER, work->path));
@@ -136,7 +147,8 @@ ptxjit_status ptxjit_nvcc_input_write(attempt *self, const work_folder *work, bo
                                       ptxjit_error **error) {
     const ptxjit_cuda_source *source = self->job->build->source;
     TRY(write_headers(self, work, error));
-    *in_place = ptxjit_source_is_on_disk(self) && !has_namesake_beside(self);
+    *in_place = ptxjit_source_is_on_disk(self) && !has_namesake_beside(self) &&
+                !strstr(source->text, "__INCLUDE_LEVEL__");
     text_buffer text = {0};
     if (!*in_place)
         write_named_text(&text, source->name, source->text);

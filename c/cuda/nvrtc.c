@@ -228,6 +228,19 @@ static void note_what_was_read(compilation *self, int result) {
                                   "process had opened it");
 }
 
+/* Refuses code with a symbol that nvcc would have named otherwise. */
+static ptxjit_status check_names(const compilation *self, ptxjit_error **error) {
+    span code = span_of_text(&self->attempt->made.code);
+    const char *cause = span_contains(code, "__COUNTER__") ? "__COUNTER__"
+                        : self->renames_pow && !self->build->facts.has_debug_info &&
+                                span_contains(code, "12__ptxjit_pow")
+                            ? "pow(float, int) beside a `pow` of its own"
+                            : NULL;
+    return cause ? FAIL(error, PTXJIT_STATUS_COMPILE_FAILED, "`%s` uses %s, which only nvcc takes",
+                        self->build->source->name, cause)
+                 : PTXJIT_STATUS_OK;
+}
+
 static ptxjit_status compile(attempt *attempt, ptxjit_error **error) {
     const cuda_build *build = attempt->job->build;
     compilation self = {attempt, build, .traps_clock = true,
@@ -244,12 +257,12 @@ static ptxjit_status compile(attempt *attempt, ptxjit_error **error) {
     note_what_was_read(&self, result);
     ptxjit_text_free(&self.calls);
     memcpy(attempt->made.made_by, build->toolkit->compiler.identity, IDENTITY_SIZE);
-    if (result == NVRTC_OK && self.renames_pow && !build->facts.has_debug_info &&
-        span_contains(span_of_text(&attempt->made.code), "12__ptxjit_pow"))
-        return FAIL(
-            error, PTXJIT_STATUS_COMPILE_FAILED,
-            "`%s` calls pow(float, int) and has a `pow` of its own, which only nvcc takes together",
-            build->source->name);
+    if (result == NVRTC_OK && !build->source->is_plain_nvrtc) {
+        TRY(check_names(&self, error));
+        result = ptxjit_log_make_losses_errors(attempt->made.log) ? NVRTC_COMPILATION : result;
+    }
+    if (result == NVRTC_OK && build->facts.hides_warnings)
+        *attempt->made.log = '\0';
     if (result == NVRTC_OK || result == NVRTC_OUT_OF_MEMORY)
         return result == NVRTC_OK ? PTXJIT_STATUS_OK : fail_memory(error);
     return ptxjit_fail_cuda(error, build->source, &build->toolkit->folders,

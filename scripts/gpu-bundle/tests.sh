@@ -7,6 +7,7 @@ source ./common.sh
 export PTXJIT_REQUIRE_GPU=1 PTXJIT_REAL_INPUT=$scratch/real PTXJIT_CLI=$PWD/bin/ptxjit
 export PTXJIT_IMAGES=$PWD/images PTXJIT_NEWER_PTXAS=$scratch/newer-ptxas
 export PTXJIT_REAL_CACHE=$scratch/real-cache PTXJIT_PACKED=$PWD/packed PTXJIT_CANDLE=$scratch/candle
+export PTXJIT_CUTLASS=$scratch/cutlass
 if [[ -z ${PTXJIT_PTXAS:-} && -x /usr/local/cuda/bin/ptxas ]]; then
     export PTXJIT_PTXAS=/usr/local/cuda/bin/ptxas
 fi
@@ -38,7 +39,7 @@ for program in "${programs[@]}"; do
     fi
 done
 
-unpack real real-cache candle
+unpack real real-cache candle cutlass
 decompress <newer/ptxas.xz >"$PTXJIT_NEWER_PTXAS" && chmod +x "$PTXJIT_NEWER_PTXAS" || exit
 
 summary=()

@@ -28,6 +28,7 @@ TEST(nvrtc_takes_what_it_can_compile_rightly) {
         "#include <cuda_fp16.h>\n" STORING("41 + std::is_same_v<int, int>"),
         "struct S { __extension__ union { int a; float b; }; };\n" STORING("38 + sizeof(S)"),
         "#include <cuda.h>\n" STORING("42"),
+        "#pragma GCC diagnostic push\n[[gnu::always_inline]] __device__ int f();\n" STORING("42"),
         "constexpr int\ntwice(int x) { return 2 * x; }\n" STORING("twice(21)"),
         STORING("34 + sizeof(pow(2.0f, 2))"),
         "// k<<<1, 1>>>(out);\n" STORING("38 + sizeof(int_fast32_t) / 2"),
@@ -46,6 +47,11 @@ TEST(nvcc_takes_the_rest_and_the_report_says_why) {
         const char *text, *reason, *words;
     } rows[] = {
         {"#include <cuda.h>\n" STORING("42") "void host() { exit(1); }", "test.cu:3", ", 42;"},
+        {"struct A { char c; int i; } __attribute__((packed));\n" STORING("37 + sizeof(A)"),
+         "attribute", ", 42;"},
+        {"#define Q 42\n#pragma push_macro(\"Q\")\n#undef Q\n#pragma pop_macro(\"Q\")\n#ifndef "
+         "Q\n#define Q 1\n#endif\n" STORING("Q"),
+         "pragma", ", 42;"},
         {STORING("42") "static float on_host[1 << 20];", "host code", ", 42;"},
         {"template <int N> __global__ void k(int *o) { *o = N; }\n"
          "void run(int *o) { k<3><<<1, 1>>>(o); }\nvoid die() { exit(1); }",
@@ -162,6 +168,17 @@ TEST(nvcc_never_takes_a_file_for_a_header_in_memory) {
     EXPECT_ERROR(try_cuda(source, NULL), PTXJIT_STATUS_OPTION_CONFLICT, "lib/held.h");
 }
 
+TEST(a_header_in_memory_is_found_by_its_exact_name) {
+    for (ptxjit_cuda_compiler compiler = 1; compiler <= 2; compiler++) {
+        ptxjit_cuda_source *source = new_cuda("#include \"sub/x.h\"\n" STORING("VALUE"));
+        CUDA(source, set_compiler, compiler);
+        add_header(source, "sub/x.h", "#include \"y.h\"");
+        add_header(source, "sub/y.h", "#define VALUE 1");
+        add_header(source, "y.h", "#define VALUE 42");
+        EXPECT_CONTAINS(ptx_of(source, NULL), ", 42;");
+    }
+}
+
 TEST(an_instance_has_each_form_of_its_name) {
     const char *rows[][2] = {{"zero<float>", "_ZN3lib3ops4zeroIfEEvPT_"},
                              {"ops::zero<int>(int*)", "_ZN3lib3ops4zeroIiEEvPT_"},
@@ -224,5 +241,6 @@ RUN_UNIT_TESTS(CACHE_TEST(nvrtc_takes_what_it_can_compile_rightly),
                CACHE_TEST(a_source_with_no_kernel_says_so),
                CACHE_TEST(both_compilers_take_every_setting),
                CACHE_TEST(nvcc_never_takes_a_file_for_a_header_in_memory),
+               CACHE_TEST(a_header_in_memory_is_found_by_its_exact_name),
                CACHE_TEST(an_instance_has_each_form_of_its_name),
                CACHE_TEST(files_compile_as_any_system_saves_them))

@@ -3,8 +3,8 @@
 #include "unit_test.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
+#include <utime.h>
 
 static ptxjit_cuda_source *for_nvcc(ptxjit_cuda_source *source) {
     CUDA(source, set_compiler, PTXJIT_CUDA_COMPILER_NVCC);
@@ -65,6 +65,27 @@ TEST(an_error_has_the_users_file_and_line) {
     assert_null(strstr(last_message(), "ptxjit-work"));
 }
 
+TEST(the_source_is_the_main_file) {
+    const char *file = write_text("a.cu", STORING("sizeof __BASE_FILE__"));
+    EXPECT_CONTAINS(ptx_of(for_nvcc(read_cuda(file)), NULL), formatted(", %zu;", strlen(file) + 1));
+    write_text("a.cu", STORING("42 + __INCLUDE_LEVEL__"));
+    EXPECT_CONTAINS(ptx_of(for_nvcc(read_cuda(file)), NULL), ", 42;");
+}
+
+TEST(a_copy_of_a_header_gets_another_time) {
+    const char *text = "#pragma once\n#ifdef VALUE\n#undef VALUE\n#define VALUE 46\n#else\n#define "
+                       "VALUE 45\n#endif\n";
+    const char *names[] = {"a.h", "b.h"};
+    ptxjit_cuda_source *source = for_nvcc(
+        read_cuda(write_text("a.cu", "#include \"a.h\"\n#include \"b.h\"\n" STORING("VALUE"))));
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        assert_int_equal(utime(write_text(names[i], text), &(struct utimbuf){1, 1}), 0);
+    }
+    EXPECT_CONTAINS(ptx_of(source, NULL), ", 45;");
+    write_text("b.h", text);
+    EXPECT_CONTAINS(ptx_of(source, NULL), ", 46;");
+}
+
 TEST(nothing_is_left_in_the_temporary_folder) {
     write_text("tmp/ptxjit-work-killed/m/left", "");
     set_age(scratch_path("tmp/ptxjit-work-killed"), 3600);
@@ -94,5 +115,7 @@ TEST(what_is_missing_is_named) {
 RUN_UNIT_TESTS(CACHE_TEST(a_program_compiles_and_is_cached),
                CACHE_TEST(users_text_never_meets_the_shell),
                CACHE_TEST(an_error_has_the_users_file_and_line),
+               CACHE_TEST(the_source_is_the_main_file),
+               CACHE_TEST(a_copy_of_a_header_gets_another_time),
                CACHE_TEST(nothing_is_left_in_the_temporary_folder),
                CACHE_TEST(what_is_missing_is_named))

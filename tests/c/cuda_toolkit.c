@@ -171,6 +171,21 @@ TEST(sources_of_both_compilers_link) {
                 !linked_has(linked, ".text._Z14users_functionf"));
 }
 
+TEST(nvccs_ir_shares_its_functions_and_variables) {
+    ptxjit_linker *linker = new_lto_linker(NULL);
+    const char *texts[] = {caller,
+                           "extern __device__ float offset;\n__device__ float users_function(float "
+                           "x) { return x + offset; }",
+                           "__device__ float offset = 2;"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        ptxjit_cuda_source *source = new_cuda(texts[i]);
+        CUDA(source, set_compiler, PTXJIT_CUDA_COMPILER_NVCC);
+        EXPECT_OK(ptxjit_linker_add_cuda(linker, source, error_slot()));
+    }
+    ptxjit_linked *linked = link_inputs(linker);
+    assert_true(linked_has(linked, "offset") && !linked_has(linked, "offset$"));
+}
+
 TEST(an_object_from_nvcc_links_with_our_own_compile) {
     ptxjit_linker *linker = new_lto_linker(NULL);
     EXPECT_OK(add_image(linker, "lto-a.obj"));
@@ -214,6 +229,7 @@ RUN_UNIT_TESTS(CACHE_TEST(each_kind_of_root_gives_its_own_headers_and_linker),
                CACHE_TEST(a_missing_nvrtc_is_explained),
                CACHE_TEST(a_function_is_inlined_only_from_link_time_ir),
                CACHE_TEST(every_nvjitlink_links), CACHE_TEST(sources_of_both_compilers_link),
+               CACHE_TEST(nvccs_ir_shares_its_functions_and_variables),
                CACHE_TEST(an_object_from_nvcc_links_with_our_own_compile),
                CACHE_TEST(what_a_link_cannot_honour_is_refused),
                CACHE_TEST(an_object_brings_its_maths_flags))

@@ -15,12 +15,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     ptxjit_instance_namespaces(&found, "ops::k<1>", text, &memory);
     ptxjit_instance_namespaces(&found, text, "namespace a { template <int> void k(); }", &memory);
     ptxjit_instance_expression(&expression, text, "");
-    ptxjit_manifest_list((span){(const char *)data, size}, &(path_roots){"/", &words}, &found,
-                         &memory);
+    ptxjit_manifest_list((span){(const char *)data, size}, &(path_roots){"/", &words, false},
+                         &found, &memory);
 
     ptxjit_error *error = NULL;
     ptxjit_fail_cuda(&error, &source, &words, PTXJIT_STATUS_COMPILE_FAILED, text, "");
     ptxjit_log_starts_with_unannotated(text, &source);
+    ptxjit_log_make_losses_errors(text);
     flag_facts facts = {0};
     ptxjit_flags_read(&facts, &words);
     ptxjit_cuda_text_clean(text, &(size_t){strlen(text)});

@@ -3,6 +3,7 @@
 #include "support/cuda_sources.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     COUNT = 1024,
@@ -123,6 +124,38 @@ static void cubs_sum_of_squares(void) {
     CHECK(sum == expected, "the sum is %g, not %g", sum, expected);
 }
 
+/* Small whole numbers, so that the order of the sums does not matter. */
+static void cutes_matrix_product(void) {
+    enum {
+        M = 70,
+        N = 130,
+        K = 45
+    };
+    static float a[M * K], b[K * N], c[M * N];
+    for (int i = 0; i < K * N; i++) {
+        a[i % (M * K)] = (float)(i % 7 - 3);
+        b[i] = (float)(i % 11 - 5);
+    }
+    const char *folder = getenv("PTXJIT_CUTLASS");
+    ptxjit_cuda_source *source = read_cuda("tests/real/cute_gemm.cu");
+    CUDA(source, add_include_dir, formatted("%s/include", folder ? folder : "build/cutlass"));
+    ptxjit_buffer *as = upload(gpu, a, sizeof a), *bs = upload(gpu, b, sizeof b),
+                  *cs = new_buffer(gpu, sizeof c);
+    ptxjit_launch_config config = PTXJIT_LAUNCH_CONFIG((M + 63) / 64, 256);
+    config.grid[1] = (N + 63) / 64;
+    EXPECT_OK(LAUNCH(get_kernel(load(source), "cute_gemm"), &config, PTXJIT_ARG(as), PTXJIT_ARG(bs),
+                     PTXJIT_ARG(cs), PTXJIT_ARG((int32_t)M), PTXJIT_ARG((int32_t)N),
+                     PTXJIT_ARG((int32_t)K)));
+    EXPECT_OK(ptxjit_buffer_read(cs, 0, c, sizeof c, error_slot()));
+    for (int i = 0; i < M * N; i++) {
+        float expected = 0;
+        for (int k = 0; k < K; k++) {
+            expected += a[i / N * K + k] * b[k * N + i % N];
+        }
+        CHECK(c[i] == expected, "element %d is %g, not %g", i, c[i], expected);
+    }
+}
+
 static void the_hosts_types(void) {
     const float host[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}, expected[] = {6, 8, 3, 1, 4};
     ptxjit_buffer *in = upload(gpu, host, sizeof host), *out = new_buffer(gpu, sizeof expected);
@@ -211,6 +244,7 @@ int main(void) {
         GPU_CASE(candles_sine_and_sum);
         GPU_CASE(candles_dequantizing);
         GPU_CASE(cubs_sum_of_squares);
+        GPU_CASE(cutes_matrix_product);
         GPU_CASE(the_hosts_types);
         GPU_CASE(mixed_maths_and_no_assert);
         if (!one_kernel) {

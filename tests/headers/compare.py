@@ -84,16 +84,17 @@ PREDEFINED = words(
     "__NVCC__ __CUDACC_RELAXED_CONSTEXPR__ __ORDER_LITTLE_ENDIAN__ __ORDER_BIG_ENDIAN__ "
     "__BYTE_ORDER__ __LITTLE_ENDIAN __BIG_ENDIAN __BYTE_ORDER LITTLE_ENDIAN BIG_ENDIAN BYTE_ORDER "
     "__WORDSIZE __SIZEOF_POINTER__ __cplusplus __extension__~1 (uint)-1 (ushort)-1 (ulong)-1 "
+    "__SIZEOF_LONG__ __CHAR_BIT__ sizeof(std::malloc(1)) "
     "(ssize_t)-1 (int32_t)-1 sizeof(long~double) alignof(long~double) sizeof(wchar_t)"
 )
 STDDEF = words(
     "(std::size_t)-1 (std::ptrdiff_t)-1 sizeof(std::nullptr_t) sizeof(NULL) "
     "offsetof(Record,value) offsetof(Record,more[2])"
 )
-FLOATS = ["FLT_RADIX"] + [
+FLOATS = ["FLT_RADIX", "FLT_EVAL_METHOD"] + [
     f"{kind}_{name}"
     for kind in ("FLT", "DBL")
-    for name in words("MANT_DIG DIG MIN_EXP MAX_EXP MAX MIN EPSILON")
+    for name in words("MANT_DIG DIG MIN_EXP MAX_EXP MIN_10_EXP MAX_10_EXP MAX MIN TRUE_MIN EPSILON")
 ]
 NUMERIC_LIMITS = [
     f"std::numeric_limits<{kind}>::{member}"
@@ -154,6 +155,10 @@ struct __attribute__((aligned(32))) Aligned { char a; };
 struct Pragma { char a; double b; };
 #pragma pack(pop)
 """
+UNDEFINED = "".join(
+    f"#ifdef {name}\n__global__ void has{name}() {{}}\n#endif\n"
+    for name in words("__USE_FAST_MATH__ __CUDA_FTZ __CUDA_PREC_DIV __CUDA_PREC_SQRT")
+)
 CUDA = words("sizeof(dim3) alignof(float4) sizeof(threadIdx) (int)cudaErrorInvalidValue")
 
 
@@ -169,7 +174,7 @@ CHECKS = [
     Check("cmath math.h", MATHS),
     Check("", words("sizeof(pow(1.f,2)) sizeof(::pow(1.f,2.f)) sizeof(std::pow(1,2))")),
     Check("cstddef stddef.h", STDDEF),
-    Check("cstdlib stdlib.h", words("RAND_MAX sizeof(std::malloc(1)) sizeof(std::llabs(1))")),
+    Check("cstdlib stdlib.h", words("RAND_MAX EXIT_SUCCESS EXIT_FAILURE sizeof(std::llabs(1))")),
     Check("cstdio stdio.h", ['sizeof(std::printf(""))']),
     Check("cstring string.h", words("sizeof(std::memcpy(0,0,0)) sizeof(std::memset(0,0,0))")),
     Check("stdbool.h", ["true"]),
@@ -181,10 +186,11 @@ CHECKS = [
     Check(
         "cstdint stdint.h cinttypes inttypes.h",
         ranges("INT8 INT16 INT32")
-        + words("SIZE_MAX PTRDIFF_MAX INT32_C(1) UINT32_C(1)")
+        + words("SIZE_MAX PTRDIFF_MIN PTRDIFF_MAX INT32_C(1) UINT32_C(1)")
+        + words("INT8_C(1) UINT8_C(1) INT16_C(1) UINT16_C(1)")
         + integer_types("8 16 32 _least8 _least16 _least32 _fast8 _fast16 _fast32"),
-        ranges("INT64")
-        + words("INTPTR_MAX UINTPTR_MAX INT64_C(1) UINT64_C(1)")
+        ranges("INT64 INTPTR INTMAX")
+        + words("INT64_C(1) UINT64_C(1)")
         + integer_types("64 _least64 _fast64 ptr max"),
     ),
     Check("limits", NUMERIC_LIMITS),
@@ -222,6 +228,7 @@ CHECKS = [
         since=1206,
     ),
     Check("", words("sizeof(Bits) sizeof(Packed) sizeof(Pragma) alignof(Aligned)"), code=PACKING),
+    Check("", code=UNDEFINED),
     Check("", code="#define NDEBUG\n#include <cassert>\n__global__ void k(int n) { assert(n); }"),
     Check(
         "",
@@ -233,6 +240,14 @@ CHECKS = [
 # Each would mean something else than under nvcc. The second part is in the error.
 REFUSED = [
     ("__device__ double f(float x) { return ::pow(x, one); }", "pow"),
+    ("struct A { char c; int i; } __attribute__((packed));", "attribute"),
+    ("typedef struct { char c; int i; } __attribute__((packed)) A;", "attribute"),
+    ("struct A { float x, y, z; } __align__(16);", "attribute"),
+    ("struct [[gnu::packed]] A { char c; int i; };", "attribute"),
+    ("struct A { [[no_unique_address]] Empty e; int i; };", "attribute"),
+    ("typedef float A __attribute__((vector_size(16)));", "attribute"),
+    ('#pragma push_macro("A")', "pragma"),
+    ("#define J(a, b) a##b\n#define K(a) J(k, a)\n__global__ void K(__COUNTER__)() {}", "COUNTER"),
     ("__device__ double f(float x) { return fmax(x, 2.0L); }", "needs nvcc"),
     ("int a = std::numeric_limits<Record>::is_specialized;", "need nvcc"),
     ("int a = std::numeric_limits<long double>::digits;", "need nvcc"),

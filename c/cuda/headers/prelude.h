@@ -6,6 +6,15 @@
 #define __NVCC__ 1
 #define __CUDACC_RELAXED_CONSTEXPR__ 1
 #define __extension__
+#define __SIZEOF_LONG__ (__PTXJIT_LONG_BITS / 8)
+#define __CHAR_BIT__ 8
+#define EXIT_SUCCESS 0
+#define EXIT_FAILURE 1
+// nvcc never defines these, and NVRTC always does, so #ifdef would take another branch.
+#undef __USE_FAST_MATH__
+#undef __CUDA_FTZ
+#undef __CUDA_PREC_DIV
+#undef __CUDA_PREC_SQRT
 #define __ORDER_LITTLE_ENDIAN__ 1234
 #define __ORDER_BIG_ENDIAN__ 4321
 #define __BYTE_ORDER__ 1234

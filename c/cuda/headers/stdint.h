@@ -13,10 +13,19 @@
 #define INT64_MIN LLONG_MIN
 #define INT64_MAX LLONG_MAX
 #define UINT64_MAX ULLONG_MAX
+#define INTMAX_MIN LLONG_MIN
+#define INTMAX_MAX LLONG_MAX
+#define UINTMAX_MAX ULLONG_MAX
+#define INTPTR_MIN LLONG_MIN
 #define INTPTR_MAX LLONG_MAX
 #define UINTPTR_MAX ULLONG_MAX
+#define PTRDIFF_MIN (-PTRDIFF_MAX - 1)
 #define PTRDIFF_MAX 0x7fffffffffffffff
 #define SIZE_MAX 0xffffffffffffffff
+#define INT8_C(_N) _N
+#define UINT8_C(_N) _N
+#define INT16_C(_N) _N
+#define UINT16_C(_N) _N
 #define INT32_C(_N) _N
 #define UINT32_C(_N) _N##U
 #define INT64_C(_N) _N##LL

@@ -111,7 +111,7 @@ TEST(racing_writers_leave_one_whole_file) {
     ptxjit_pool_run(8, 200, publish_and_read, &folder);
     ptxjit_folder_close(&folder);
     assert_true(whole_reads > 0 && torn_reads == 0);
-    assert_int_equal(cache_file_count(), 2);
+    assert_int_equal(cache_file_count(), 1);
 }
 
 static const char *const awkward[] = {"", "a b", "\"", "a\\\"b", "c:\\a b\\", "\\\\", "%PATH% & ^"};
@@ -178,7 +178,7 @@ TEST(nvrtc_and_its_cache_follow_windows_paths) {
     write_text("src/b.h", "#include <c.h>\r\n");
     write_text("inc/c.h", "#define VALUE 111\r\n");
     expect_stored(file, folder, 111);
-    assert_int_equal(cache_file_count(), 1);
+    assert_int_equal(cache_file_count(), 2);
     edit_unnoticed("inc/c.h", "#define VALUE 222\r\n");
     expect_stored(file, folder, 222);
     edit_unnoticed("src/b.h", "#define VALUE 333\r\n");

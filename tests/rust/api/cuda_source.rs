@@ -19,8 +19,9 @@ fn every_setting_reaches_the_compiler() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("far.h"), "#define FAR 200").unwrap();
     let text = "#include <far.h>\n#include \"held.h\"\n\
-        static_assert(__cplusplus / 100 == 2020 && __CUDA_FTZ && !__CUDA_PREC_DIV && !__CUDA_PREC_SQRT);\n\
-        template <int N> __global__ void k(int *out) { int idle; *out = FAR + HELD + ONE + N + FLAG; }";
+        static_assert(__cplusplus / 100 == 2020);\n\
+        template <int N> __global__ void k(int *out) { int idle; *out = FAR + HELD + ONE + N + FLAG; }\n\
+        __global__ void maths(float *x) { *x = sqrtf(x[1]) / x[2]; }";
     let source = CudaSource::new(text, "a.cu")
         .with_include_dir(folder.path())
         .with_header("held.h", "#define HELD 30")
@@ -36,6 +37,9 @@ fn every_setting_reaches_the_compiler() {
             .compile(ImageKind::Ptx, SM_90, &cached_in(folder.path()))
             .unwrap();
         assert!(contains(compiled.code(), ", 54231;"));
+        assert!(
+            contains(compiled.code(), "sqrt.approx.ftz") && !contains(compiled.code(), "div.rn")
+        );
         assert_eq!(compiled.symbol("k<4000>"), Some("_Z1kILi4000EEvPi"));
         assert_eq!(compiled.symbol("k<1>"), None);
         let report = compiled.report();
