@@ -126,7 +126,7 @@ NVRTCS := $(addprefix .tools/,nvidia12.0 nvidia12.4 nvidia12.8 cuda nvrtc-newer)
 
 test-headers: | setup-nvrtc setup-nvrtcs ## Hold the headers that NVRTC is given against nvcc
 	$(BUILD_CLI)
-	tests/headers/compare.py --ptxjit target/debug/ptxjit --nvcc $(CUDA)/bin/nvcc \
+	tests/headers/against_nvcc.py --ptxjit target/debug/ptxjit --nvcc $(CUDA)/bin/nvcc \
 		$(addprefix --nvrtc ,$(NVRTCS))
 
 check_cuda_files = $(BUILD_CLI) && tests/oracle/cuda_files.py --ptxjit target/debug/ptxjit \

@@ -138,7 +138,7 @@ static bool list_rows(row_list *rows, span calls, const char *ignored, manifest_
         if (added.path >= end || (ignored && span_starts_with(span_of(added.path), ignored)))
             continue;
         uint32_t *place = ptxjit_name_map_entry(&places, span_of(added.path));
-        if (!place || *place == NO_INDEX) {
+        if (!place || *place >= rows->count) {
             if ((has_room = place && VECTOR_PUSH(rows, added)))
                 *place = (uint32_t)rows->count - 1;
             continue;

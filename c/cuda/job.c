@@ -248,14 +248,17 @@ ptxjit_status ptxjit_build_run(const cuda_job *job, ptxjit_arch arch, ptxjit_com
                                ptxjit_error **error) {
     static const string_list none = {0};
     cuda_build *build = job->build;
-    job_run self = {
-        job, build,
-        .first = {job->ir ? &ptxjit_one_kernel_linker : &ptxjit_nvrtc_compiler,
-                  job,
-                  arch,
-                  {build->working_folder, build->toolkit ? &build->toolkit->folders : &none,
-                   false}},
-        .second = {&ptxjit_nvcc_compiler, job, arch, {build->working_folder, &none, true}}};
+    job_run self = {.job = job, .build = build};
+    self.first = (attempt){
+        .compiler = job->ir ? &ptxjit_one_kernel_linker : &ptxjit_nvrtc_compiler,
+        .job = job,
+        .arch = arch,
+        .roots = {build->working_folder, build->toolkit ? &build->toolkit->folders : &none, false}};
+    self.second = (attempt){.compiler = &ptxjit_nvcc_compiler,
+                            .job = job,
+                            .arch = arch,
+                            .roots = {build->working_folder, &none, true}};
+    self.winner = &self.first;
     ptxjit_compiled *made = calloc(1, sizeof *made);
     ptxjit_status status = made ? run_and_report(&self, made, error) : fail_memory(error);
     if (status == PTXJIT_STATUS_OK)

@@ -76,7 +76,8 @@ static bool notice(void *data, const char *path, bool is_opened, text_buffer *co
         ptxjit_note_file_call(&self->calls, is_opened ? CALL_OPENED : CALL_LOOKED, path,
                               &self->attempt->roots);
     }
-    return is_opened && !strstr(path, "_pch_") && clean_up(self, path, contents);
+    /* A precompiled header is large, and no text. */
+    return is_opened && !strstr(path, "/__nvrtc_auto_pch_") && clean_up(self, path, contents);
 }
 
 #define ADD(flags, ...)                                                                            \
@@ -243,8 +244,9 @@ static ptxjit_status check_names(const compilation *self, ptxjit_error **error) 
 
 static ptxjit_status compile(attempt *attempt, ptxjit_error **error) {
     const cuda_build *build = attempt->job->build;
-    compilation self = {attempt, build, .traps_clock = true,
-                        .watch = {build->working_folder, has_line_tables(build), notice, &self}};
+    compilation self = {
+        attempt, build, .traps_clock = true,
+        .watch = {build->working_folder, has_line_tables(build), notice, .data = &self}};
     TRY(ptxjit_nvrtc_api_open(build->toolkit, &self.api, error));
     TRY(ptxjit_nvrtc_choose_arch(&self.api, attempt->job->kind, attempt->arch, &self.arch, error));
     self.uses_pch = attempt->precompiled && self.api.release >= FIRST_RELEASE_WITH_PCH;

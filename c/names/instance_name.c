@@ -30,7 +30,7 @@ static size_t start_of_params(span name) {
 
 static void write_without_anonymous(text_buffer *out, const char *name) {
     for (const char *mark; (mark = strstr(name, ANONYMOUS)); name = mark + strlen(ANONYMOUS))
-        text_append(out, (span){name, (size_t)(mark - name)});
+        ptxjit_text_printf(out, "%.*s", (int)(mark - name), name);
     text_puts(out, name);
 }
 

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-void **ptxjit_import_find(const void *symbol, const char *name) {
+static void *find_slot(const void *symbol, const char *name) {
     HMODULE library = NULL;
     if (!GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS |
                                 GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
@@ -23,9 +23,13 @@ void **ptxjit_import_find(const void *symbol, const char *name) {
         for (size_t i = 0; from->OriginalFirstThunk && names[i]; i++)
             if (!IMAGE_SNAP_BY_ORDINAL64(names[i]) &&
                 strcmp(base + names[i] + offsetof(IMAGE_IMPORT_BY_NAME, Name), name) == 0)
-                return (void **)(void *)(base + from->FirstThunk) + i;
+                return base + from->FirstThunk + i * sizeof(void *);
     }
     return NULL;
+}
+
+void **ptxjit_import_find(const void *symbol, const char *name) {
+    return (void **)find_slot(symbol, name);
 }
 
 bool ptxjit_import_write(void **slot, void *address) {
