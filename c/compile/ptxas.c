@@ -75,7 +75,12 @@ ptxjit_status ptxjit_fatbinary_locate(const char *ptxas, char **path, ptxjit_err
     return *path ? PTXJIT_STATUS_OK : fail_memory(error);
 }
 
-/* It prints "Cuda compilation tools, release 13.0, V13.0.88". */
+span ptxjit_tool_version(const char *answer) {
+    const char *found = strstr(answer, ", V");
+    const char *start = found ? found + strlen(", V") : "";
+    return (span){start, strspn(start, "0123456789.")};
+}
+
 static ptxjit_status ask_version(ptxjit_ptxas *self, ptxjit_error **error) {
     text_buffer output = {0};
     process_result result;
@@ -83,10 +88,9 @@ static ptxjit_status ask_version(ptxjit_ptxas *self, ptxjit_error **error) {
                                .environment = &self->environment};
     ptxjit_status status = ptxjit_process_run(&request, &output, &result, error);
     if (status == PTXJIT_STATUS_OK) {
-        const char *found = strstr(ptxjit_text_view(&output), ", V");
-        size_t size = found ? strspn(found + strlen(", V"), "0123456789.") : 0;
-        if (size && size < sizeof self->identity - strlen(IDENTITY_START))
-            memcpy(stpcpy(self->identity, IDENTITY_START), found + strlen(", V"), size);
+        span version = ptxjit_tool_version(ptxjit_text_view(&output));
+        if (version.size && version.size < sizeof self->identity - strlen(IDENTITY_START))
+            memcpy(stpcpy(self->identity, IDENTITY_START), version.data, version.size);
         else
             status = FAIL(error, PTXJIT_STATUS_NO_PTXAS,
                           "`%s` does not answer --version as ptxas does", self->path);

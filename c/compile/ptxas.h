@@ -18,6 +18,8 @@ struct ptxjit_ptxas {
 /* Finds ptxas without running it. Nothing that it does later reads the environment. */
 ptxjit_status ptxjit_ptxas_open(const ptxjit_options *options, ptxjit_ptxas **out,
                                 ptxjit_error **error);
+/* The end of a toolkit program's "Cuda compilation tools, release 13.0, V13.0.88", or empty. */
+span ptxjit_tool_version(const char *answer);
 /* The absolute path of the fatbinary that goes with a ptxas, for free(). */
 ptxjit_status ptxjit_fatbinary_locate(const char *ptxas, char **path, ptxjit_error **error);
 /* The `compile` of a ptxjit_ptxas. */

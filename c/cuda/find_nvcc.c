@@ -1,4 +1,5 @@
 /* Finding nvcc and its host compiler. */
+#include "compile/ptxas.h"
 #include "cuda/nvcc.h"
 #include "os/file.h"
 #include "os/platform.h"
@@ -124,14 +125,12 @@ ptxjit_status ptxjit_nvcc_ask(const ptxjit_nvcc *self, const char *flag, text_bu
     return ptxjit_process_run(&request, answer, &(process_result){0}, error);
 }
 
-/* It prints "Cuda compilation tools, release 13.0, V13.0.88". */
 ptxjit_status ptxjit_nvcc_ask_version(const ptxjit_nvcc *self, char *out, ptxjit_error **error) {
     text_buffer answer = {0};
     ptxjit_status status = ptxjit_nvcc_ask(self, "--version", &answer, error);
-    const char *found = strstr(ptxjit_text_view(&answer), ", V");
-    size_t size = found ? strspn(found += strlen(", V"), "0123456789.") : 0;
-    if (size && size < sizeof self->version)
-        (void)snprintf(out, size + 1, "%s", found);
+    span version = ptxjit_tool_version(ptxjit_text_view(&answer));
+    if (version.size && version.size < sizeof self->version)
+        (void)snprintf(out, sizeof self->version, "%.*s", SPAN_FORMAT(version));
     else if (status == PTXJIT_STATUS_OK)
         status = FAIL(error, PTXJIT_STATUS_NO_NVCC, "`%s` does not answer --version as nvcc does",
                       self->path);

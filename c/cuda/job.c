@@ -68,9 +68,13 @@ static ptxjit_status run_pinned(job_run *self, ptxjit_cuda_compiler pinned, cons
     return run_alone(self, &self->first, reason, error);
 }
 
+/* The cache has already been asked for NVRTC's result. */
 static void run_one_of_both(void *owner, uint32_t index) {
     job_run *self = owner;
-    recall_or_compile(index ? &self->second : &self->first);
+    if (index)
+        recall_or_compile(&self->second);
+    else
+        ptxjit_attempt_compile(&self->first);
 }
 
 static const char *explain_refusal(attempt *refused) {
