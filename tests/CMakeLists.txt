@@ -53,13 +53,17 @@ target_include_directories(ptxjit_test_support SYSTEM PUBLIC
     ${PTXJIT_CUDA_INCLUDE} ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(ptxjit_test_support PUBLIC ptxjit_static Threads::Threads ${CMAKE_DL_LIBS} m)
 
+# LeakSanitizer crashes if the thread-local storage of a library from dlopen, such as NVRTC, happens
+# to start 16 bytes into a page. It still finds that storage, as memory that the loader allocated.
+set(test_environment PTXJIT_TEST_DRIVER=${PTXJIT_TEST_DRIVER} PTXJIT_CACHE_DISABLE=1
+                     ASAN_OPTIONS=intercept_tls_get_addr=0)
+
 # Makes a CMocka program that ctest runs from the repository root.
 function(ptxjit_add_test name)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE ptxjit_test_support ${CMOCKA_LIBRARY})
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES
-        ENVIRONMENT "PTXJIT_TEST_DRIVER=${PTXJIT_TEST_DRIVER};PTXJIT_CACHE_DISABLE=1")
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}")
     if(name IN_LIST left_out)
         set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
         set_tests_properties(${name} PROPERTIES DISABLED ON)

@@ -2,9 +2,7 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/shim-tests)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/shim-tests)
 set(CMAKE_SKIP_BUILD_RPATH ON)
-set(environment LD_LIBRARY_PATH=$<TARGET_FILE_DIR:ptxjit_test_driver_named> PTXJIT_CACHE_DISABLE=1)
-# LeakSanitizer misreads the thread-local storage of a library from dlopen, and can crash on it.
-list(APPEND environment ASAN_OPTIONS=intercept_tls_get_addr=0)
+set(environment ${test_environment} LD_LIBRARY_PATH=$<TARGET_FILE_DIR:ptxjit_test_driver_named>)
 
 file(GLOB transcript CONFIGURE_DEPENDS transcript/*.c)
 add_library(transcript_linked_objects OBJECT ${transcript})
