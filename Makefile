@@ -110,7 +110,8 @@ test-windows: | setup-windows ## The C tests for Windows, under Wine
 test-arm: | setup-arm ## The C tests for 64-bit Arm, the shim's included, under qemu
 	tests/platforms/run arm
 
-test-targets: test-windows $(EXAMPLE) | setup-arm setup-targets ## Build for musl and macOS, and the crate for all
+test-targets: test-windows build-cmake $(EXAMPLE) | setup-arm setup-targets ## Build for musl and macOS, and the crate for all
+	tests/shim/other-libcs build/cmake/libptxjit-shim.so
 	tests/platforms/run musl
 	tests/platforms/run macos
 	tests/platforms/crate

@@ -1,6 +1,7 @@
 //! Compiles the C core into the crate, and for the command, the shim that it carries.
 
 use std::path::PathBuf;
+use std::process::Command;
 use std::{env, fs, io};
 
 /// The list that CMake reads too.
@@ -101,9 +102,7 @@ fn build_watcher() -> io::Result<PathBuf> {
     let mut build = cc::Build::new().get_compiler().to_command();
     build.args(["-D_GNU_SOURCE", "-O2", "-fno-sanitize=all", "-shared", "-s"]);
     build.args(sources(&["watcher"])).args(["-ldl", "-o"]);
-    if !build.arg(&watcher).status()?.success() {
-        return Err(io::Error::other(format!("cannot build: {build:?}")));
-    }
+    run(build.arg(&watcher))?;
     Ok(watcher)
 }
 
@@ -121,7 +120,7 @@ fn build_shim() -> io::Result<()> {
         .files(sources(&["shim", "no-demangler"]))
         .compile_intermediates();
     let mut link = cc::Build::new().get_compiler().to_command();
-    link.args(["-shared", "-s", "-o"]).arg(shim).args(objects);
+    link.args(["-shared", "-s", "-o"]).arg(&shim).args(objects);
     link.arg(out.join("libptxjit.a"));
     for folder in ["DEP_ZSTD_ROOT", "DEP_LZ4_ROOT"]
         .into_iter()
@@ -131,9 +130,19 @@ fn build_shim() -> io::Result<()> {
     }
     link.args(["-l:libzstd.a", "-l:liblz4.a", "-pthread", "-ldl"]);
     link.arg("-Wl,--version-script=c/shim/exports.map");
-    link.arg("-Wl,-Bsymbolic-functions,-z,nodelete,--gc-sections,--no-undefined");
-    if !link.status()?.success() {
-        return Err(io::Error::other(format!("cannot link the shim: {link:?}")));
+    link.arg("-Wl,-e,ptxjit_helper_main,-z,now,-z,nodelete,--gc-sections,--no-undefined");
+    run(&mut link)?;
+
+    let loosen = out.join("loosen_imports");
+    let host = env::var("HOST").unwrap_or_default();
+    let mut build = cc::Build::new().target(&host).get_compiler().to_command();
+    run(build.args(sources(&["loosen"])).arg("-o").arg(&loosen))?;
+    run(Command::new(loosen).arg(shim))
+}
+
+fn run(command: &mut Command) -> io::Result<()> {
+    if !command.status()?.success() {
+        return Err(io::Error::other(format!("this failed: {command:?}")));
     }
     Ok(())
 }

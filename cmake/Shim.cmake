@@ -24,9 +24,20 @@ set_target_properties(ptxjit_shim PROPERTIES OUTPUT_NAME ptxjit-shim LINK_DEPEND
 add_dependencies(ptxjit_shim ptxjit_static)
 target_link_libraries(ptxjit_shim PRIVATE $<TARGET_FILE:ptxjit_static> ${ZSTD_STATIC_LIBRARY}
     ${LZ4_STATIC_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
-# Symbolic, so that the address of a hook is the shim's own whoever else has that name.
+# It is also the helper's program, and so has an entry point.
 target_link_options(ptxjit_shim PRIVATE
-    LINKER:--version-script=${shim_exports},-Bsymbolic-functions,-z,nodelete,--gc-sections)
+    LINKER:--version-script=${shim_exports},-e,ptxjit_helper_main,-z,now,-z,nodelete,--gc-sections)
 if(NOT PTXJIT_SANITIZE)
     target_link_options(ptxjit_shim PRIVATE LINKER:--no-undefined)
 endif()
+
+set(PTXJIT_HOST_C_COMPILER cc CACHE STRING "When cross-compiling, the building machine's compiler")
+set(host_compiler ${CMAKE_C_COMPILER})
+if(CMAKE_CROSSCOMPILING)
+    set(host_compiler ${PTXJIT_HOST_C_COMPILER})
+endif()
+list_sources(loosen_source loosen)
+set_property(TARGET ptxjit_shim APPEND PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/${loosen_source})
+add_custom_command(TARGET ptxjit_shim POST_BUILD VERBATIM WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMAND ${host_compiler} ${loosen_source} -o ${generated}/loosen_imports
+    COMMAND ${generated}/loosen_imports $<TARGET_FILE:ptxjit_shim>)

@@ -57,6 +57,8 @@ target_link_libraries(ptxjit_test_support PUBLIC ptxjit_static Threads::Threads 
 # to start 16 bytes into a page. It still finds that storage, as memory that the loader allocated.
 set(test_environment PTXJIT_TEST_DRIVER=${PTXJIT_TEST_DRIVER} PTXJIT_CACHE_DISABLE=1
                      ASAN_OPTIONS=intercept_tls_get_addr=0)
+# Some tests call exit() from a signal handler on purpose.
+list(APPEND test_environment TSAN_OPTIONS=report_signal_unsafe=0)
 
 # Makes a CMocka program that ctest runs from the repository root.
 function(ptxjit_add_test name)

@@ -64,6 +64,11 @@ static void name_key(cache_key *self, entry_format format, uint64_t hash) {
     (void)snprintf(self->name, sizeof self->name, "%016" PRIx64 NAME_MARK "%d", hash, format);
 }
 
+static void name_unit(cache_key *self, span text, uint64_t text_hash) {
+    self->text = text;
+    name_key(self, UNIT_FORMAT, mix(text_hash, ptxjit_cache_hash(span_of(self->flags))));
+}
+
 void ptxjit_cache_key_make(cache_key *self, span text, uint64_t text_hash, ptxjit_arch arch,
                            const jit_settings *jit) {
     char *end = stpcpy(stpcpy(self->flags, "--gpu-name="), ARCH_NAME(arch));
@@ -74,8 +79,12 @@ void ptxjit_cache_key_make(cache_key *self, span text, uint64_t text_hash, ptxji
             ptxjit_ptxas_flag_write(jit, option, flag))
             end = stpcpy(stpcpy(end, " "), flag);
     }
-    self->text = text;
-    name_key(self, UNIT_FORMAT, mix(text_hash, ptxjit_cache_hash(span_of(self->flags))));
+    name_unit(self, text, text_hash);
+}
+
+void ptxjit_cache_key_of_flags(cache_key *self, span text, const char *flags) {
+    (void)snprintf(self->flags, sizeof self->flags, "%s", flags);
+    name_unit(self, text, ptxjit_cache_hash(text));
 }
 
 void ptxjit_cache_key_of_digest(cache_key *self, const digest *inputs) {

@@ -7,7 +7,9 @@
 
 enum {
     ENTRY_NAME_SIZE = 48,
-    KEY_FLAGS_SIZE = 640
+    KEY_FLAGS_SIZE = 640,
+    /* After this in a key's flags stands the one compiler whose code it is for. */
+    KEY_COMPILER_MARK = '#'
 };
 
 typedef enum entry_format {
@@ -45,6 +47,7 @@ uint64_t ptxjit_cache_hash(span bytes);
 /* `text_hash` is that of `text`, which several keys may share. */
 void ptxjit_cache_key_make(cache_key *self, span text, uint64_t text_hash, ptxjit_arch arch,
                            const jit_settings *jit);
+void ptxjit_cache_key_of_flags(cache_key *self, span text, const char *flags);
 /* It borrows the digest. */
 void ptxjit_cache_key_of_digest(cache_key *self, const digest *inputs);
 /* Entries of every format version are ours. */

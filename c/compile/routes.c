@@ -5,6 +5,10 @@
 
 #include <stdio.h>
 
+enum {
+    CUDA_ERROR_FROM_THE_SYSTEM = 304
+};
+
 static span first_line(const ptxjit_error *failure) {
     const char *message = ptxjit_error_message(failure);
     return (span){message, strcspn(message, "\n")};
@@ -86,15 +90,33 @@ static bool from_cache(unit_route *self, ptxjit_error **failure) {
     return false;
 }
 
+static bool hand_over_drivers_own(unit_route *self, compiler *maker) {
+    self->is_drivers_own = true;
+    self->is_drivers_own = maker && make_cubin(self, maker, NULL) == PTXJIT_STATUS_OK &&
+                           hand_over_cubin(self, NULL) == PTXJIT_STATUS_OK;
+    self->origin = PTXJIT_ORIGIN_DISK_CACHE;
+    return self->is_drivers_own;
+}
+
+static bool from_helper(unit_route *self, ptxjit_error **failure) {
+    (void)failure;
+    return hand_over_drivers_own(self, self->tools.from_helper);
+}
+
 /* The limit is not asked for first: that would load the compiler, which the driver's cache spares.
  */
 static bool through_driver(unit_route *self, ptxjit_error **failure) {
     if (!self->hand_to_driver || is_too_new(self))
         return false;
     self->origin = PTXJIT_ORIGIN_DRIVER;
-    return hand_over_as_stored(self, PTXJIT_INPUT_TYPE_PTX, self->unit->text, failure) ==
-               PTXJIT_STATUS_OK ||
-           !is_too_new(self);
+    if (hand_over_as_stored(self, PTXJIT_INPUT_TYPE_PTX, self->unit->text, failure) ==
+        PTXJIT_STATUS_OK)
+        return true;
+    /* The program may have given up the right to open files since it loaded the module. */
+    if (ptxjit_error_detail(*failure)->cuda_result == CUDA_ERROR_FROM_THE_SYSTEM &&
+        hand_over_drivers_own(self, self->tools.without_files))
+        note_and_go_on(self, "the driver's compiler was called directly", failure);
+    return !is_too_new(self);
 }
 
 /* Whether going on to a lower version could only hide this failure. */
@@ -194,8 +216,8 @@ static bool fail_as_too_new(unit_route *self, ptxjit_error **failure) {
 
 ptxjit_status ptxjit_route_unit(unit_route *self, ptxjit_error **error) {
     static bool (*const routes[])(unit_route *, ptxjit_error **) = {
-        from_cache,         through_driver, through_ptxas,
-        with_lower_version, from_source,    fail_as_too_new};
+        from_cache,         from_helper, through_driver, through_ptxas,
+        with_lower_version, from_source, fail_as_too_new};
     if (!self->code->source) {
         const text_buffer *cubin = &self->code->binary.contents;
         self->origin = PTXJIT_ORIGIN_CUBIN;

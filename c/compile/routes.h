@@ -11,6 +11,11 @@
 typedef struct toolchain {
     /* It gives only what is stored already, and else fails with NOT_FOUND. */
     compiler *cache;
+    /* The driver's own compiler: what it has made elsewhere, and itself, without the driver's
+     * cache.
+     */
+    compiler *from_helper;
+    compiler *without_files;
     compiler *ptxas;
     const char *why_no_ptxas;
     /* For PTX that was made of CUDA C++: it gives a cubin of the whole source, whatever the unit.
@@ -39,6 +44,8 @@ struct unit_route {
 
     /* The route being tried, and in the end the one that was taken. */
     ptxjit_origin origin;
+    /* The cubin is one that the driver cannot refuse. */
+    bool is_drivers_own;
     uint32_t lowered_version;
     ptxjit_error *lowering_failure;
     artifact made;

@@ -121,7 +121,7 @@ static ptxjit_status run_either(job_run *self, ptxjit_error **error) {
         TRY(ptxjit_build_find_nvcc(build, error));
         /* NVRTC may take seconds to reach a launch, so nvcc does not wait for it. */
         if (build->nvcc && !first->failure && strstr(build->source->text, "<<<"))
-            ptxjit_pool_run(2, 2, run_one_of_both, self);
+            ptxjit_pool_run_compiles(2, 2, run_one_of_both, self);
         else if (build->toolkit && (!first->failure || !build->nvcc))
             ptxjit_attempt_compile(first);
     }

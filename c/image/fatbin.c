@@ -1,5 +1,7 @@
 #include "image/fatbin.h"
 
+#include "image/elf_format.h"
+
 enum {
     FORMAT_VERSION = 1,
     ALIGNMENT = 8,
@@ -277,4 +279,29 @@ bool ptxjit_fatbin_wrap(text_buffer *out, span entry, span contents) {
     text_append(out, contents);
     text_append(out, (span){zeros, padding});
     return !out->failed;
+}
+
+void ptxjit_fatbin_with_cubin(text_buffer *out, const ptxjit_image *ptx, uint32_t arch,
+                              span cubin) {
+    static const char zeros[ALIGNMENT] = {0};
+    fatbin_header old;
+    entry_header like;
+    memcpy(&old, ptx->bundle->bytes.data, sizeof old);
+    memcpy(&like, ptx->entry.data, sizeof like);
+    span others = {ptx->bundle->bytes.data + old.header_size, old.entries_size};
+    size_t padding = -cubin.size % ALIGNMENT;
+    entry_header added = {.kind = KIND_CUBIN,
+                          .version = like.version,
+                          .header_size = sizeof added,
+                          .padded_size = cubin.size + padding,
+                          .major = 1,
+                          .minor = (uint8_t)cubin.data[EI_ABIVERSION],
+                          .arch = arch,
+                          .flags = like.flags & ~(uint64_t)(FLAG_LZ4 | FLAG_ZSTD)};
+    start_fatbin(out, sizeof added + added.padded_size + others.size);
+    text_append(out, (span){(const char *)&added, sizeof added});
+    text_append(out, cubin);
+    text_append(out, (span){zeros, padding});
+    text_append(out, others);
+    text_append(out, (span){zeros, -others.size % ALIGNMENT});
 }

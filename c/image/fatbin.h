@@ -18,6 +18,8 @@ ptxjit_status ptxjit_fatbins_read(ptxjit_bundle *bundle, span bytes, const char 
 bool ptxjit_fatbin_wrap(text_buffer *out, span entry, span contents);
 /* The same for an image as it is stored, which must not be one of a group. */
 bool ptxjit_fatbin_wrap_stored(text_buffer *out, const ptxjit_image *image);
+/* Appends the fatbin that a PTX image lies in, with a cubin of that PTX for `arch` added. */
+void ptxjit_fatbin_with_cubin(text_buffer *out, const ptxjit_image *ptx, uint32_t arch, span cubin);
 /* The options in the header of an image of any kind. Empty if it has none. */
 span ptxjit_fatbin_stored_options(const ptxjit_image *image);
 

@@ -5,6 +5,9 @@
 enum {
     /* Most programs want a few kernels of each module, and must not pay for the rest. */
     COLD_UNITS_BEFORE = 8,
+    /* But a module this small is usually wanted whole, and is over in one round of the cores. */
+    FEW_UNITS = 16,
+    FEW_BYTES = 1 << 20,
     MOST_THREADS = 16,
     /* The compiler's memory follows a unit's size, and so does the wait for it at exit. */
     LARGEST_UNIT = 1 << 20,
@@ -27,9 +30,11 @@ void ptxjit_ahead_finish_job(code_library *self) {
 static bool list_units(const code_library *self, uint32_t last, index_list *numbers) {
     const partition *units = program_units(&self->code);
     size_t count = ptxjit_partition_kernel_units(units), total = 0;
-    for (size_t step = 1; step < count; step++) {
+    for (size_t step = 1; step < count + (last >= count); step++) {
         uint32_t number = (uint32_t)((last + step) % count);
         size_t size = 0;
+        if (self->slots[number].given)
+            continue;
         if (!ptxjit_unit_measure(units, number, &size))
             return false;
         if (size > LARGEST_UNIT || total + size > MOST_BYTES)
@@ -61,12 +66,32 @@ static bool start(code_library *self, cu_context context, uint32_t last, uint32_
     return started;
 }
 
+static unsigned cold_units_before(const code_library *self) {
+    const partition *units = program_units(&self->code);
+    return units->units.count <= FEW_UNITS && units->module->text.size <= FEW_BYTES
+               ? 1
+               : COLD_UNITS_BEFORE;
+}
+
+static void hand_to_host(code_library *self, uint32_t last) {
+    index_list numbers = {0};
+    if (list_units(self, last, &numbers))
+        self->host.compile_ahead(self->host.data, &numbers);
+    free(numbers.items);
+}
+
 void ptxjit_ahead_consider(code_library *self, cu_context context, const loaded_unit *asked) {
     const ptxjit_options *options = self->code.options;
     if (!options->compile_ahead || options->mode != PTXJIT_LOAD_MODE_LAZY || asked->failure ||
-        !unit_was_compiled(asked) || ++self->ahead.cold_units < COLD_UNITS_BEFORE)
+        !unit_was_compiled(asked) || unit_count_of(self) == 1 ||
+        ++self->ahead.cold_units < cold_units_before(self))
         return;
     uint32_t threads = self->ahead.claimed ? 0 : thread_count(self);
+    if (threads && self->host.compile_ahead) {
+        if (!atomic_exchange(&self->ahead.claimed, true))
+            hand_to_host(self, asked->numbers.items[0]);
+        return;
+    }
     if (!threads || !atomic_compare_exchange_strong(&busy_library, &(code_library *){NULL}, self))
         return;
     if (atomic_exchange(&self->ahead.claimed, true) ||

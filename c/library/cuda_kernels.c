@@ -284,7 +284,7 @@ ptxjit_status ptxjit_cuda_library_instantiate(cuda_library *self, const char *co
     if (status == PTXJIT_STATUS_OK) {
         uint32_t threads = thread_limit(self->build->options);
         all.wants_pch = all.kernels.count == 1 || threads == 1;
-        ptxjit_pool_run(threads, all.kernels.count, prepare_kernel, &all);
+        ptxjit_pool_run_compiles(threads, all.kernels.count, prepare_kernel, &all);
         status = settle_all(&all, error);
     }
     for (size_t i = 0; i < all.kernels.count; i++) {

@@ -85,15 +85,16 @@ static void load_as_one(const eager_load *self, const index_list *numbers) {
     for (size_t i = 0; i < numbers->count; i++)
         library->slots[numbers->items[i]].unit = unit;
     mutex_unlock(&library->lock);
-    tell_observer(library, unit, FOR_NOW);
+    tell_host(library, unit);
 }
 
 static ptxjit_status put_on_gpu(const eager_load *self, uint32_t number, ptxjit_error **error) {
     code_library *library = self->library;
     const loaded_unit *unit = NULL;
     TRY(ptxjit_library_unit(library, self->context, number, &unit, error));
-    bool wanted = self->context && unit->numbers.items[0] == number;
-    for (size_t i = 0; wanted && i < unit->kernels.count; i++) {
+    for (size_t i = 0; self->context && i < unit->kernels.count; i++) {
+        if (unit_of_kernel(program_units(&library->code), unit->kernels.items[i]) != number)
+            continue;
         const char *symbol = program_kernel(&library->code, unit->kernels.items[i])->name;
         library_kernel kernel;
         TRY(ptxjit_library_find_kernel(library, self->context, symbol, &kernel, error));
@@ -165,10 +166,11 @@ static ptxjit_status load_all(eager_load *self, ptxjit_error **error) {
         return fail_memory(error);
     if (unit_count_of(library) > 1) {
         ptxjit_open_driver_compiler(self->context);
-        ptxjit_pool_run(library->code.options->worker_threads, self->batches.count, run_batch,
-                        self);
+        ptxjit_pool_run_compiles(library->code.options->worker_threads, self->batches.count,
+                                 run_batch, self);
     }
-    TRY(report_failures(library, error));
+    if (!library->whole)
+        TRY(report_failures(library, error));
     /* This meets again whatever other trouble a worker had. */
     for (uint32_t number = 0; number < unit_count_of(library); number++)
         if (!self->done[number])

@@ -2,7 +2,6 @@
 #include "library/library.h"
 
 #include "library/open_compiler.h"
-#include "os/exit.h"
 
 /* Fills a slot that this thread has claimed, or confirms what a prefetch left in it. */
 static ptxjit_status fill_slot(code_library *self, cu_context context, uint32_t number,
@@ -15,7 +14,7 @@ static ptxjit_status fill_slot(code_library *self, cu_context context, uint32_t 
         unit_request request = request_for(self, context, (unit_numbers){&number, 1}, need);
         status = ptxjit_unit_load(&request, &unit, error);
         if (unit)
-            tell_observer(self, unit, need);
+            tell_host(self, unit);
         if (unit && need == FOR_NOW)
             ptxjit_ahead_consider(self, context, unit);
     }
@@ -30,26 +29,32 @@ static ptxjit_status fill_slot(code_library *self, cu_context context, uint32_t 
 }
 
 /* Waits for the slot. Gives its unit if that will do, and else claims the slot and gives NULL. */
-static const loaded_unit *take_or_claim(code_library *self, uint32_t number, unit_need need) {
+static const loaded_unit *take_or_claim(code_library *self, uint32_t number) {
     unit_slot *slot = &self->slots[number];
     mutex_lock(&self->lock);
     while (slot->compiling)
         condition_wait(&self->compiled, &self->lock);
-    slot->compiling = !slot->unit || (need == FOR_NOW && slot->unit->unconfirmed);
+    slot->compiling = !slot->unit || slot->unit->unconfirmed;
     const loaded_unit *unit = slot->compiling ? NULL : slot->unit;
     mutex_unlock(&self->lock);
     return unit;
 }
 
-ptxjit_status ptxjit_library_unit(code_library *self, cu_context context, uint32_t number,
-                                  const loaded_unit **out, ptxjit_error **error) {
-    while (!(*out = take_or_claim(self, number, FOR_NOW)))
+ptxjit_status ptxjit_library_own_unit(code_library *self, cu_context context, uint32_t number,
+                                      const loaded_unit **out, ptxjit_error **error) {
+    while (!(*out = take_or_claim(self, number)))
         TRY(fill_slot(self, context, number, FOR_NOW, error));
     return (*out)->failure ? never_ok(ptxjit_fail_again(error, (*out)->failure)) : PTXJIT_STATUS_OK;
 }
 
+/* It never waits for another thread's compile, from which a signal handler may be exiting. */
 void ptxjit_library_prepare_unit(code_library *self, cu_context context, uint32_t number) {
-    if (!take_or_claim(self, number, FOR_LATER))
+    unit_slot *slot = &self->slots[number];
+    mutex_lock(&self->lock);
+    bool is_ours = !slot->compiling && !slot->unit && !self->whole;
+    slot->compiling |= is_ours;
+    mutex_unlock(&self->lock);
+    if (is_ours)
         fill_slot(self, context, number, FOR_LATER, NULL);
 }
 
@@ -68,10 +73,8 @@ ptxjit_status ptxjit_library_prefetch_units(code_library *self, cu_context conte
                                             const index_list *numbers, ptxjit_error **error) {
     for (size_t i = 0; i < numbers->count; i++)
         self->slots[numbers->items[i]].prefetch_context = context;
-    if (numbers->count) {
+    if (numbers->count)
         ptxjit_open_driver_compiler(context);
-        ptxjit_exit_watch_this_thread();
-    }
     if (!ptxjit_queue_submit(&self->prefetches, numbers))
         return FAIL(error, PTXJIT_STATUS_OUT_OF_MEMORY,
                     "cannot start a thread to prefetch kernels");
@@ -108,6 +111,7 @@ ptxjit_status ptxjit_library_new(program *code, text_buffer *selection, code_lib
         return fail_memory(error);
     *self = (code_library){.code = *code,
                            .selection = ptxjit_text_take(selection),
+                           .whole_lock = OS_MUTEX_INIT,
                            .lock = OS_MUTEX_INIT,
                            .compiled = OS_CONDITION_INIT};
     *code = (program){0};
@@ -132,6 +136,7 @@ void ptxjit_library_free(code_library *self, cu_context context) {
     /* Backwards, since a unit belongs to the first of the slots that point to it. */
     for (size_t number = self->slots ? unit_count_of(self) : 0; number--;)
         ptxjit_unit_free(context, unit_owned_at(self, number));
+    ptxjit_unit_free(context, self->whole);
     free(self->slots);
     free((void *)self->kernels);
     ptxjit_load_tools_free(&self->tools);

@@ -16,6 +16,8 @@ typedef struct unit_slot {
     /* Never changes once it is set and confirmed. */
     loaded_unit *unit;
     bool compiling;
+    /* What serves it, for good, once it has been asked for: `unit`, or the whole module. */
+    const loaded_unit *_Atomic given;
     /* That of the latest prefetch. Whoever asked for it keeps it alive until prefetching stops. */
     _Atomic cu_context prefetch_context;
 } unit_slot;
@@ -28,11 +30,17 @@ typedef struct compile_ahead {
     atomic_size_t jobs_left;
 } compile_ahead;
 
-/* Told of each unit that was loaded or failed, on the thread that did it. */
-typedef struct unit_observer {
-    void (*tell)(void *data, const loaded_unit *unit, unit_need need);
+/* What the shim adds to a library. Each call may be NULL, and comes on the thread that compiled. */
+typedef struct library_host {
+    /* A unit was loaded, or failed. */
+    void (*tell_unit)(void *data, const loaded_unit *unit);
+    void (*tell_fallback)(void *data, const loaded_unit *whole, const char *reason);
+    /* Takes the place of the threads that would compile these units ahead. */
+    void (*compile_ahead)(void *data, const index_list *numbers);
     void *data;
-} unit_observer;
+    /* Its program takes any failure of a lookup for final. */
+    bool cannot_retry;
+} library_host;
 
 typedef struct code_library {
     program code;
@@ -42,7 +50,12 @@ typedef struct code_library {
     double outline_ms;
     work_queue prefetches;
     compile_ahead ahead;
-    unit_observer observer;
+    library_host host;
+
+    /* The module in one piece, once a unit has been in trouble. */
+    loaded_unit *_Atomic whole;
+    bool refuses_whole;
+    os_mutex whole_lock;
 
     os_mutex lock;
     os_condition compiled;
@@ -65,6 +78,19 @@ ptxjit_status ptxjit_library_open(const device_view *device, input_request input
                                   const ptxjit_options *options, code_library **out,
                                   ptxjit_error **error);
 
+/* Two chances to refuse a load. The first may also change the options, and the choice's rules. */
+typedef struct load_review {
+    ptxjit_status (*of_choice)(void *data, ptxjit_bundle *bundle, image_choice *choice,
+                               ptxjit_error **error);
+    /* Before anything is compiled. */
+    ptxjit_status (*of_library)(void *data, code_library *library, ptxjit_error **error);
+    void *data;
+} load_review;
+
+ptxjit_status ptxjit_library_open_reviewed(const device_view *device, input_request input,
+                                           const ptxjit_options *options, const load_review *review,
+                                           code_library **out, ptxjit_error **error);
+
 /* The same for PTX from NVRTC, which it borrows, once the options have been checked. */
 ptxjit_status ptxjit_library_open_compiled(const device_view *device, span ptx,
                                            const ptxjit_options *options, compiler *from_source,
@@ -81,15 +107,22 @@ void ptxjit_library_stop_prefetching(code_library *self);
 /* After prefetching has been stopped. Takes NULL. */
 void ptxjit_library_free(code_library *self, cu_context context);
 /* A unit that compiled, compiling it here unless another thread already is. */
-ptxjit_status ptxjit_library_unit(code_library *self, cu_context context, uint32_t number,
-                                  const loaded_unit **out, ptxjit_error **error);
-/* Compiles a unit for later, unless another thread has. Trouble is left for its first user. */
+ptxjit_status ptxjit_library_own_unit(code_library *self, cu_context context, uint32_t number,
+                                      const loaded_unit **out, ptxjit_error **error);
+/* Compiles a unit for later, unless another thread has begun to. Trouble is left for its first
+ * user. */
 void ptxjit_library_prepare_unit(code_library *self, cu_context context, uint32_t number);
 /* Whether the disk cache has a file for a unit. */
 bool ptxjit_library_is_cached(const code_library *library, uint32_t number);
 /* Starts compiling units in the background. */
 ptxjit_status ptxjit_library_prefetch_units(code_library *self, cu_context context,
                                             const index_list *numbers, ptxjit_error **error);
+
+/* fallback.c. What serves a unit. If neither it nor the whole module compiles, the error is its. */
+ptxjit_status ptxjit_library_unit(code_library *self, cu_context context, uint32_t number,
+                                  const loaded_unit **out, ptxjit_error **error);
+/* Has the whole module serve every unit that has not been asked for. NULL if it cannot. */
+const loaded_unit *ptxjit_library_whole(code_library *self, cu_context context, const char *reason);
 
 /* kernels.c. Finding a kernel never waits for running ones, but putting it on the GPU does. */
 ptxjit_status ptxjit_library_find_kernel(code_library *self, cu_context context, const char *name,
@@ -125,10 +158,9 @@ static inline loaded_unit *unit_owned_at(const code_library *self, size_t number
     return unit && unit->numbers.items[0] == number ? unit : NULL;
 }
 
-static inline void tell_observer(const code_library *self, const loaded_unit *unit,
-                                 unit_need need) {
-    if (self->observer.tell)
-        self->observer.tell(self->observer.data, unit, need);
+static inline void tell_host(const code_library *self, const loaded_unit *unit) {
+    if (self->host.tell_unit)
+        self->host.tell_unit(self->host.data, unit);
 }
 
 static inline unit_request request_for(const code_library *self, cu_context context,

@@ -11,6 +11,8 @@ typedef struct load_request {
     const ptxjit_options *options;
     double start_ms;
     compiler *from_source;
+    /* Or NULL. */
+    const load_review *review;
 } load_request;
 
 ptxjit_status ptxjit_library_check_options(const device_view *device, const ptxjit_options *options,
@@ -40,7 +42,11 @@ static ptxjit_status load_program(const load_request *self, program *code, text_
     TRY(ptxjit_library_new(code, selection, &library, error));
     library->tools.chain.from_source = self->from_source;
     library->outline_ms = ptxjit_clock_ms() - self->start_ms;
-    ptxjit_status status = compile_at_load(library, self->device->context, error);
+    ptxjit_status status = self->review
+                               ? self->review->of_library(self->review->data, library, error)
+                               : PTXJIT_STATUS_OK;
+    if (status == PTXJIT_STATUS_OK)
+        status = compile_at_load(library, self->device->context, error);
     if (status == PTXJIT_STATUS_OK)
         *out = library;
     else
@@ -113,8 +119,12 @@ static ptxjit_status load_bundle(const load_request *self, input_request input, 
     if (status == PTXJIT_STATUS_OK)
         status = ptxjit_choose_image(&choice, bundle, fatbin, FOR_LOADING, self->device->arch,
                                      self->options, error);
+    if (status == PTXJIT_STATUS_OK && self->review)
+        status = self->review->of_choice(self->review->data, bundle, &choice, error);
+    /* A review has approved of one image, and of no other. */
     if (status == PTXJIT_STATUS_OK)
-        status = load_best(self, &choice, out, error);
+        status = self->review ? load_chosen(self, &choice, out, error)
+                              : load_best(self, &choice, out, error);
     ptxjit_choice_free(&choice);
     ptxjit_bundle_free(bundle);
     return status;
@@ -142,7 +152,14 @@ static ptxjit_status load_text(const load_request *self, const input_request *in
 ptxjit_status ptxjit_library_open(const device_view *device, input_request input,
                                   const ptxjit_options *options, code_library **out,
                                   ptxjit_error **error) {
-    load_request self = {device, ptxjit_options_or_default(options), ptxjit_clock_ms(), NULL};
+    return ptxjit_library_open_reviewed(device, input, options, NULL, out, error);
+}
+
+ptxjit_status ptxjit_library_open_reviewed(const device_view *device, input_request input,
+                                           const ptxjit_options *options, const load_review *review,
+                                           code_library **out, ptxjit_error **error) {
+    load_request self = {device, ptxjit_options_or_default(options), ptxjit_clock_ms(), NULL,
+                         review};
     TRY(ptxjit_library_check_options(device, self.options, error));
     input.name = self.options->name;
     TRY(ptxjit_request_read(&input, error));
@@ -152,14 +169,14 @@ ptxjit_status ptxjit_library_open(const device_view *device, input_request input
         free(input.owned);
         return status;
     }
-    return type == PTXJIT_INPUT_TYPE_PTX ? load_text(&self, &input, out, error)
-                                         : load_bundle(&self, input, out, error);
+    return type == PTXJIT_INPUT_TYPE_PTX && !review ? load_text(&self, &input, out, error)
+                                                    : load_bundle(&self, input, out, error);
 }
 
 ptxjit_status ptxjit_library_open_compiled(const device_view *device, span ptx,
                                            const ptxjit_options *options, compiler *from_source,
                                            code_library **out, ptxjit_error **error) {
-    load_request self = {device, options, ptxjit_clock_ms(), from_source};
+    load_request self = {device, options, ptxjit_clock_ms(), from_source, NULL};
     input_request input = {
         .name = options->name, .data = ptx.data, .size = ptx.size, .borrowed = true};
     return load_text(&self, &input, out, error);

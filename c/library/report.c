@@ -77,7 +77,7 @@ static void copy_mode(ptxjit_report *self, const code_library *library) {
 static void copy_units(ptxjit_report *self, const report_request *request) {
     size_t most = 0;
     for (size_t i = 0; i < request->library_count; i++)
-        most += unit_count_of(request->libraries[i]);
+        most += unit_count_of(request->libraries[i]) + 1;
     self->units = ptxjit_arena_alloc(&self->memory, most, sizeof *self->units);
     self->out_of_memory |= !self->units;
     for (size_t i = 0; self->units && i < request->library_count; i++) {
@@ -88,6 +88,8 @@ static void copy_units(ptxjit_report *self, const report_request *request) {
             if (unit_owned_at(library, number))
                 add_unit(self, &library->code, library->slots[number].unit);
         mutex_unlock(&library->lock);
+        if (library->whole)
+            add_unit(self, &library->code, library->whole);
     }
 }
 

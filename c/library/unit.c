@@ -23,7 +23,7 @@ typedef struct unit_loader {
  * Loading a library reports no compile error. Asking it for something does, though without a
  * context only a kernel can be asked for.
  */
-static cu_result load_library(const unit_loader *self, const char *bytes, bool is_cubin,
+static cu_result load_library(const unit_loader *self, const char *bytes, bool is_foreign_cubin,
                               bool has_context) {
     driver_options *options = self->unit->options;
     cu_library library = NULL;
@@ -37,14 +37,14 @@ static cu_result load_library(const unit_loader *self, const char *bytes, bool i
     else if (has_context)
         result = ptxjit_cuda.library_module(&(cu_module){NULL}, library);
     /* A cubin may be refused only now, while there is still another way to try. */
-    if (result == CU_OK && kernel && is_cubin && self->need == FOR_NOW && has_context)
+    if (result == CU_OK && kernel && is_foreign_cubin && self->need == FOR_NOW && has_context)
         result = ptxjit_cuda.kernel_function(&(cu_function){NULL}, kernel);
     if (result != CU_OK) {
         ptxjit_cuda.library_unload(library);
         return result;
     }
     self->unit->library = library;
-    self->unit->unconfirmed = is_cubin && self->need == FOR_LATER ? kernel : NULL;
+    self->unit->unconfirmed = is_foreign_cubin && self->need == FOR_LATER ? kernel : NULL;
     return CU_OK;
 }
 
@@ -93,8 +93,9 @@ static ptxjit_status load_in_driver(unit_route *route, ptxjit_input_type type, s
         return fail_memory(error);
 
     cu_result result = CU_OK;
-    IN_RELAXED_SCOPE(loader->context, result,
-                     load_library(loader, bytes.data, !compiles, scope.has_context));
+    IN_RELAXED_SCOPE(
+        loader->context, result,
+        load_library(loader, bytes.data, !compiles && !route->is_drivers_own, scope.has_context));
     self->wall_time_ms = ptxjit_driver_wall_time_ms(self->options);
     self->threads_per_block = ptxjit_driver_threads_per_block(self->options);
     compiled_unit compiled = {code->source, route->unit, DRIVER_INPUT_NAME};

@@ -4,5 +4,7 @@
 
 /* Milliseconds on a clock that never goes back. */
 double ptxjit_clock_ms(void);
+/* A signal may cut it short. Not on Windows. */
+void ptxjit_sleep_ms(unsigned ms);
 
 #endif

@@ -14,6 +14,8 @@ typedef struct work_queue {
     job_runner run;
     void *owner;
     uint32_t limit;
+    /* Its jobs may be inside a compiler of NVIDIA's, and so go through os/worker_gate.h. */
+    bool is_gated;
 
     os_mutex lock;
     os_condition idle;
@@ -32,7 +34,12 @@ typedef struct work_queue {
 /* Runs jobs 0 to `count` - 1 on this thread and as many others as can be had, and waits for them.
  */
 void ptxjit_pool_run(uint32_t limit, size_t count, job_runner run, void *owner);
+/* The same for jobs that compile in this process. */
+void ptxjit_pool_run_compiles(uint32_t limit, size_t count, job_runner run, void *owner);
+/* The same for job 0 alone, on another thread if one can be had. */
+void ptxjit_pool_run_on_deep_stack(job_runner run, void *owner);
 
+/* A queue's jobs count as compiles. */
 void ptxjit_queue_init(work_queue *self, uint32_t limit, job_runner run, void *owner);
 /* Starts all of the jobs in the background, or none if there is no memory or no thread for them. */
 bool ptxjit_queue_submit(work_queue *self, const index_list *jobs);

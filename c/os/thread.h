@@ -22,10 +22,12 @@ typedef uintptr_t os_thread;
     { NULL }
 
 #define mutex_lock ptxjit_mutex_lock
+#define mutex_try_lock ptxjit_mutex_try_lock
 #define mutex_unlock ptxjit_mutex_unlock
 #define condition_wait ptxjit_condition_wait
 #define condition_wake_all ptxjit_condition_wake_all
 void mutex_lock(os_mutex *mutex);
+bool mutex_try_lock(os_mutex *mutex);
 void mutex_unlock(os_mutex *mutex);
 void condition_wait(os_condition *condition, os_mutex *mutex);
 void condition_wake_all(os_condition *condition);
@@ -42,6 +44,10 @@ typedef pthread_t os_thread;
 
 static inline void mutex_lock(os_mutex *mutex) {
     pthread_mutex_lock(mutex);
+}
+
+static inline bool mutex_try_lock(os_mutex *mutex) {
+    return pthread_mutex_trylock(mutex) == 0;
 }
 
 static inline void mutex_unlock(os_mutex *mutex) {

@@ -2,6 +2,7 @@
 #include "runtime/module.h"
 
 #include "library/cuda_library.h"
+#include "os/exit.h"
 
 static device_view device_of(const ptxjit_context *context) {
     return (device_view){context->raw, context->arch, context->device_name};
@@ -113,6 +114,7 @@ ptxjit_status ptxjit_module_prefetch(ptxjit_module *module, const char *const *k
     if (count)
         REQUIRE(kernels);
     TRY(ptxjit_refuse_forked("use a module", error));
+    ptxjit_exit_watch_this_thread();
     return module->code->calls->prefetch(module->code, kernels, count, error);
 }
 

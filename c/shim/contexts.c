@@ -48,10 +48,31 @@ ptxjit_status ptxjit_find_load_device(bool for_library, device_view *out, ptxjit
     return find_arch(device, &out->arch, error);
 }
 
-cu_result ptxjit_hook_context_destroy(cu_context context) {
+static cu_result destroy_by(cu_result (*next)(cu_context), cu_context context) {
     uint64_t before = ptxjit_handles_now();
-    cu_result result = ptxjit_next.context_destroy(context);
+    cu_result result = next(context);
     if (result == CU_OK)
+        ptxjit_handles_forget_context(context, before);
+    return result;
+}
+
+cu_result ptxjit_hook_context_destroy(cu_context context) {
+    return destroy_by(ptxjit_next.context_destroy, context);
+}
+
+cu_result ptxjit_hook_context_destroy_v1(cu_context context) {
+    return destroy_by(ptxjit_next.context_destroy_v1, context);
+}
+
+/* It ends a context only with its last user, and that shows in it no longer being current. */
+cu_result ptxjit_hook_context_detach(cu_context context) {
+    uint64_t before = ptxjit_handles_now();
+    cu_context was_current = NULL, current = context;
+    if (before)
+        ptxjit_cuda.context_current(&was_current);
+    cu_result result = ptxjit_next.context_detach(context);
+    if (result == CU_OK && before && was_current == context &&
+        ptxjit_cuda.context_current(&current) == CU_OK && current != context)
         ptxjit_handles_forget_context(context, before);
     return result;
 }
@@ -87,20 +108,36 @@ static cu_context active_primary(int device) {
     return primary;
 }
 
-cu_result ptxjit_hook_primary_release(int device) {
+static cu_result release_by(cu_result (*next)(int), int device) {
     uint64_t before = ptxjit_handles_now();
     cu_context primary = active_primary(device);
-    cu_result result = ptxjit_next.primary_release(device);
+    cu_result result = next(device);
     if (result == CU_OK && primary && !primary_is_active(device, true))
         ptxjit_handles_forget_context(primary, before);
     return result;
 }
 
-cu_result ptxjit_hook_primary_reset(int device) {
+static cu_result reset_by(cu_result (*next)(int), int device) {
     uint64_t before = ptxjit_handles_now();
     cu_context primary = active_primary(device);
-    cu_result result = ptxjit_next.primary_reset(device);
+    cu_result result = next(device);
     if (result == CU_OK)
         ptxjit_handles_forget_context(primary, before);
     return result;
+}
+
+cu_result ptxjit_hook_primary_release(int device) {
+    return release_by(ptxjit_next.primary_release, device);
+}
+
+cu_result ptxjit_hook_primary_release_v1(int device) {
+    return release_by(ptxjit_next.primary_release_v1, device);
+}
+
+cu_result ptxjit_hook_primary_reset(int device) {
+    return reset_by(ptxjit_next.primary_reset, device);
+}
+
+cu_result ptxjit_hook_primary_reset_v1(int device) {
+    return reset_by(ptxjit_next.primary_reset_v1, device);
 }

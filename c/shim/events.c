@@ -6,6 +6,7 @@
 #include "os/linux/host.h"
 #include "shim/json.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 enum {
@@ -20,7 +21,10 @@ typedef struct event {
 
 void ptxjit_log_open(load_log *self, const shim_settings *settings, const char *call) {
     static atomic_uint loads;
-    *self = (load_log){.level = settings->log_level, .number = ++loads, .call = call};
+    *self = (load_log){.level = settings->log_level,
+                       .report_pipe = settings->report_pipe,
+                       .number = call ? ++loads : 0,
+                       .call = call};
     if (settings->report)
         self->report = ptxjit_file_absolute_path(settings->report);
 }
@@ -43,9 +47,12 @@ static event begin(const load_log *log, const char *kind) {
     ptxjit_json_number(&self.json, "ptxjit_report", REPORT_FORMAT);
     ptxjit_json_text(&self.json, "event", kind);
     ptxjit_json_number(&self.json, "pid", (uint64_t)ptxjit_process_id());
-    ptxjit_json_number(&self.json, "load", log->number);
-    ptxjit_text_printf(&self.words, "ptxjit: process %d, load %u: ", ptxjit_process_id(),
-                       log->number);
+    ptxjit_text_printf(&self.words, "ptxjit: process %d", ptxjit_process_id());
+    if (log->number) {
+        ptxjit_json_number(&self.json, "load", log->number);
+        ptxjit_text_printf(&self.words, ", load %u", log->number);
+    }
+    text_puts(&self.words, ": ");
     return self;
 }
 
@@ -77,11 +84,14 @@ static void print(text_buffer *words) {
 }
 
 static void finish(const load_log *log, event *self, bool is_printed) {
-    static atomic_bool has_complained;
+    static atomic_bool has_complained, reader_has_stalled;
     text_puts(&self->json, "}\n");
-    int failure = log->report && !self->json.failed
-                      ? ptxjit_file_append(log->report, (span){self->json.data, self->json.size})
+    int failure = log->report && !self->json.failed && !reader_has_stalled
+                      ? ptxjit_file_append(log->report, (span){self->json.data, self->json.size},
+                                           log->report_pipe)
                       : 0;
+    if (failure == ETIMEDOUT)
+        reader_has_stalled = true;
     if (is_printed)
         print(&self->words);
     if (failure && !atomic_exchange(&has_complained, true)) {
@@ -135,11 +145,14 @@ static const char *origin_of(const loaded_unit *unit) {
                                           [PTXJIT_ORIGIN_CUBIN] = "cubin",
                                           [PTXJIT_ORIGIN_DISK_CACHE] = "disk cache"};
     bool is_hit = unit->origin == PTXJIT_ORIGIN_DRIVER && !unit_was_compiled(unit);
-    return is_hit ? "driver cache" : origins[unit->origin];
+    bool is_new =
+        strcmp(unit->compiler, MADE_BY_HELPER) == 0 || strcmp(unit->compiler, MADE_BY_DRIVER) == 0;
+    return is_hit                     ? "driver cache"
+           : is_new && !unit->failure ? unit->compiler
+                                      : origins[unit->origin];
 }
 
-void ptxjit_log_unit(const load_log *log, const program *code, const loaded_unit *unit,
-                     unit_need need) {
+void ptxjit_log_unit(const load_log *log, const program *code, const loaded_unit *unit) {
     if (!log_tells_everything(log))
         return;
     event self = begin(log, "unit");
@@ -150,15 +163,36 @@ void ptxjit_log_unit(const load_log *log, const program *code, const loaded_unit
     ptxjit_json_number(&self.json, "kernels", unit->kernels.count);
     ptxjit_json_number(&self.json, "ptx_bytes", unit->ptx_size);
     ptxjit_json_text(&self.json, "origin", origin_of(unit));
-    ptxjit_json_flag(&self.json, "ahead", need == FOR_LATER);
+    ptxjit_json_flag(&self.json, "ahead", strcmp(unit->compiler, MADE_BY_HELPER) == 0);
     text_puts(&self.words, kernel ? kernel : "a unit without named kernels");
     if (unit->kernels.count > 1)
         ptxjit_text_printf(&self.words, " and %zu more", unit->kernels.count - 1);
-    ptxjit_text_printf(&self.words, ": %zu bytes of PTX, %s%s%s", unit->ptx_size,
-                       unit->failure ? "" : "from ", origin_of(unit),
-                       need == FOR_LATER ? ", ahead of its use," : "");
+    ptxjit_text_printf(&self.words, ": %zu bytes of PTX, %s%s", unit->ptx_size,
+                       unit->failure ? "" : "from ", origin_of(unit));
     add_time(&self, unit->elapsed_ms);
     add_reason(&self, "notes", unit->notes);
+    finish(log, &self, log->level == LOG_EVERYTHING);
+}
+
+void ptxjit_log_helper(const load_log *log, started_batch started) {
+    if (!started.number || !log_tells_everything(log))
+        return;
+    event self = begin(log, "helper");
+    ptxjit_json_number(&self.json, "units", started.jobs);
+    ptxjit_json_number(&self.json, "threads", started.threads);
+    ptxjit_text_printf(&self.words, "a helper compiles %u units on up to %u threads", started.jobs,
+                       started.threads);
+    finish(log, &self, log->level == LOG_EVERYTHING);
+}
+
+void ptxjit_log_no_effect(const load_log *log, const char *cause, const char *remedy) {
+    if (!log_tells_everything(log))
+        return;
+    event self = begin(log, "no_effect");
+    text_puts(&self.words, "the shim cannot help here");
+    add_reason(&self, "reason", cause);
+    ptxjit_json_text(&self.json, "remedy", remedy);
+    ptxjit_text_printf(&self.words, "\nhelp: %s", remedy);
     finish(log, &self, log->level == LOG_EVERYTHING);
 }
 
@@ -215,14 +249,15 @@ void ptxjit_log_fallback(const load_log *log, const char *reason, double elapsed
     finish(log, &self, log->level == LOG_EVERYTHING);
 }
 
-void ptxjit_log_failure(const load_log *log, cu_result result, const char *message) {
+void ptxjit_log_failure(const load_log *log, cu_result result, const char *message,
+                        bool is_surprise) {
     if (!log_tells_failures(log))
         return;
     event self = begin(log, "failure");
     ptxjit_json_number(&self.json, "result", result);
     ptxjit_json_text(&self.json, "message", message);
     text_puts(&self.words, message);
-    finish(log, &self, log->level >= LOG_FAILURES);
+    finish(log, &self, log->level >= (is_surprise ? LOG_FAILURES : LOG_EVERYTHING));
 }
 
 void ptxjit_log_bad_setting(const char *message) {

@@ -6,13 +6,15 @@
 #define PTXJIT_SHIM_EVENTS_H
 
 #include "library/library.h"
+#include "shim/helper.h"
 #include "shim/settings.h"
 
 /* A zeroed log says nothing. */
 typedef struct load_log {
     log_level level;
     char *report;
-    /* Counts the process's loads, from 1. */
+    uint64_t report_pipe;
+    /* Counts the process's loads, from 1. It is 0 for what is about no load. */
     unsigned number;
     const char *call;
     /* The file in which `cache warm` would find the image, or NULL. */
@@ -28,7 +30,7 @@ typedef struct load_event {
     double elapsed_ms;
 } load_event;
 
-/* Numbers a load. Without the memory for it, there is no report. */
+/* Numbers a load, unless `call` is NULL. Without the memory for it, there is no report. */
 void ptxjit_log_open(load_log *self, const shim_settings *settings, const char *call);
 /* False if memory ran out. The copy is to be freed either way. */
 bool ptxjit_log_copy(load_log *self, const load_log *other);
@@ -47,8 +49,9 @@ static inline const char *log_image_name(const load_log *self) {
 }
 
 void ptxjit_log_load(const load_log *self, const load_event *load);
-void ptxjit_log_unit(const load_log *self, const program *code, const loaded_unit *unit,
-                     unit_need need);
+void ptxjit_log_unit(const load_log *self, const program *code, const loaded_unit *unit);
+void ptxjit_log_helper(const load_log *self, started_batch started);
+void ptxjit_log_no_effect(const load_log *self, const char *cause, const char *remedy);
 /* The program has first asked for a unit, by this symbol. */
 void ptxjit_log_use(const load_log *self, const program *code, uint32_t unit, const char *symbol,
                     double waited_ms);
@@ -56,7 +59,9 @@ void ptxjit_log_use(const load_log *self, const program *code, uint32_t unit, co
 void ptxjit_log_fallback(const load_log *self, const char *reason, double elapsed_ms);
 /* Printed whatever the level, which may be the setting that is wrong. */
 void ptxjit_log_bad_setting(const char *message);
-/* `result` is what the program gets. */
-void ptxjit_log_failure(const load_log *self, cu_result result, const char *message);
+/* `result` is what the program gets. One that it may have expected is printed only with all else.
+ */
+void ptxjit_log_failure(const load_log *self, cu_result result, const char *message,
+                        bool is_surprise);
 
 #endif

@@ -1,5 +1,6 @@
 #include "shim/explain.h"
 
+#include "image/elf_format.h"
 #include "os/memory.h"
 
 passed_load *ptxjit_passed_keep(const passed_load *load, bool is_preserved) {
@@ -49,11 +50,13 @@ static ptxjit_error *load_again(const passed_load *self) {
 void ptxjit_passed_explain(passed_load *self, cu_result result) {
     if (!log_tells_failures(&self->log) || atomic_exchange(&self->told, true))
         return;
+    /* Programs probe for files, and try cubins until one fits. */
+    bool is_surprise = ptxjit_blames_image(result) && !span_starts_with(self->image, ELFMAG);
     bool can_say_more = ptxjit_blames_image(result) && self->image.size && self->log.arch.number;
     ptxjit_error *failure = can_say_more ? load_again(self) : NULL;
     if (!failure)
         ptxjit_driver_error(&failure, result, "load `%s`", log_image_name(&self->log));
-    ptxjit_log_failure(&self->log, result, ptxjit_error_message(failure));
+    ptxjit_log_failure(&self->log, result, ptxjit_error_message(failure), is_surprise);
     ptxjit_error_free(failure);
 }
 

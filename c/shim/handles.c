@@ -48,6 +48,7 @@ static void free_records(known_handle *list) {
         if (record->kind == SLICED_MODULE || record->kind == SLICED_LIBRARY)
             ptxjit_sliced_release(record->sliced);
         ptxjit_passed_free(record->passed);
+        free(record->own_image);
         free(record);
     }
 }

@@ -25,6 +25,8 @@ typedef struct known_handle {
     /* A module's, and NULL for a library. */
     cu_context context;
     passed_load *passed;
+    /* For free(): what the driver got in the place of the program's image. */
+    void *own_image;
     uint64_t added_at;
     struct known_handle *next;
 } known_handle;

@@ -9,13 +9,6 @@
 
 #define WRAPPER_MAGIC "\xB1\x43\x62\x46"
 
-/* __fatBinC_Wrapper_t */
-typedef struct runtime_wrapper {
-    uint32_t magic;
-    uint32_t version;
-    const char *fatbin;
-} runtime_wrapper;
-
 /* An image comes without a size, so this reads no further than the first difference. */
 static bool starts_with(const void *image, const char *magic) {
     return strncmp(image, magic, strlen(magic)) == 0;
@@ -32,12 +25,10 @@ size_t ptxjit_cubin_size(const void *cubin) {
 static ptxjit_status open_memory(const load_call *self, given_image *out, ptxjit_error **error) {
     const char *image = self->image;
     if (self->library && starts_with(image, WRAPPER_MAGIC)) {
-        runtime_wrapper wrapper;
-        memcpy(&wrapper, image, sizeof wrapper);
-        out->is_wrapped = true;
-        if (wrapper.version != 1)
+        memcpy(&out->wrapper, image, sizeof out->wrapper);
+        if (out->wrapper.version != PLAIN_WRAPPER)
             return LEAVE(error, "it is device-linked code");
-        image = wrapper.fatbin;
+        image = out->wrapper.fatbin;
         if (!image || !starts_with(image, FATBIN_MAGIC))
             return LEAVE(error, "its wrapper holds no fatbin");
     }

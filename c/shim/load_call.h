@@ -27,11 +27,25 @@ typedef struct load_call {
     option_list for_library;
 } load_call;
 
+enum {
+    PLAIN_WRAPPER = 1,
+    LINKED_WRAPPER = 2
+};
+
+/* __fatBinC_Wrapper_t, in which the CUDA runtime loads a fatbin of a host file's. */
+typedef struct runtime_wrapper {
+    uint32_t magic;
+    uint32_t version;
+    const char *fatbin;
+    /* For device-linked code, the fatbins that went into it, and then NULL. */
+    const char *const *pieces;
+} runtime_wrapper;
+
 typedef struct given_image {
     span bytes;
     bool is_mapped;
-    /* It came in the CUDA runtime's wrapper, and so lies in a host file's list of fatbins. */
-    bool is_wrapped;
+    /* Zeroed if it came in none. */
+    runtime_wrapper wrapper;
 } given_image;
 
 /* These two refuse what is for the driver alone, and say why. Close an image whatever the result.

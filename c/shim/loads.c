@@ -1,35 +1,34 @@
 /* The calls that load. Each is taken over, or goes to the driver as it came. */
-#include "library/open_compiler.h"
 #include "library/report.h"
 #include "os/clock.h"
 #include "shim/handles.h"
-#include "shim/triage.h"
+#include "shim/linked_code.h"
+#include "shim/no_effect.h"
 
-/* A failure here is met again by the driver, which then gives the program its own code and log. */
-static ptxjit_status compile_now(const triage *self, code_library *library,
-                                 ptxjit_report **compiled, ptxjit_error **error) {
-    /* Lookups on two threads must not be the first to need the compiler. */
-    if (self->device.context)
-        ptxjit_open_driver_compiler(self->device.context);
-    if (library->code.options->mode == PTXJIT_LOAD_MODE_EAGER)
-        TRY(ptxjit_library_load_all(library, self->device.context, error));
-    else if (program_units(&library->code)->whole_reason)
-        TRY(ptxjit_library_unit(library, self->device.context, 0, &(const loaded_unit *){NULL},
-                                error));
-    else
-        return PTXJIT_STATUS_OK;
-    return library_report(library, compiled, error);
+/*
+ * A module's variables are on the GPU when its load returns, and a library's from its first use. A
+ * failure here is met again by the driver, which then gives the program its own code and log.
+ */
+static ptxjit_status finish_compiles(const triage *self, ptxjit_report **compiled,
+                                     ptxjit_error **error) {
+    const program *code = sliced_code(self->sliced);
+    cu_result result = self->call->module || ptxjit_loads_data_eagerly()
+                           ? ptxjit_sliced_load_state(self->sliced, self->device.context)
+                           : CU_OK;
+    TRY(DRIVER_STATUS(error, result, "put its variables on the GPU"));
+    return code->options->mode == PTXJIT_LOAD_MODE_EAGER || program_units(code)->whole_reason
+               ? library_report(self->sliced->library, compiled, error)
+               : PTXJIT_STATUS_OK;
 }
 
 /* All that can fail comes before the stand-in, whose load writes to the caller's options. */
-static ptxjit_status hand_out(const triage *self, sliced_module *sliced, double start,
-                              ptxjit_error **error) {
+static ptxjit_status hand_out(const triage *self, double start, ptxjit_error **error) {
     const load_call *call = self->call;
     known_handle facts = {.kind = call->module ? SLICED_MODULE : SLICED_LIBRARY,
-                          .sliced = sliced,
+                          .sliced = self->sliced,
                           .context = call->module ? self->device.context : NULL};
     ptxjit_report *compiled = NULL;
-    TRY(compile_now(self, sliced->library, &compiled, error));
+    TRY(finish_compiles(self, &compiled, error));
     known_handle *record = ptxjit_handle_new(facts);
     cu_result result =
         record ? ptxjit_call_load_stand_in(call, compiled ? compiled->total.info_log : NULL,
@@ -44,18 +43,36 @@ static ptxjit_status hand_out(const triage *self, sliced_module *sliced, double 
 }
 
 static ptxjit_status take_over(triage *self, double start, ptxjit_error **error) {
-    code_library *library = NULL;
-    TRY(ptxjit_triage_run(self, &library, error));
-    sliced_module *sliced = ptxjit_sliced_new(library, &self->log);
-    if (!sliced)
-        return fail_memory(error);
-    ptxjit_status status = hand_out(self, sliced, start, error);
+    TRY(ptxjit_triage_run(self, error));
+    ptxjit_status status = hand_out(self, start, error);
     if (status == PTXJIT_STATUS_OK)
-        ptxjit_log_load(&self->log,
-                        &(load_event){library, self->reason, CU_OK, ptxjit_clock_ms() - start});
+        ptxjit_log_load(&self->log, &(load_event){self->sliced->library, self->reason, CU_OK,
+                                                  ptxjit_clock_ms() - start});
     else
-        ptxjit_sliced_release(sliced);
+        ptxjit_sliced_release(self->sliced);
     return status;
+}
+
+/* The driver may read a library's image until that is unloaded. */
+static bool load_linked_code(triage *self, double start) {
+    load_call call = *self->call;
+    void *image = ptxjit_linked_code_compile(self);
+    known_handle *record =
+        image ? ptxjit_handle_new((known_handle){.kind = PASSED_LIBRARY, .own_image = image})
+              : NULL;
+    call.image = image;
+    if (!record || call.forward(&call) != CU_OK) {
+        free(record);
+        free(image);
+        return false;
+    }
+    ptxjit_handles_add(record, call_handle(&call));
+    ptxjit_triage_find_file(self);
+    ptxjit_log_load(&self->log,
+                    &(load_event){NULL,
+                                  "it is device-linked code, and comes with a cubin for each piece",
+                                  CU_OK, ptxjit_clock_ms() - start});
+    return true;
 }
 
 static void keep_for_explaining(const passed_load *load, const load_call *call) {
@@ -94,6 +111,7 @@ static cu_result load(const load_call *call) {
     triage self = {.call = call};
     ptxjit_error *reason = NULL;
     ptxjit_status status = PTXJIT_STATUS_CANCELLED;
+    ptxjit_note_load();
     if (!ptxjit_shim_is_disabled()) {
         status = ptxjit_shim_settings_read(&self.settings, &reason);
         ptxjit_log_open(&self.log, &self.settings, call->name);
@@ -102,7 +120,9 @@ static cu_result load(const load_call *call) {
         ptxjit_log_bad_setting(ptxjit_error_message(reason));
     if (status == PTXJIT_STATUS_OK)
         status = take_over(&self, start, &reason);
-    cu_result result = status == PTXJIT_STATUS_OK ? CU_OK : pass_on(&self, start, reason);
+    cu_result result = status == PTXJIT_STATUS_OK || load_linked_code(&self, start)
+                           ? CU_OK
+                           : pass_on(&self, start, reason);
     ptxjit_error_free(reason);
     ptxjit_triage_close(&self);
     return result;

@@ -24,9 +24,21 @@ static cu_result redirect_module(cu_module *module, const char *name, symbol_hom
                                             : result;
 }
 
+/* The driver loads a library's variables into a context along with the first thing that it needs.
+ */
+static void load_state_here(cu_library library, const sliced_module *sliced) {
+    cu_context context = NULL;
+    cu_result ignored = CU_OK;
+    if (sliced->with_state.count && ptxjit_cuda.context_current(&context) == CU_OK && context)
+        IN_RELAXED_SCOPE(NULL, ignored, ptxjit_hook_library_module(&(cu_module){NULL}, library));
+    (void)ignored;
+}
+
 static cu_result redirect_library(cu_library *library, const char *name, symbol_home *home) {
     known_handle known = ptxjit_handles_find(*library);
     *home = (symbol_home){.symbol = name};
+    if (known.sliced)
+        load_state_here(*library, known.sliced);
     cu_result result = known.sliced ? ptxjit_sliced_find(known.sliced, NULL, name, home) : CU_OK;
     if (home->library)
         *library = home->library;
@@ -105,6 +117,8 @@ static cu_result remember_module(cu_module module, sliced_module *sliced) {
     known_handle known = ptxjit_handles_find(module);
     if (result != CU_OK || (known.sliced == sliced && known.context == context))
         return result;
+    /* A unit that cannot be loaded says so to whoever asks for it. */
+    ptxjit_sliced_load_state(sliced, context);
     known_handle *record = ptxjit_handle_new(
         (known_handle){.kind = MODULE_OF_LIBRARY, .sliced = sliced, .context = context});
     if (record)

@@ -14,6 +14,8 @@ typedef struct shim_settings {
     log_level log_level;
     /* The environment's own string, or NULL. */
     const char *report;
+    /* The inode number of the pipe that it has to be, or 0. */
+    uint64_t report_pipe;
     /* Less PTX than this goes to the driver. */
     uint64_t min_size;
     bool has_min_size;

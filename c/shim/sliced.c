@@ -3,122 +3,143 @@
 #include "driver/scope.h"
 #include "library/open_compiler.h"
 #include "os/clock.h"
+#include "os/linux/host.h"
 
-static void log_unit(void *owner, const loaded_unit *unit, unit_need need) {
+/* The driver's compiler recurses, and a program expects a lookup to need no stack to speak of. */
+enum {
+    STACK_FOR_A_COMPILE = 1 << 20
+};
+
+static atomic_bool any_constants;
+
+bool ptxjit_any_sliced_constants(void) {
+    return any_constants;
+}
+
+static void tell_unit(void *owner, const loaded_unit *unit) {
     const sliced_module *self = owner;
-    ptxjit_log_unit(&self->log, sliced_code(self), unit, need);
+    ptxjit_log_unit(&self->log, sliced_code(self), unit);
+}
+
+static void tell_fallback(void *owner, const loaded_unit *whole, const char *reason) {
+    ptxjit_log_fallback(&((sliced_module *)owner)->log, reason, whole->elapsed_ms);
+}
+
+static void compile_ahead_in_helper(void *owner, const index_list *numbers) {
+    sliced_module *self = owner;
+    ptxjit_log_helper(&self->log, ptxjit_helped_start(&self->helped, sliced_code(self), numbers));
+}
+
+bool ptxjit_loads_data_eagerly(void) {
+    const char *mode = ptxjit_environment_get("CUDA_MODULE_DATA_LOADING");
+    return mode && strcmp(mode, "EAGER") == 0;
 }
 
 sliced_module *ptxjit_sliced_new(code_library *library, const load_log *log) {
     sliced_module *self = malloc(sizeof *self);
-    if (!self) {
-        ptxjit_library_free(library, NULL);
+    if (!self)
+        return NULL;
+    const partition *units = program_units(&library->code);
+    *self = (sliced_module){.owners = 1,
+                            .history = calloc(unit_count_of(library) + 1, sizeof *self->history),
+                            .const_bank_size =
+                                units->whole_reason ? 0 : ptxjit_const_bank_size(units->module)};
+    if (!self->history || !ptxjit_log_copy(&self->log, log) ||
+        !ptxjit_list_data_units(units, ptxjit_loads_data_eagerly(), &self->with_state)) {
+        ptxjit_sliced_release(self);
         return NULL;
     }
-    size_t count = unit_count_of(library) + 1;
-    *self = (sliced_module){.owners = 1,
-                            .library = library,
-                            .holders = calloc(count, sizeof *self->holders),
-                            .whole_lock = OS_MUTEX_INIT,
-                            .told = calloc(count, sizeof *self->told)};
-    library->observer = (unit_observer){log_unit, self};
-    if (self->holders && self->told && ptxjit_log_copy(&self->log, log))
-        return self;
-    ptxjit_sliced_release(self);
-    return NULL;
+    self->library = library;
+    if (self->const_bank_size)
+        any_constants = true;
+    library->host = (library_host){tell_unit, tell_fallback, compile_ahead_in_helper, self, true};
+    ptxjit_helped_init(&self->helped, library);
+    return self;
 }
 
 void ptxjit_sliced_release(sliced_module *self) {
     if (!self || !refcount_release(&self->owners))
         return;
-    ptxjit_library_stop_prefetching(self->library);
+    ptxjit_batch_cancel(self->helped.batch);
     ptxjit_library_free(self->library, NULL);
-    if (self->whole)
-        CLEAN_UP_IN_SCOPE(NULL, ptxjit_cuda.library_unload(self->whole));
-    free(self->whole_options);
-    free((void *)self->holders);
-    free((void *)self->told);
+    free(self->with_state.items);
+    free(self->history);
     ptxjit_log_free(&self->log);
     free(self);
 }
 
-static cu_result compile_whole(sliced_module *self) {
-    const program *code = sliced_code(self);
-    free(self->whole_options);
-    driver_options *options = self->whole_options = ptxjit_driver_options_new(&code->jit);
-    if (!options)
-        return CU_OUT_OF_MEMORY;
-    cu_library library = NULL;
-    cu_result result =
-        ptxjit_cuda.library_load(&library, code->source->input.file.text.data, options->names,
-                                 options->values, options->count, NULL, NULL, 0);
-    if (result != CU_OK)
-        return result;
-    result = ptxjit_cuda.library_kernel(&(cu_kernel){NULL}, library, program_kernel(code, 0)->name);
-    if (result == CU_OK)
-        self->whole = library;
-    else
-        ptxjit_cuda.library_unload(library);
-    return result;
+/* A compile at a moment when the program, which thinks that they are over, is not ready for one. */
+typedef struct late_compile {
+    void (*run)(struct late_compile *self);
+    sliced_module *module;
+    cu_context context;
+    size_t first, count;
+    const char *words;
+    cu_result result;
+} late_compile;
+
+static void run_here(void *late) {
+    ((late_compile *)late)->run(late);
 }
 
-/* Has the driver compile what the program gave it. A failure is the one that it would have met. */
-static cu_result load_whole(sliced_module *self, const char *reason) {
-    mutex_lock(&self->whole_lock);
-    cu_result result = self->whole_refusal;
-    if (!self->whole && result == CU_OK) {
-        double start = ptxjit_clock_ms();
-        IN_RELAXED_SCOPE(NULL, result, compile_whole(self));
-        if (result == CU_OK)
-            ptxjit_log_fallback(&self->log, reason, ptxjit_clock_ms() - start);
-        if (result == CU_INVALID_PTX || result == CU_UNSUPPORTED_PTX_VERSION)
-            self->whole_refusal = result;
-    }
-    mutex_unlock(&self->whole_lock);
-    return result;
+static void run_as_job(void *late, uint32_t unused) {
+    (void)unused;
+    ptxjit_without_write_signals(run_here, late);
 }
 
-/* False if the unit was tied already. */
-static bool tie_unit(sliced_module *self, uint32_t number, cu_library holder) {
-    return atomic_compare_exchange_strong(&self->holders[number], &(cu_library){NULL}, holder);
+static cu_result compile_late(late_compile self) {
+    if (ptxjit_stack_left() >= STACK_FOR_A_COMPILE)
+        run_as_job(&self, 0);
+    else if (self.context || (self.result = ptxjit_cuda.context_current(&self.context)) == CU_OK)
+        ptxjit_pool_run_on_deep_stack(run_as_job, &self);
+    return self.result;
 }
 
-static cu_result compile_and_tie(sliced_module *self, cu_context context, uint32_t number,
-                                 const char *symbol) {
+static cu_result result_of(const ptxjit_error *trouble) {
+    cu_result result = ptxjit_error_detail(trouble)->cuda_result;
+    return result                                                        ? result
+           : ptxjit_error_status(trouble) == PTXJIT_STATUS_OUT_OF_MEMORY ? CU_OUT_OF_MEMORY
+                                                                         : CU_UNKNOWN;
+}
+
+static void give_unit(late_compile *late) {
+    sliced_module *self = late->module;
+    uint32_t number = (uint32_t)late->first;
     double start = ptxjit_clock_ms();
-    const loaded_unit *unit = NULL;
     ptxjit_error *trouble = NULL;
-    cu_result result = CU_OK;
-    if (!self->whole &&
-        ptxjit_library_unit(self->library, context, number, &unit, &trouble) != PTXJIT_STATUS_OK) {
-        unit = NULL;
-        result = load_whole(self, ptxjit_error_message(trouble));
-    }
-    if (result != CU_OK && !atomic_exchange(&self->told[number], true))
-        ptxjit_log_failure(&self->log, result, ptxjit_error_message(trouble));
+    if (ptxjit_library_unit(self->library, late->context, number, &(const loaded_unit *){NULL},
+                            &trouble) != PTXJIT_STATUS_OK)
+        late->result = result_of(trouble);
+    if (trouble && late->words && !atomic_exchange(&self->history[number].has_failed, true))
+        ptxjit_log_failure(&self->log, late->result, ptxjit_error_message(trouble), true);
+    if (!trouble &&
+        atomic_compare_exchange_strong(&self->history[number].first_use, &(unsigned){0},
+                                       ++self->uses) &&
+        late->words)
+        ptxjit_log_use(&self->log, sliced_code(self), number, late->words,
+                       ptxjit_clock_ms() - start);
     ptxjit_error_free(trouble);
-    if (result == CU_OK && tie_unit(self, number, unit ? unit->library : self->whole))
-        ptxjit_log_use(&self->log, sliced_code(self), number, symbol, ptxjit_clock_ms() - start);
-    return result;
 }
 
-static cu_result find_in_unit(sliced_module *self, cu_context context, uint32_t number,
-                              symbol_home *out) {
+cu_result ptxjit_sliced_unit(sliced_module *self, cu_context context, uint32_t number,
+                             const char *symbol, cu_library *out) {
     cu_result result =
-        self->holders[number] ? CU_OK : compile_and_tie(self, context, number, out->symbol);
-    out->library = self->holders[number];
+        self->history[number].first_use
+            ? CU_OK
+            : compile_late((late_compile){give_unit, self, context, number, .words = symbol});
+    *out = sliced_holder(self, number);
     return result;
 }
 
 /* A unit numbers the compiler's private constants anew. */
 static cu_result find_constant_in_unit(sliced_module *self, cu_context context, uint32_t number,
                                        symbol_home *out) {
-    cu_result result = find_in_unit(self, context, number, out);
-    if (result != CU_OK || out->library == self->whole)
+    cu_result result = ptxjit_sliced_unit(self, context, number, out->symbol, &out->library);
+    if (result != CU_OK)
         return result;
-    /* A tied unit's slot never changes. */
     ptxjit_unit_variable_name(&out->renamed, &sliced_code(self)->source->outline,
-                              &self->library->slots[number].unit->renumbered, span_of(out->symbol));
+                              &self->library->slots[number].given->renumbered,
+                              span_of(out->symbol));
     out->symbol = ptxjit_text_view(&out->renamed);
     return out->renamed.failed ? CU_OUT_OF_MEMORY : CU_OK;
 }
@@ -135,41 +156,29 @@ static bool list_users(const partition *units, uint32_t constant, index_list *us
     return listed;
 }
 
-static bool has_own_copy(const sliced_module *self, const index_list *users) {
-    for (size_t i = 0; i < users->count; i++) {
-        cu_library holder = self->holders[users->items[i]];
-        if (holder && holder != self->whole)
-            return true;
-    }
-    return false;
+static void load_whole(late_compile *late) {
+    ptxjit_library_whole(late->module->library, late->context, late->words);
 }
 
-/* Each unit has a copy of a compiler's constant. The program may have it only if one copy serves.
+/*
+ * Each unit has a copy of a compiler's constant. Until one of them is in use, the whole module can
+ * serve them all with one. After that the program always gets the oldest, which is as good to read.
  */
-static cu_result find_shared_constant(sliced_module *self, const index_list *users,
-                                      symbol_home *out) {
-    static const char reason[] = "the program asked for a constant that several units hold";
-    cu_result result = has_own_copy(self, users) ? CU_NOT_FOUND : load_whole(self, reason);
-    for (size_t i = 0; result == CU_OK && i < users->count; i++)
-        tie_unit(self, users->items[i], self->whole);
-    if (result == CU_OK && !has_own_copy(self, users)) {
-        out->library = self->whole;
-        return CU_OK;
-    }
-    text_buffer message = {0};
-    ptxjit_text_printf(&message, "`%s` of `%s` is a compiler's private constant, ", out->symbol,
-                       log_image_name(&self->log));
-    if (result == CU_OK || result == CU_NOT_FOUND) {
-        result = CU_NOT_FOUND;
-        text_puts(&message, "of which each kernel that was looked up has its own copy; ask for it "
-                            "before the kernels, or set PTXJIT_SHIM_DISABLE=1");
-    } else {
-        text_puts(&message, "which takes the whole module, and the driver refused that: ");
-        ptxjit_driver_explain(&message, result);
-    }
-    ptxjit_log_failure(&self->log, result, ptxjit_text_view(&message));
-    ptxjit_text_free(&message);
-    return result;
+static cu_result find_copied_constant(sliced_module *self, cu_context context,
+                                      const index_list *users, symbol_home *out) {
+    uint32_t first_used = NO_INDEX;
+    for (size_t i = 0; i < users->count; i++)
+        if (self->history[users->items[i]].first_use &&
+            (first_used == NO_INDEX ||
+             self->history[users->items[i]].first_use < self->history[first_used].first_use))
+            first_used = users->items[i];
+    if (first_used != NO_INDEX)
+        return find_constant_in_unit(self, context, first_used, out);
+    if (users->count > 1)
+        compile_late(
+            (late_compile){load_whole, self, context,
+                           .words = "the program asked for a constant that several units hold"});
+    return users->count ? find_constant_in_unit(self, context, users->items[0], out) : CU_OK;
 }
 
 cu_result ptxjit_sliced_find(sliced_module *self, cu_context context, const char *name,
@@ -179,39 +188,72 @@ cu_result ptxjit_sliced_find(sliced_module *self, cu_context context, const char
     if (!name)
         return CU_OK;
     if (units->whole_reason)
-        return find_in_unit(self, context, 0, out);
+        return ptxjit_sliced_unit(self, context, 0, name, &out->library);
     uint32_t index = ptxjit_outline_exported_item(units->module, span_of(name));
     if (index == NO_INDEX)
         return CU_OK;
     uint32_t number = unit_of_item(units, index);
     if (number != NO_INDEX)
-        return (units->module->items.items[index].looks_private
-                    ? find_constant_in_unit
-                    : find_in_unit)(self, context, number, out);
+        return units->module->items.items[index].looks_private
+                   ? find_constant_in_unit(self, context, number, out)
+                   : ptxjit_sliced_unit(self, context, number, name, &out->library);
     index_list users = {0};
-    cu_result result = !list_users(units, index, &users) ? CU_OUT_OF_MEMORY
-                       : users.count == 1
-                           ? find_constant_in_unit(self, context, users.items[0], out)
-                           : find_shared_constant(self, &users, out);
+    cu_result result = list_users(units, index, &users)
+                           ? find_copied_constant(self, context, &users, out)
+                           : CU_OUT_OF_MEMORY;
     free(users.items);
     return result;
 }
 
-typedef struct kernel_run {
-    sliced_module *module;
-    size_t first;
-} kernel_run;
-
 static void prepare_kernel(void *owner, uint32_t job) {
-    const kernel_run *run = owner;
-    uint32_t number =
-        unit_of_kernel(program_units(sliced_code(run->module)), (uint32_t)(run->first + job));
-    if (!run->module->whole)
-        ptxjit_library_prepare_unit(run->module->library, NULL, number);
+    const late_compile *late = owner;
+    const partition *units = program_units(sliced_code(late->module));
+    ptxjit_library_prepare_unit(late->module->library, NULL,
+                                unit_of_kernel(units, (uint32_t)(late->first + job)));
+}
+
+static void prepare_state(void *owner, uint32_t job) {
+    const sliced_module *self = ((late_compile *)owner)->module;
+    ptxjit_library_prepare_unit(self->library, NULL, self->with_state.items[job].number);
+}
+
+static void run_on_all_cores(late_compile *late, job_runner job) {
+    ptxjit_open_driver_compiler(late->context);
+    ptxjit_pool_run_compiles(sliced_code(late->module)->options->worker_threads, late->count, job,
+                             late);
+}
+
+static void prepare_kernels(late_compile *late) {
+    run_on_all_cores(late, prepare_kernel);
+}
+
+static void prepare_all_state(late_compile *late) {
+    run_on_all_cores(late, prepare_state);
 }
 
 void ptxjit_sliced_prepare(sliced_module *self, cu_context context, size_t first, size_t count) {
-    ptxjit_open_driver_compiler(context);
-    ptxjit_pool_run(sliced_code(self)->options->worker_threads, count, prepare_kernel,
-                    &(kernel_run){self, first});
+    compile_late((late_compile){prepare_kernels, self, context, first, .count = count});
+}
+
+static cu_result put_variables_on_gpu(cu_library holder, const char *variable) {
+    cu_result result = ptxjit_cuda.library_module(&(cu_module){NULL}, holder);
+    if (result == CU_OK && variable)
+        result = ptxjit_cuda.library_global(&(cu_address){0}, &(size_t){0}, holder, variable);
+    /* A texture reference is no variable to the driver. */
+    return result == CU_NOT_FOUND ? CU_OK : result;
+}
+
+cu_result ptxjit_sliced_load_state(sliced_module *self, cu_context context) {
+    const data_units *all = &self->with_state;
+    if (all->count > 1 && !sliced_holder(self, all->items[0].number))
+        compile_late((late_compile){prepare_all_state, self, context, .count = all->count});
+    cu_result first_failure = CU_OK;
+    for (const data_unit *each = all->items; each && each < all->items + all->count; each++) {
+        cu_library holder = NULL;
+        cu_result result = ptxjit_sliced_unit(self, context, each->number, each->variable, &holder);
+        if (result == CU_OK && context)
+            IN_RELAXED_SCOPE(context, result, put_variables_on_gpu(holder, each->variable));
+        first_failure = first_failure == CU_OK ? result : first_failure;
+    }
+    return first_failure;
 }

@@ -1,11 +1,13 @@
 #include "shim/triage.h"
 
 #include "image/fatbin.h"
+#include "library/open_compiler.h"
 #include "library/ptx_limit.h"
 #include "os/file.h"
 #include "os/linux/host.h"
 #include "shim/contexts.h"
 #include "shim/interpose.h"
+#include "shim/no_effect.h"
 
 /* A unit costs about 10 ms however small it is, which is more than a kernel of this size takes. */
 enum {
@@ -15,7 +17,7 @@ enum {
 
 void ptxjit_triage_find_file(triage *self) {
     const load_call *call = self->call;
-    if (self->log.file || !(call->path || self->image.is_wrapped))
+    if (self->log.file || !(call->path || self->image.wrapper.magic))
         return;
     const char *path = call->path ? call->path : ptxjit_shared_object_holding(call->image);
     self->log.file = path ? ptxjit_file_real_path(path) : NULL;
@@ -29,12 +31,12 @@ static uint32_t likely_ptx_limit(void) {
     return known ? known : ptxjit_version_of_toolkit(ptxjit_driver_release());
 }
 
-static ptxjit_status check_images(const image_choice *choice, bool *may_be_refused,
-                                  ptxjit_error **error) {
+ptxjit_status ptxjit_triage_check_images(const image_choice *choice, bool *lacks_cubin,
+                                         ptxjit_error **error) {
     for (size_t i = 0; i < choice->count; i++)
         if (choice->images[i].kind == PTXJIT_IMAGE_KIND_CUBIN && !ptxjit_choice_obstacle(choice, i))
             return LEAVE(error, "it has a cubin that fits the GPU");
-    *may_be_refused = true;
+    *lacks_cubin = true;
     for (size_t i = 0; i < choice->count; i++) {
         const ptxjit_image *image = &choice->images[i];
         bool is_known =
@@ -81,85 +83,73 @@ static ptxjit_status check_worth_slicing(triage *self, const code_library *libra
     return LEAVE(error, count ? "all of its kernels are one unit" : "it has no kernels");
 }
 
-static ptxjit_status check_library(triage *self, const code_library *library, bool is_too_new,
-                                   ptxjit_error **error) {
+static ptxjit_status review_library(void *data, code_library *library, ptxjit_error **error) {
+    triage *self = data;
     const program *code = &library->code;
     if (ptxjit_program_has_undefined(code))
         return LEAVE(error, "it calls functions that a linker has to supply");
     if (has_unified_names(&code->source->outline))
         return LEAVE(error, "it has unified functions or variables");
     self->reason = "its PTX is newer than the driver";
-    return is_too_new ? PTXJIT_STATUS_OK : check_worth_slicing(self, library, error);
+    if (!self->is_too_new)
+        TRY(check_worth_slicing(self, library, error));
+    /* Lookups on two threads must not be the first to need the compiler. */
+    if (self->device.context)
+        ptxjit_open_driver_compiler(self->device.context);
+    self->sliced = ptxjit_sliced_new(library, &self->log);
+    return self->sliced ? PTXJIT_STATUS_OK : fail_memory(error);
 }
 
 /* Logs can be filled only during the load, so whoever wants them gets everything compiled then. */
 static ptxjit_status choose_mode(triage *self, ptxjit_error **error) {
     unsigned mode = 0;
     cu_result result = ptxjit_cuda.loading_mode ? ptxjit_cuda.loading_mode(&mode) : CU_OK;
+    if (mode == CU_EAGER_LOADING)
+        ptxjit_note_eager_loading();
     if (mode == CU_EAGER_LOADING || ptxjit_call_wants_logs(self->call))
         self->settings.options.mode = PTXJIT_LOAD_MODE_EAGER;
     return DRIVER_STATUS(error, result, "tell the loading mode");
 }
 
-static ptxjit_status open_chosen(triage *self, ptxjit_bundle *bundle, image_choice *choice,
-                                 code_library **out, ptxjit_error **error) {
-    TRY(check_images(choice, &self->may_be_refused, error));
+static ptxjit_status review_choice(void *data, ptxjit_bundle *bundle, image_choice *choice,
+                                   ptxjit_error **error) {
+    triage *self = data;
+    if (bundle->fatbins.count != 1)
+        return LEAVE(error, "it holds several fatbins");
+    TRY(ptxjit_triage_check_images(choice, &self->may_be_refused, error));
     choice->rules.max_ptx_version = likely_ptx_limit();
-    bool is_too_new = choice->rules.max_ptx_version &&
-                      choice->chosen->ptx_version > choice->rules.max_ptx_version;
+    self->is_too_new = choice->rules.max_ptx_version &&
+                       choice->chosen->ptx_version > choice->rules.max_ptx_version;
     ptxjit_choice_redo(choice);
     bool is_small = choice->chosen->size < self->settings.min_size;
-    if (is_small && !is_too_new)
+    if (is_small && !self->is_too_new)
         return LEAVE(error, "its %llu bytes of PTX are too few to gain from slicing",
                      (unsigned long long)choice->chosen->size);
     TRY(choose_mode(self, error));
+    if (is_small)
+        self->settings.options.mode = PTXJIT_LOAD_MODE_WHOLE;
     ptxjit_triage_find_file(self);
     bundle->name = log_image_name(&self->log);
-    program code = {0};
-    ptxjit_status status = ptxjit_program_from_image(
-        &code, choice->chosen, FOR_LOADING, &self->settings.options, self->device.arch, error);
-    code.must_be_whole = is_small;
-    if (status == PTXJIT_STATUS_OK)
-        status = ptxjit_library_new(&code, &(text_buffer){0}, out, error);
-    ptxjit_program_free(&code);
-    if (status == PTXJIT_STATUS_OK &&
-        (status = check_library(self, *out, is_too_new, error)) != PTXJIT_STATUS_OK) {
-        ptxjit_library_free(*out, NULL);
-        *out = NULL;
-    }
-    return status;
-}
-
-static ptxjit_status read_call(triage *self, ptxjit_error **error) {
-    ptxjit_options *options = &self->settings.options;
-    TRY(ptxjit_shim_join_driver(error));
-    TRY(ptxjit_find_load_device(self->call->library != NULL, &self->device, error));
-    self->log.arch = self->device.arch;
-    TRY(ptxjit_call_open_image(self->call, &self->image, error));
-    TRY(ptxjit_call_read_options(self->call, &options->jit, error));
-    if (ptxjit_arch_cubin_obstacle(ptxjit_target_of(options, self->device.arch), self->device.arch))
-        return LEAVE(error, "the GPU cannot run code for the target that it names");
     return PTXJIT_STATUS_OK;
 }
 
-ptxjit_status ptxjit_triage_run(triage *self, code_library **out, ptxjit_error **error) {
-    TRY(read_call(self, error));
+ptxjit_status ptxjit_triage_run(triage *self, ptxjit_error **error) {
+    TRY(ptxjit_shim_join_driver(error));
+    TRY(ptxjit_find_load_device(self->call->library != NULL, &self->device, error));
+    self->log.arch = self->device.arch;
+    self->device.name = "the GPU";
+    TRY(ptxjit_call_open_image(self->call, &self->image, error));
+    TRY(ptxjit_call_read_options(self->call, &self->settings.options.jit, error));
     span bytes = self->image.bytes;
-    ptxjit_bundle *bundle = NULL;
     self->may_be_refused = !span_starts_with(bytes, FATBIN_MAGIC);
-    TRY(ptxjit_bundle_open(
-        (input_request){.data = bytes.data, .size = bytes.size, .borrowed = true}, FOR_LOADING,
-        &bundle, error));
-    image_choice choice = {0};
-    ptxjit_status status =
-        bundle->fatbins.count == 1
-            ? ptxjit_choose_image(&choice, bundle, 0, FOR_LOADING, self->device.arch,
-                                  &self->settings.options, error)
-            : LEAVE(error, "it holds several fatbins");
-    if (status == PTXJIT_STATUS_OK)
-        status = open_chosen(self, bundle, &choice, out, error);
-    ptxjit_choice_free(&choice);
-    ptxjit_bundle_free(bundle);
+    ptxjit_status status = ptxjit_library_open_reviewed(
+        &self->device, (input_request){.data = bytes.data, .size = bytes.size},
+        &self->settings.options, &(load_review){review_choice, review_library, self},
+        &(code_library *){NULL}, error);
+    if (status != PTXJIT_STATUS_OK && self->sliced) {
+        self->sliced->library = NULL;
+        ptxjit_sliced_release(self->sliced);
+    }
     return status;
 }
 

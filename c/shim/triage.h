@@ -2,8 +2,8 @@
 #ifndef PTXJIT_SHIM_TRIAGE_H
 #define PTXJIT_SHIM_TRIAGE_H
 
-#include "shim/events.h"
 #include "shim/load_call.h"
+#include "shim/sliced.h"
 
 /* It starts zeroed but for the first three, and is to be closed whatever the result. */
 typedef struct triage {
@@ -17,10 +17,15 @@ typedef struct triage {
     bool may_be_refused;
     /* Why it is taken over. */
     const char *reason;
+    bool is_too_new;
+    sliced_module *sliced;
 } triage;
 
-/* Reads the image only as far as it must. It compiles nothing. */
-ptxjit_status ptxjit_triage_run(triage *self, code_library **out, ptxjit_error **error);
+/* Opens the image, which it reads only as far as it must. Success gives the caller `sliced`. */
+ptxjit_status ptxjit_triage_run(triage *self, ptxjit_error **error);
+/* Refuses a fatbin unless the driver is sure to take its chosen PTX. */
+ptxjit_status ptxjit_triage_check_images(const image_choice *choice, bool *lacks_cubin,
+                                         ptxjit_error **error);
 /* Fills in the file that the log names. That takes a search, so it is left until it is needed. */
 void ptxjit_triage_find_file(triage *self);
 void ptxjit_triage_close(triage *self);

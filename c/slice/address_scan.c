@@ -16,6 +16,7 @@ typedef struct address_scanner {
     /* The constant, and the registers that may hold an address within it. */
     span holders[MAX_HOLDERS];
     size_t count;
+    bool has_too_many;
     /* The statement being read. */
     token next;
     size_t use;
@@ -40,10 +41,10 @@ static bool add_holder(address_scanner *self, span name) {
     for (size_t i = 0; i < self->count; i++)
         if (span_equal(self->holders[i], name))
             return true;
-    if (self->count == MAX_HOLDERS || name.data[0] != '%')
-        return false;
-    self->holders[self->count++] = name;
-    return true;
+    self->has_too_many |= self->count == MAX_HOLDERS;
+    if (self->count < MAX_HOLDERS)
+        self->holders[self->count++] = name;
+    return name.data[0] == '%';
 }
 
 static bool take_plain_operands(address_scanner *self) {
@@ -108,19 +109,28 @@ static bool is_spelled_one_way(const address_scanner *self, size_t holder) {
     return !has_odd_spellings(self->body, stem);
 }
 
-bool ptxjit_is_plainly_only_read(span body, span constant) {
-    address_scanner self = {.body = body, .holders = {constant}, .count = 1};
-    for (size_t i = 0; i < self.count; i++) {
-        span name = self.holders[i], rest = body;
-        if (i && !is_spelled_one_way(&self, i))
+static bool follow_holders(address_scanner *self, bool must_be_sure) {
+    for (size_t i = 0; i < self->count; i++) {
+        span name = self->holders[i], rest = self->body;
+        if (must_be_sure && (self->has_too_many || (i && !is_spelled_one_way(self, i))))
             return false;
         /* The body ends in a brace, so a byte follows every name. */
         for (const char *found; (found = ptxjit_search(rest, name));) {
             rest = span_skip(rest, (size_t)(found - rest.data) + name.size);
             if (!ptxjit_is_name_character(rest.data[0]) &&
-                !follow_use(&self, (size_t)(found - body.data)))
+                !follow_use(self, (size_t)(found - self->body.data)))
                 return false;
         }
     }
-    return true;
+    return !must_be_sure || !self->has_too_many;
+}
+
+bool ptxjit_is_plainly_only_read(span body, span constant) {
+    return follow_holders(&(address_scanner){.body = body, .holders = {constant}, .count = 1},
+                          true);
+}
+
+bool ptxjit_seems_only_read(span body, span variable) {
+    return follow_holders(&(address_scanner){.body = body, .holders = {variable}, .count = 1},
+                          false);
 }

@@ -9,5 +9,7 @@
  * The body must have no block comment, and no range whose stem ends in a digit.
  */
 bool ptxjit_is_plainly_only_read(span body, span constant);
+/* The same, for when a mistake costs only time: of many copies of the address, the first count. */
+bool ptxjit_seems_only_read(span body, span variable);
 
 #endif

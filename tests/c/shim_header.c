@@ -11,12 +11,13 @@
 
 TEST(every_hook_has_the_type_and_symbol_of_the_header) {
 /* NOLINTBEGIN(bugprone-macro-parentheses): the parameters are part of a declarator */
-#define CHECK(field, symbol, parameters, arguments)                                                \
+#define CHECK(field, symbol, since, parameters, arguments)                                         \
     assert_true(__builtin_types_compatible_p(cu_result(*) parameters, __typeof__(&(symbol))));     \
     assert_string_equal(#symbol, EXPANDED(symbol));
     /* NOLINTEND(bugprone-macro-parentheses) */
     HANDLE_CALLS(CHECK)
     CONTEXT_CALLS(CHECK)
+    ATTRIBUTE_CALLS(CHECK)
     assert_true(__builtin_types_compatible_p(__typeof__(ptxjit_next.address),
                                              __typeof__(&cuGetProcAddress_v2)));
 }

@@ -41,6 +41,16 @@ add_test_driver(ptxjit_test_driver_incomplete cuda-test-incomplete)
 add_test_driver(ptxjit_test_driver_named cuda-test)
 set_target_properties(ptxjit_test_driver_named PROPERTIES
     OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/as-libcuda)
+if(TARGET ptxjit_shim)
+    add_library(ptxjit_test_compiler SHARED compiler.c cubin_write.c program.c symbols.c)
+    target_include_directories(ptxjit_test_compiler SYSTEM PRIVATE ${PTXJIT_CUDA_INCLUDE})
+    target_link_options(ptxjit_test_compiler PRIVATE
+        LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/compiler.map)
+    set_target_properties(ptxjit_test_compiler PROPERTIES OUTPUT_NAME nvidia-ptxjitcompiler
+        SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/as-libcuda)
+    target_link_libraries(ptxjit_test_driver_named PRIVATE ptxjit_test_compiler)
+    target_link_options(ptxjit_test_driver_named PRIVATE LINKER:--no-as-needed)
+endif()
 
 if(NOT has_every_test)
     return()

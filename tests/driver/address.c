@@ -19,6 +19,7 @@ static const struct {
     ROW(cuDevicePrimaryCtxReset),
     ROW(cuCtxCreate),
     ROW(cuCtxDestroy),
+    ROW(cuCtxDetach),
     ROW(cuCtxPushCurrent),
     ROW(cuCtxPopCurrent),
 
@@ -30,6 +31,7 @@ static const struct {
     ROW(cuFuncGetAttribute),
     ROW(cuFuncGetModule),
     ROW(cuFuncGetName),
+    ROW(cuKernelGetAttribute),
     ROW(cuKernelGetFunction),
     ROW(cuKernelGetLibrary),
     ROW(cuKernelGetName),

@@ -14,6 +14,7 @@ static size_t call_count;
 static size_t call_capacity;
 static char failing_function[64];
 static size_t failing_place;
+static bool fails_once;
 static CUresult failing_result;
 static char first_misuse[256];
 
@@ -66,6 +67,9 @@ static CUresult log_call(const char *function) {
     bool fails =
         failing_place ? call_count == failing_place : strcmp(function, failing_function) == 0;
     CUresult fault = fails ? failing_result : CUDA_SUCCESS;
+    if (fails && fails_once && !failing_place) {
+        failing_result = CUDA_SUCCESS;
+    }
     pthread_mutex_unlock(&lock);
     return fault;
 }
@@ -142,12 +146,21 @@ size_t fake_cuda_last_call(const char *function) {
     return position;
 }
 
-void fake_cuda_fail(const char *function, CUresult result) {
+static void fail_function(const char *function, CUresult result, bool once) {
     pthread_mutex_lock(&lock);
     (void)snprintf(failing_function, sizeof failing_function, "%s", function);
     failing_place = 0;
+    fails_once = once;
     failing_result = result;
     pthread_mutex_unlock(&lock);
+}
+
+void fake_cuda_fail(const char *function, CUresult result) {
+    fail_function(function, result, false);
+}
+
+void fake_cuda_fail_once(const char *function, CUresult result) {
+    fail_function(function, result, true);
 }
 
 void fake_cuda_fail_at(size_t place, CUresult result) {

@@ -19,7 +19,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t gate_opened = PTHREAD_COND_INITIALIZER;
 static pthread_cond_t compile_held = PTHREAD_COND_INITIALIZER;
 static compile *latest;
-static size_t running;
+static _Atomic size_t running;
+static _Thread_local bool runs_here;
 static size_t held;
 static bool gate_closed;
 static bool one_failed;
@@ -29,12 +30,14 @@ static void take_compiler_apart(void) {
     if (compiler_started_in != getpid()) {
         return;
     }
-    pthread_mutex_lock(&lock);
-    if (running > 0) {
+    if (running > runs_here) {
         (void)fputs("test driver: the process exited during a compile\n", stderr);
         _exit(EXIT_FAILURE);
     }
-    pthread_mutex_unlock(&lock);
+}
+
+size_t fake_cuda_running_compiles(void) {
+    return running;
 }
 
 /* Like the real compiler's destructors, this comes late, and so runs before earlier handlers. */
@@ -55,6 +58,7 @@ void compile_begin(const char *text, const CUjit_option *options, void **values,
     start_compiler();
     record->earlier = latest;
     latest = record;
+    runs_here = true;
     running++;
     held++;
     pthread_cond_broadcast(&compile_held);
@@ -68,6 +72,7 @@ void compile_begin(const char *text, const CUjit_option *options, void **values,
 void compile_end(CUresult result) {
     pthread_mutex_lock(&lock);
     running--;
+    runs_here = false;
     one_failed |= result != CUDA_SUCCESS;
     pthread_mutex_unlock(&lock);
 }

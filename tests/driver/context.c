@@ -1,4 +1,5 @@
 /* Contexts, and each thread's stack of them. */
+#define CUDA_ENABLE_DEPRECATED
 #include "internal.h"
 
 enum {
@@ -80,6 +81,10 @@ CUresult cuCtxDestroy_v2(CUcontext ctx) {
     modules_end_with(ctx);
     depth -= context_current() == ctx;
     return CUDA_SUCCESS;
+}
+
+CUresult cuCtxDetach(CUcontext ctx) {
+    return ctx == context_current() ? cuCtxDestroy_v2(ctx) : CUDA_ERROR_INVALID_CONTEXT;
 }
 
 CUresult cuCtxGetCurrent(CUcontext *pctx) {

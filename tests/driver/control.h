@@ -11,7 +11,7 @@
  * Or, as no-clusters, its device has neither cluster nor cooperative launches. As 12.0, it has
  * that version and its JIT options; libcuda-test-oldest.so has only that version's symbols.
  * As 13.5, it has that version, JIT option 35 and oversized shared memory. As 10.1, its device is
- * that.
+ * that. As eager, it loads eagerly unless it is told otherwise, as drivers did before CUDA 12.2.
  */
 #ifndef FAKE_CUDA_CONTROL_H
 #define FAKE_CUDA_CONTROL_H
@@ -32,6 +32,8 @@ size_t fake_cuda_calls(const char *function);
 size_t fake_cuda_last_call(const char *function);
 /** Makes a function fail until further notice. CUDA_SUCCESS mends it. One fault at a time. */
 void fake_cuda_fail(const char *function, CUresult result);
+/** The same for its next call alone. */
+void fake_cuda_fail_once(const char *function, CUresult result);
 /** Makes only the call at this place in the log fail, counting from 1. */
 void fake_cuda_fail_at(size_t place, CUresult result);
 /** The function that this has made fail, or NULL if the log has not got that far. */
@@ -66,6 +68,8 @@ CUcontext fake_cuda_other_context(void);
 
 /** How many compiles have begun that hold a kernel, or all of them if that is NULL. */
 size_t fake_cuda_compiles(const char *kernel);
+/** How many have begun and not ended. */
+size_t fake_cuda_running_compiles(void);
 /** The text of the latest compile. */
 const char *fake_cuda_last_text(void);
 /** Whether the latest compile had an option, and the value it came with. */
@@ -84,6 +88,9 @@ fake_cuda_image fake_cuda_last_image(void);
 void fake_cuda_refuse_cubins(CUresult result);
 /** The same, but only once one of its kernels is put into a context. */
 void fake_cuda_refuse_cubins_late(CUresult result);
+
+/** The library that a function really lies in. */
+CUlibrary fake_cuda_library_of(CUfunction function);
 
 /** Holds every compile from now on inside the call that began it. */
 void fake_cuda_close_gate(void);

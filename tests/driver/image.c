@@ -7,6 +7,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#ifndef _WIN32
+#include <sys/resource.h>
+#endif
 
 enum {
     ENTRY_PTX = 1,
@@ -51,7 +54,7 @@ static const char *open_code(image *self, size_t size) {
     return NULL;
 }
 
-static const char *open_fatbin(image *self, size_t size) {
+static const char *open_fatbin(image *self, size_t size, bool may_have_more) {
     fatbin_start start;
     if (size < sizeof start) {
         return "a truncated fatbin";
@@ -61,7 +64,7 @@ static const char *open_fatbin(image *self, size_t size) {
         start.size > size - start.header_size) {
         return "a damaged or truncated fatbin";
     }
-    if (start.size != start.entry.header_size + start.entry.size ||
+    if ((start.size != start.entry.header_size + start.entry.size && !may_have_more) ||
         (start.entry.flags & ENTRY_COMPRESSED)) {
         return "a fatbin that is not one uncompressed entry";
     }
@@ -75,21 +78,39 @@ static const char *open_fatbin(image *self, size_t size) {
 
 const char *image_open(const void *data, size_t size, image *out) {
     *out = (image){.code = data};
-    const char *fault =
-        starts_with(data, size, "\x50\xed\x55\xba") ? open_fatbin(out, size) : open_code(out, size);
+    const char *fault = starts_with(data, size, "\x50\xed\x55\xba") ? open_fatbin(out, size, false)
+                                                                    : open_code(out, size);
     pthread_mutex_lock(&lock);
     latest = out->facts;
     pthread_mutex_unlock(&lock);
     return fault;
 }
 
+const char *image_open_first(const void *fatbin, image *out) {
+    *out = (image){.code = fatbin};
+    return open_fatbin(out, SIZE_MAX, true);
+}
+
+static bool may_open_files(void) {
+#ifdef _WIN32
+    return true;
+#else
+    struct rlimit files;
+    return getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur > 0;
+#endif
+}
+
 static program compile(const char *text, unsigned arch) {
+    if (!may_open_files()) {
+        return (program){.result = CUDA_ERROR_OPERATING_SYSTEM};
+    }
     if (state_is("no-jit")) {
         return (program){.result = CUDA_ERROR_JIT_COMPILER_NOT_FOUND};
     }
     if (state_is("jit-disabled")) {
         return (program){.result = CUDA_ERROR_JIT_COMPILATION_DISABLED};
     }
+    spend_time_on(text);
     return program_read(text, arch);
 }
 

@@ -11,6 +11,8 @@ typedef struct image {
 
 /** Opens and records an image, or says what is wrong with it. A library's `size` is SIZE_MAX. */
 const char *image_open(const void *data, size_t size, image *out);
+/** The same for the first entry of a fatbin that may have several. */
+const char *image_open_first(const void *fatbin, image *out);
 /** Compiles or reads it. If it does not fit `arch`, the result is NO_BINARY_FOR_GPU. */
 program image_build(const image *self, unsigned arch, const jit_options *options);
 

@@ -16,7 +16,7 @@ void fake_cuda_refuse_cubins_late(CUresult result) {
 
 bool loads_eagerly(void) {
     const char *loading = getenv("CUDA_MODULE_LOADING");
-    return loading && strcmp(loading, "EAGER") == 0;
+    return loading ? strcmp(loading, "EAGER") == 0 : state_is("eager");
 }
 
 static bool is_unlinked(const program *code) {
@@ -45,6 +45,8 @@ static void add_library(CUlibrary library) {
         if (each->kind == SYMBOL_KERNEL) {
             each->load_result = result;
             each->library = library;
+            each->attributes[CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES] =
+                (int)library->program.const_bytes;
             object_add(FAKE_CUDA_KERNEL, each, 1);
         } else if (each->bytes) {
             object_add(FAKE_CUDA_VARIABLE, each->bytes, each->size);
@@ -53,9 +55,33 @@ static void add_library(CUlibrary library) {
     object_add(FAKE_CUDA_LIBRARY, library, sizeof *library);
 }
 
+typedef struct wrapper {
+    uint32_t magic, version;
+    const void *fatbin;
+    const void *const *pieces;
+} wrapper;
+
 /* Only a library may come in the CUDA runtime's wrapper. */
-static const void *unwrap(const void *code) {
-    return strncmp(code, "\xB1\x43\x62\x46", 4) == 0 ? ((const void *const *)code)[1] : code;
+static const wrapper *as_wrapper(const void *code) {
+    return strncmp(code, "\xB1\x43\x62\x46", 4) == 0 ? code : NULL;
+}
+
+/* It takes the first image of each piece, and puts their symbols together. */
+static program link_pieces(const void *const *pieces, const jit_options *options) {
+    program linked = {0};
+    for (; *pieces && linked.result == CUDA_SUCCESS; pieces++) {
+        image first;
+        program piece = image_open_first(*pieces, &first)
+                            ? (program){.result = CUDA_ERROR_INVALID_IMAGE}
+                            : image_build(&first, DEVICE_ARCH, options);
+        symbol **end = &linked.symbols;
+        while (*end) {
+            end = &(*end)->next;
+        }
+        *end = piece.symbols;
+        linked.result = piece.result;
+    }
+    return linked;
 }
 
 CUresult library_load(const char *function, CUlibrary *library, const void *code,
@@ -66,12 +92,16 @@ CUresult library_load(const char *function, CUlibrary *library, const void *code
     if (jit_options_check(&options) != CUDA_SUCCESS) {
         return misuse(function, "invalid options", CUDA_ERROR_INVALID_VALUE);
     }
-    image given;
-    const char *fault = image_open(owner ? code : unwrap(code), SIZE_MAX, &given);
+    const wrapper *wrapped = owner ? NULL : as_wrapper(code);
+    const void *const *pieces = wrapped && wrapped->version == 2 ? wrapped->pieces : NULL;
+    image given = {.facts.is_ptx = true};
+    const char *fault =
+        pieces ? NULL : image_open(wrapped ? wrapped->fatbin : code, SIZE_MAX, &given);
     if (fault) {
         return misuse(function, fault, CUDA_ERROR_INVALID_IMAGE);
     }
-    program compiled = image_build(&given, DEVICE_ARCH, &options);
+    program compiled =
+        pieces ? link_pieces(pieces, &options) : image_build(&given, DEVICE_ARCH, &options);
     jit_options_write_results(&options, &compiled);
 
     /* Otherwise bad code loads, and the error waits until something is looked up. */
@@ -219,10 +249,20 @@ CUresult cuKernelGetFunction(CUfunction *pFunc, CUkernel kernel) {
     return ((const symbol *)kernel)->load_result;
 }
 
+CUlibrary fake_cuda_library_of(CUfunction function) {
+    return ((const symbol *)function)->library;
+}
+
 CUresult cuKernelGetLibrary(CUlibrary *pLib, CUkernel kernel) {
     BEGIN_CALL(NEEDS_INIT);
     *pLib = ((const symbol *)kernel)->library;
     return CUDA_SUCCESS;
+}
+
+CUresult cuKernelGetAttribute(int *pi, CUfunction_attribute attrib, CUkernel kernel, CUdevice dev) {
+    BEGIN_CALL(NEEDS_INIT);
+    *pi = ((const symbol *)kernel)->attributes[attrib];
+    return dev == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
 CUresult cuKernelGetName(const char **name, CUkernel hfunc) {

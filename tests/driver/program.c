@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     MAX_PTX_VERSION = 90
@@ -258,8 +259,13 @@ static bool read_declaration(reader *self) {
         read_kernel(self);
     } else if (accept(self, ".func")) {
         read_function(self, external ? SYMBOL_UNDEFINED : SYMBOL_FUNCTION);
-    } else if (accept(self, ".global") || accept(self, ".const")) {
+    } else if (accept(self, ".global")) {
         read_variables(self, external);
+    } else if (accept(self, ".const")) {
+        read_variables(self, external);
+        for (const symbol *each = self->program->symbols; each != older; each = each->next) {
+            self->program->const_bytes += each->size;
+        }
     } else {
         return external || visible;
     }
@@ -298,7 +304,7 @@ static void check_bytes(program *self, const char *text) {
 }
 
 program program_read(const char *text, unsigned arch) {
-    program self = {CUDA_SUCCESS, NULL, "", ""};
+    program self = {CUDA_SUCCESS, NULL, "", "", 0};
     reader at = {text, 0, 1, &self, arch};
     advance(&at);
     if (!accept(&at, ".version")) {
@@ -318,4 +324,19 @@ program program_read(const char *text, unsigned arch) {
                        "\nptxas fatal   : Ptx assembly aborted due to errors");
     }
     return self;
+}
+
+static double own_milliseconds(void) {
+    struct timespec used = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
+}
+
+void spend_time_on(const char *text) {
+    static const char mark[] = "%never nanosleep.u32 ";
+    while ((text = strstr(text, mark))) {
+        text += strlen(mark);
+        for (double end = own_milliseconds() + strtod(text, NULL); own_milliseconds() < end;) {
+        }
+    }
 }

@@ -54,11 +54,15 @@ typedef struct program {
     symbol *symbols;
     char warnings[PROGRAM_LOG_SIZE];
     char errors[PROGRAM_LOG_SIZE];
+    /** It knows nothing of alignment. */
+    size_t const_bytes;
 } program;
 
 /* program.c */
 
 program program_read(const char *text, unsigned arch);
+/** Keeps a core busy for a millisecond for each nanosecond that the text sleeps. */
+void spend_time_on(const char *text);
 
 /* symbols.c */
 

@@ -64,7 +64,8 @@ slices_under() {
     local build=$root/build/cmake
     rm -f report
     quietly env -i LD_LIBRARY_PATH="$build/tests/as-libcuda" XDG_CACHE_HOME="$work/cache" \
-        PTXJIT_SHIM_MIN_SIZE=0 PTXJIT_SHIM_REPORT=report "${@:2}" "$build/shim-tests/ask" kernels.ptx add_one
+        PTXJIT_SHIM_MIN_SIZE=0 PTXJIT_SHIM_COMPILE_AHEAD=0 PTXJIT_SHIM_REPORT=report \
+        "${@:2}" "$build/shim-tests/ask" kernels.ptx add_one
     grep -q '"first_kernel":"add_one"' report || fail "$1 did not compile the kernel by itself"
     ! grep -q add_two report || fail "$1 compiled a kernel that was not asked for"
     echo "ok: $1"

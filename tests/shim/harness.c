@@ -16,7 +16,7 @@ void test_failed(const char *file, int line, const char *message) {
 int shim_set_up(void **state) {
     static const char *const cleared[] = {"CUDA_MODULE_LOADING", "FAKE_CUDA_STATE",
                                           "PTXJIT_SHIM_DISABLE", "PTXJIT_SHIM_COMPILE_AHEAD",
-                                          "PTXJIT_SHIM_LOG"};
+                                          "PTXJIT_SHIM_LOG",     "CUDA_CACHE_DISABLE"};
     alarm(WATCHDOG_SECONDS);
     cache_set_up(state);
     for (size_t i = 0; i < sizeof cleared / sizeof *cleared; i++) {

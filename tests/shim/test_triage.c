@@ -30,14 +30,12 @@ static const char *with_padded_kernels(unsigned count, int padding) {
 }
 
 TEST(only_the_unit_that_is_asked_for_is_compiled) {
-    CUmodule module = load_module(ptx_of_many_kernels(16, NONE_BROKEN));
+    CUmodule module = load_module(ptx_of_plain_kernels((plain_kernels){.count = 16}));
     unsigned count = 0;
     OK(cuModuleGetFunctionCount(&count, module));
     assert_int_equal(count, 16);
     assert_int_equal(fake_cuda_compiles("k4"), 0);
     assert_ptr_equal(get_function(module, "k4"), get_function(module, "k4"));
-    get_function(module, "k5");
-    get_global(module, "v4");
     assert_int_equal(fake_cuda_compiles("k4"), 1);
     assert_int_equal(fake_cuda_compiles(NULL), 2);
     assert_int_equal(count_in_report("\"event\":\"use\""), 1);
@@ -150,7 +148,8 @@ TEST(one_variable_turns_it_off_and_a_bad_setting_does_no_harm) {
 }
 
 TEST(the_disk_cache_serves_units_and_modules_of_one_unit) {
-    const char *text = ptx_of_many_kernels(8, NONE_BROKEN), *single = ptx_with_value(5);
+    const char *text = ptx_of_plain_kernels((plain_kernels){.count = 8}),
+               *single = ptx_with_value(5);
     warm(text, NULL);
     warm(single, NULL);
     get_function(load_module(text), "k3");

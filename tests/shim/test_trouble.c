@@ -3,7 +3,7 @@
 
 /* It comes first, since the driver's limit is remembered once it has refused something. */
 TEST(choosing_between_versions_provokes_no_failure) {
-    const char *text = ptx_of_many_kernels(8, NONE_BROKEN);
+    const char *text = ptx_of_plain_kernels((plain_kernels){.count = 8});
     blob older = fatbin_of_ptx(text, 75), newer = fatbin_of_ptx(with_version(text, "9.0"), 80);
     blob both = new_fatbin(join((blob){older.data + FATBIN_END, older.size - FATBIN_END},
                                 (blob){newer.data + FATBIN_END, newer.size - FATBIN_END}));
@@ -40,37 +40,31 @@ TEST(after_trouble_the_whole_module_serves_only_units_that_were_not_given_out) {
     CUmodule module = load_module(ptx_of_many_kernels(12, NONE_BROKEN)), owner = NULL;
     CUdeviceptr counter = get_global(module, "v0");
     fake_cuda_reset();
-    get_function(module, "k3");
-    size_t place = fake_cuda_last_call("cuLibraryLoadData");
-    fake_cuda_reset();
-    fake_cuda_fail_at(place, CUDA_ERROR_UNKNOWN);
-    CUfunction from_whole = get_function(module, "k4");
+    fake_cuda_fail_once("cuLibraryLoadData", CUDA_ERROR_UNKNOWN);
+    CUfunction from_whole = get_function(module, "k3");
     assert_int_equal(count_in_report("\"event\":\"fallback\""), 1);
 
     assert_int_equal(get_global(module, "v0"), counter);
-    get_function(module, "k8");
+    get_function(module, "k7");
     assert_int_equal(fake_cuda_compiles(NULL), 1);
     OK(cuFuncGetModule(&owner, from_whole));
     assert_ptr_equal(owner, module);
 
-    /* k1 reads the v0 that the host has, and k5 the v4 of the whole module, as k4 does. */
-    CUlibrary first = NULL, second = NULL, third = NULL;
-    OK(cuKernelGetLibrary(&first, (CUkernel)get_function(module, "k1")));
-    OK(cuKernelGetLibrary(&second, (CUkernel)get_function(module, "k5")));
-    OK(cuKernelGetLibrary(&third, (CUkernel)from_whole));
-    assert_ptr_not_equal(first, second);
-    assert_ptr_equal(second, third);
+    /* k1 reads the v0 that the host has, and so cannot be the whole module's. */
+    assert_ptr_not_equal(fake_cuda_library_of(get_function(module, "k1")),
+                         fake_cuda_library_of(from_whole));
+    assert_ptr_equal(fake_cuda_library_of(get_function(module, "k6")),
+                     fake_cuda_library_of(from_whole));
 }
 
-TEST(a_constant_of_which_kernels_have_copies_is_refused_and_not_given_twice) {
+TEST(a_constant_that_is_asked_for_first_has_one_copy) {
     CUmodule module =
         load_module(PTX_HEADER ".global .align 1 .b8 $str[2] = {7, 0};\n"
                                ".entry a() { .reg .b32 %r; ld.global.u8 %r, [$str]; ret; }\n"
                                ".entry b() { .reg .b32 %r; ld.global.u8 %r, [$str]; ret; }\n");
-    get_function(module, "a");
-    assert_int_equal(cuModuleGetGlobal(&(CUdeviceptr){0}, &(size_t){0}, module, "$str"),
-                     CUDA_ERROR_NOT_FOUND);
-    assert_int_equal(count_in_report("private constant"), 1);
+    assert_int_equal(*(const uint8_t *)(uintptr_t)get_global(module, "$str"), 7);
+    assert_ptr_equal(fake_cuda_library_of(get_function(module, "a")),
+                     fake_cuda_library_of(get_function(module, "b")));
 }
 
 TEST(a_unit_that_is_reached_through_a_constant_is_reported_by_its_kernel) {
@@ -91,7 +85,7 @@ TEST(an_unload_that_fails_leaves_everything_working) {
 }
 
 TEST(a_module_ends_with_its_context_and_no_other_does) {
-    const char *text = ptx_of_many_kernels(8, NONE_BROKEN);
+    const char *text = ptx_of_plain_kernels((plain_kernels){.count = 8});
     CUmodule kept = load_module(text);
     CUcontext other = NULL;
     OK(cuCtxCreate(&other, NULL, 0, 0));
@@ -127,7 +121,7 @@ RUN_TESTS(SHIM_TEST(choosing_between_versions_provokes_no_failure),
           SHIM_TEST(a_compile_error_comes_at_the_lookup_with_the_drivers_code),
           SHIM_TEST(a_passed_librarys_failure_is_explained_at_its_lookup),
           SHIM_TEST(after_trouble_the_whole_module_serves_only_units_that_were_not_given_out),
-          SHIM_TEST(a_constant_of_which_kernels_have_copies_is_refused_and_not_given_twice),
+          SHIM_TEST(a_constant_that_is_asked_for_first_has_one_copy),
           SHIM_TEST(a_unit_that_is_reached_through_a_constant_is_reported_by_its_kernel),
           SHIM_TEST(an_unload_that_fails_leaves_everything_working),
           SHIM_TEST(a_module_ends_with_its_context_and_no_other_does),

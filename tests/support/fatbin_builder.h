@@ -132,7 +132,7 @@ typedef struct runtime_wrapper {
     uint32_t magic;
     uint32_t version;
     const void *fatbin;
-    const void *unused;
+    const void *const *pieces;
 } runtime_wrapper;
 
 static inline runtime_wrapper wrapper_of(blob fatbin, uint32_t version) {

@@ -58,3 +58,37 @@ const char *ptx_of_many_kernels(unsigned count, unsigned broken) {
     EXPECT_TRUE(!text.failed);
     return own(OWNED_MEMORY, ptxjit_text_take(out));
 }
+
+const char *ptx_of_plain_kernels(plain_kernels shape) {
+    text_buffer text = {0};
+    text_puts(&text, PTX_HEADER);
+    for (unsigned n = 0; n < shape.count; n++) {
+        bool is_slow = n >= shape.first_slow && n - shape.first_slow < shape.slow_count;
+        ptxjit_text_printf(&text,
+                           ".visible .entry k%u(.param .u64 out)\n{\n"
+                           "    .reg .b64 %%o;\n    .reg .b32 %%r;\n    .reg .pred %%never;\n"
+                           "    ld.param.u64 %%o, [out];\n    ld.u32 %%r, [%%o];\n"
+                           "    setp.eq.u64 %%never, %%o, 0;\n    @%%never nanosleep.u32 %u;\n",
+                           n, is_slow ? shape.slow_ms : shape.ms);
+        for (unsigned step = 0; step < (is_slow ? shape.slow_steps : shape.steps); step++) {
+            ptxjit_text_printf(&text,
+                               "mad.lo.u32 %%r, %%r, %%r, %u;\nshf.l.wrap.b32 %%r, %%r, %%r, 7;\n",
+                               step + n);
+        }
+        ptxjit_text_printf(&text,
+                           "    add.u32 %%r, %%r, %u;\n    st.u32 [%%o], %%r;\n    ret;\n}\n",
+                           n + shape.added);
+    }
+    EXPECT_TRUE(!text.failed);
+    return own(OWNED_MEMORY, ptxjit_text_take(&text));
+}
+
+uint32_t result_of_plain_kernel(plain_kernels shape, unsigned n) {
+    bool is_slow = n >= shape.first_slow && n - shape.first_slow < shape.slow_count;
+    uint32_t value = 0;
+    for (unsigned step = 0; step < (is_slow ? shape.slow_steps : shape.steps); step++) {
+        value = value * value + step + n;
+        value = value << 7 | value >> 25;
+    }
+    return value + n + shape.added;
+}

@@ -2,6 +2,8 @@
 #ifndef TEST_SUPPORT_MANY_KERNELS_H
 #define TEST_SUPPORT_MANY_KERNELS_H
 
+#include <stdint.h>
+
 #include "images.h"
 
 /**
@@ -18,5 +20,19 @@ const char *ptx_of_many_kernels(unsigned count, unsigned broken);
 enum {
     NONE_BROKEN = 1 << 30
 };
+
+/** Kernels k0, k1, ... without variables, so that each is a unit. A run of them may be slow. */
+typedef struct plain_kernels {
+    unsigned count;
+    /** How long each takes a real compiler, in pairs of instructions, and the test driver's. */
+    unsigned steps, ms;
+    unsigned first_slow, slow_count, slow_steps, slow_ms;
+    /** It makes the text differ from another's. */
+    unsigned added;
+} plain_kernels;
+
+const char *ptx_of_plain_kernels(plain_kernels shape);
+/** What kernel n makes of a 0. */
+uint32_t result_of_plain_kernel(plain_kernels shape, unsigned n);
 
 #endif

@@ -9,9 +9,17 @@
 /* A path of the program or shared object whose image holds an address, or NULL. */
 const char *ptxjit_shared_object_holding(const void *address);
 int ptxjit_process_id(void);
-/* A reader that has left raises no SIGPIPE. */
+/* How much of this thread's stack is unused. 0 on one that the program made itself, as a fiber's.
+ */
+size_t ptxjit_stack_left(void);
+
+/* Runs something whose writes, to a closed pipe or past a size limit, must fail and not kill. */
+void ptxjit_without_write_signals(void (*run)(void *), void *argument);
 void ptxjit_write_to_stderr(span text);
-/* It is one write, so processes can share a file. Returns 0 or an errno value. */
-int ptxjit_file_append(const char *path, span contents);
+/*
+ * Processes that share a file or a pipe do not mix their texts. Unless `pipe` is 0, the path has to
+ * lead to the pipe with that inode number. Returns 0 or an errno value.
+ */
+int ptxjit_file_append(const char *path, span contents, uint64_t pipe);
 
 #endif

@@ -1,81 +1,28 @@
 /* A library's imports of the file calls, in its global offset table. */
 #include "os/library_watch.h"
 
+#include "os/linux/loaded_object.h"
+
 #include <errno.h>
 #include <limits.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-/* Where the library that holds an address has two of its segments. */
-typedef struct segments {
-    uintptr_t address, base, dynamic, read_only_start, read_only_end;
-} segments;
-
-static int find_segments(struct dl_phdr_info *library, size_t size, void *data) {
-    (void)size;
-    segments found = {((segments *)data)->address, library->dlpi_addr, 0, 0, 0};
-    bool holds_address = false;
-    for (size_t i = 0; i < library->dlpi_phnum; i++) {
-        const Elf64_Phdr *each = &library->dlpi_phdr[i];
-        uintptr_t start = found.base + each->p_vaddr;
-        holds_address |= each->p_type == PT_LOAD && found.address - start < each->p_memsz;
-        if (each->p_type == PT_DYNAMIC)
-            found.dynamic = start;
-        if (each->p_type == PT_GNU_RELRO) {
-            found.read_only_start = start;
-            found.read_only_end = start + each->p_memsz;
-        }
-    }
-    if (holds_address)
-        *(segments *)data = found;
-    return holds_address;
-}
-
-static segments segments_around(const void *address) {
-    segments found = {.address = (uintptr_t)address};
-    dl_iterate_phdr(find_segments, &found);
-    return found;
-}
-
-static uintptr_t dynamic_value(const segments *library, int64_t tag) {
-    for (const Elf64_Dyn *each = (const Elf64_Dyn *)library->dynamic; each && each->d_tag; each++)
-        if (each->d_tag == tag)
-            return each->d_un.d_ptr;
-    return 0;
-}
-
-/* glibc adds the base to these, and musl does not. */
-static const void *dynamic_table(const segments *library, int64_t tag) {
-    uintptr_t value = dynamic_value(library, tag);
-    return (const void *)(value < library->base ? library->base + value : value);
+static bool is_named(const import *each, const void *name) {
+    return strcmp(each->name, name) == 0;
 }
 
 void **ptxjit_import_find(const void *symbol, const char *name) {
-    segments library = segments_around(symbol);
-    const Elf64_Rela *calls = dynamic_table(&library, DT_JMPREL);
-    const Elf64_Sym *symbols = dynamic_table(&library, DT_SYMTAB);
-    const char *names = dynamic_table(&library, DT_STRTAB);
-    size_t count = dynamic_value(&library, DT_PLTRELSZ) / sizeof *calls;
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(names + symbols[ELF64_R_SYM(calls[i].r_info)].st_name, name) == 0)
-            return (void **)(library.base + calls[i].r_offset);
-    return NULL;
+    loaded_object library = ptxjit_object_holding(symbol);
+    return ptxjit_object_find_import(&library, is_named, name).slot;
 }
 
 bool ptxjit_import_write(void **slot, void *address) {
-    segments library = segments_around((const void *)slot);
-    uintptr_t size = (uintptr_t)sysconf(_SC_PAGESIZE), page = (uintptr_t)slot & -size;
-    bool is_read_only =
-        page + size > library.read_only_start && page + size <= library.read_only_end;
-    if (is_read_only && mprotect((void *)page, size, PROT_READ | PROT_WRITE) != 0)
-        return false;
-    __atomic_store_n(slot, address, __ATOMIC_RELEASE);
-    return !is_read_only || mprotect((void *)page, size, PROT_READ) == 0;
+    loaded_object library = ptxjit_object_holding((const void *)slot);
+    return ptxjit_object_write(&library, (void *)slot, (uintptr_t)address);
 }
 
 static void free_keeping_errno(text_buffer *text) {

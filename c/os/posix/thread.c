@@ -1,5 +1,7 @@
 #include "os/thread.h"
 
+#include "os/linux/room.h"
+
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -35,30 +37,30 @@ uint32_t ptxjit_thread_core_count(void) {
     return count > 0 ? (uint32_t)count : 1;
 }
 
-/* Reads two fields of a small file as numbers. One that is missing or no number is 0. */
-static void read_numbers(const char *path, int skipped, uint64_t numbers[2]) {
-    char word[32];
-    FILE *file = fopen(path, "re");
-    numbers[0] = numbers[1] = 0;
-    for (int i = 0; file && i < skipped + 2 && fscanf(file, "%31s", word) == 1; i++)
-        if (i >= skipped)
-            numbers[i - skipped] = strtoull(word, NULL, 10);
+#ifdef __linux__
+/* The fourth field counts the machine's threads that are ready to run, this one among them. */
+static uint64_t count_runnable(void) {
+    char word[32] = "";
+    FILE *file = fopen("/proc/loadavg", "re");
+    bool is_read = file && fscanf(file, "%*s %*s %*s %31s", word) == 1;
     if (file)
         (void)fclose(file);
+    return is_read ? strtoull(word, NULL, 10) : 0;
 }
 
 uint32_t ptxjit_thread_idle_cores(void) {
-    /* The machine's runnable threads, this one among them, and a container's quota and period. */
-    uint64_t runnable[2], quota[2], ours = ptxjit_thread_core_count();
-    read_numbers("/proc/loadavg", 3, runnable);
-    read_numbers("/sys/fs/cgroup/cpu.max", 0, quota);
-    if (quota[0] && quota[1] && quota[0] / quota[1] < ours)
-        ours = quota[0] / quota[1];
+    uint64_t runnable = count_runnable(), quota = ptxjit_room_read("").cores,
+             ours = ptxjit_thread_core_count();
+    ours = quota < ours ? quota : ours;
     long online = sysconf(_SC_NPROCESSORS_ONLN);
-    uint64_t others =
-        runnable[0] > 1 && online > 0 ? (runnable[0] - 1) * ours / (uint64_t)online : 0;
+    uint64_t others = runnable > 1 && online > 0 ? (runnable - 1) * ours / (uint64_t)online : 0;
     return others + 1 < ours ? (uint32_t)(ours - others - 1) : 0;
 }
+#else
+uint32_t ptxjit_thread_idle_cores(void) {
+    return ptxjit_thread_core_count() - 1;
+}
+#endif
 
 bool ptxjit_on_fork(void (*hook)(void)) {
     return pthread_atfork(NULL, NULL, hook) == 0;

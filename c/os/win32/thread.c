@@ -12,6 +12,10 @@ void mutex_lock(os_mutex *mutex) {
     AcquireSRWLockExclusive((SRWLOCK *)mutex);
 }
 
+bool mutex_try_lock(os_mutex *mutex) {
+    return TryAcquireSRWLockExclusive((SRWLOCK *)mutex);
+}
+
 void mutex_unlock(os_mutex *mutex) {
     ReleaseSRWLockExclusive((SRWLOCK *)mutex);
 }

@@ -1,7 +1,7 @@
 //! Becoming the program, with the shim preloaded.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{self, Path, PathBuf};
@@ -9,9 +9,7 @@ use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, fs, mem, ptr};
 
-use serde_json::json;
-
-use super::Exec;
+use super::{Exec, report};
 use crate::failure::{Failure, Outcome};
 use crate::{kept_shim, shim};
 
@@ -64,11 +62,12 @@ impl Exec {
         let level = on(self.verbose, "all")
             .or(on(self.quiet, ""))
             .or(on(!has_level, "failures"));
-        let report = self.report.as_deref().map(|path| self.begin_report(path));
+        if let Some(path) = &self.report {
+            program.envs(report::begin(path, &self.command[0])?);
+        }
         let cache_dir = self.cache_dir.as_deref().map(absolute);
         let settings = [
             ("PTXJIT_SHIM_LOG", level),
-            ("PTXJIT_SHIM_REPORT", report.transpose()?),
             ("PTXJIT_SHIM_JOBS", number(self.jobs.map(Into::into))),
             ("PTXJIT_SHIM_COMPILE_AHEAD", on(self.no_compile_ahead, "0")),
             ("PTXJIT_SHIM_MIN_SIZE", number(self.min_size)),
@@ -83,45 +82,6 @@ impl Exec {
         );
         Ok(())
     }
-
-    /// The arguments are left out, since they may hold secrets.
-    fn begin_report(&self, path: &Path) -> Outcome<OsString> {
-        let cannot_write =
-            |error| Failure::Work(format!("cannot write {}: {error}", path.display()));
-        let existing = fs::metadata(path).ok();
-        if path == Path::new("-") || existing.as_ref().is_some_and(|facts| !facts.is_file()) {
-            return Err(Failure::Usage(
-                "the report needs a regular file, which every child can append to\n\
-                 help: --verbose says the same on standard error"
-                    .into(),
-            ));
-        }
-        if existing.is_some_and(|facts| facts.len() > 0)
-            && !holds_report(path).map_err(cannot_write)?
-        {
-            return Err(Failure::Usage(format!(
-                "the report would replace `{}`, which is not an earlier report",
-                path.display()
-            )));
-        }
-        let first = json!({
-            "ptxjit_report": 1,
-            "event": "exec",
-            "pid": std::process::id(),
-            "program": self.command[0].to_string_lossy(),
-        });
-        // A name like /dev/fd/3 would mean another file in each child.
-        fs::write(path, format!("{first}\n"))
-            .and_then(|()| fs::canonicalize(path))
-            .map(Into::into)
-            .map_err(cannot_write)
-    }
-}
-
-fn holds_report(path: &Path) -> io::Result<bool> {
-    let mut start = Vec::new();
-    fs::File::open(path)?.take(64).read_to_end(&mut start)?;
-    Ok(String::from_utf8_lossy(&start).contains("\"ptxjit_report\""))
 }
 
 fn absolute(path: &Path) -> Outcome<OsString> {

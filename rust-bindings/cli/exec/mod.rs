@@ -2,13 +2,15 @@
 
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "linux")]
+mod report;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Exec {
-    /// Write what is loaded, compiled or passed through to this file, as JSON lines
+    /// Write what is loaded, compiled or passed through to this file or pipe, as JSON lines
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     /// Say the same on standard error

@@ -53,7 +53,8 @@ TEST(a_broken_kernel_fails_each_time_and_spares_the_others) {
                      PTXJIT_STATUS_COMPILE_FAILED, "'foo'");
         assert_null(kernel);
     }
-    assert_int_equal(fake_cuda_compiles("broken"), 1);
+    /* In its unit, and then in the whole module. */
+    assert_int_equal(fake_cuda_compiles("broken"), 2);
 }
 
 TEST(a_log_that_fills_its_buffer_is_cut_safely) {
@@ -94,7 +95,37 @@ TEST(a_kernel_loads_once_there_is_memory_again) {
     }
 }
 
-RUN_TESTS(RUNTIME_TEST(an_error_points_into_the_users_file),
+/* Has the driver refuse the next unit, as it would one that the slicer had got wrong. */
+static void refuse_one_unit(void) {
+    fake_cuda_fail_once("cuLibraryGetKernel", CUDA_ERROR_INVALID_PTX);
+}
+
+TEST(a_refused_unit_comes_from_the_whole_module_and_no_variable_exists_twice) {
+    ptxjit_module *module = load_in(gpu, PTX_VARIABLES, PTXJIT_LOAD_MODE_LAZY);
+    uint64_t counter = ptxjit_buffer_address(get_variable(module, "counter"));
+    refuse_one_unit();
+    get_kernel(module, "letter");
+    assert_non_null(strstr(ptxjit_report_text(get_report(module)), "compiled whole after all"));
+    fake_cuda_reset();
+    get_kernel(module, "scale");
+    assert_int_equal(fake_cuda_compiles(NULL), 0);
+    assert_int_equal(ptxjit_buffer_address(get_variable(module, "counter")), counter);
+}
+
+TEST(an_eager_load_falls_back_too) {
+    refuse_one_unit();
+    ptxjit_module *module = load_in(gpu, PTX_ADDERS, PTXJIT_LOAD_MODE_EAGER);
+    assert_non_null(strstr(ptxjit_report_text(get_report(module)), "compiled whole after all"));
+    fake_cuda_reset();
+    get_kernel(module, "add_one");
+    get_kernel(module, "add_ten");
+    get_kernel(module, "add_hundred");
+    assert_int_equal(fake_cuda_compiles(NULL), 0);
+}
+
+RUN_TESTS(RUNTIME_TEST(a_refused_unit_comes_from_the_whole_module_and_no_variable_exists_twice),
+          RUNTIME_TEST(an_eager_load_falls_back_too),
+          RUNTIME_TEST(an_error_points_into_the_users_file),
           RUNTIME_TEST(an_error_points_there_when_the_driver_fails_at_once),
           RUNTIME_TEST(every_line_of_a_log_is_mapped), RUNTIME_TEST(eager_and_whole_fail_at_load),
           RUNTIME_TEST(a_broken_kernel_fails_each_time_and_spares_the_others),

@@ -1,6 +1,7 @@
 /* A process that was forked after CUDA had started. */
 #include "harness.h"
 
+#include "support/many_kernels.h"
 #include "support/queued.h"
 
 static ptxjit_module *module;
@@ -115,6 +116,25 @@ TEST(the_child_does_not_wait_for_the_parents_prefetch) {
     assert_child_passes(release_all);
 }
 
-RUN_TESTS(RUNTIME_TEST(every_use_in_the_child_is_refused),
+static void find_no_compile(void) {
+    assert_int_equal(fake_cuda_running_compiles(), 0);
+    release_all();
+}
+
+/* The child would hang in exit(), on a lock that the compiler held. */
+TEST(a_fork_comes_between_a_workers_compiles) {
+    const char *names[] = {"k0", "k1", "k2"};
+    module = load_in(gpu, ptx_of_plain_kernels((plain_kernels){.count = 3, .ms = 200}),
+                     PTXJIT_LOAD_MODE_LAZY);
+    EXPECT_OK(ptxjit_module_prefetch(module, names, 3, error_slot()));
+    while (!fake_cuda_compiles("k0")) {
+    }
+    assert_child_passes(find_no_compile);
+    while (!fake_cuda_compiles("k2")) {
+    }
+}
+
+RUN_TESTS(RUNTIME_TEST(a_fork_comes_between_a_workers_compiles),
+          RUNTIME_TEST(every_use_in_the_child_is_refused),
           RUNTIME_TEST(freeing_in_the_child_leaves_the_driver_alone),
           RUNTIME_TEST(the_child_does_not_wait_for_the_parents_prefetch))

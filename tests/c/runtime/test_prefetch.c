@@ -91,7 +91,8 @@ TEST(a_compile_error_waits_until_its_kernel_is_asked_for) {
     EXPECT_ERROR(ptxjit_module_get_kernel(module, name, &kernel, error_slot()),
                  PTXJIT_STATUS_COMPILE_FAILED, "'foo'");
     assert_int_equal(ptxjit_error_line(last_error()), PTX_BROKEN_LINE);
-    assert_int_equal(fake_cuda_compiles(NULL), 1);
+    /* The unit, and then the whole module. */
+    assert_int_equal(fake_cuda_compiles(NULL), 2);
 }
 
 TEST(what_is_compiled_is_not_compiled_again) {

@@ -38,7 +38,8 @@ TEST(two_threads_both_hear_of_one_failure) {
     request_during_compile(requests, PTX_BROKEN, "broken", "broken");
     assert_int_equal(requests[0].status, PTXJIT_STATUS_COMPILE_FAILED);
     assert_int_equal(requests[1].status, PTXJIT_STATUS_COMPILE_FAILED);
-    assert_int_equal(fake_cuda_compiles(NULL), 1);
+    /* The unit, and then the whole module. */
+    assert_int_equal(fake_cuda_compiles(NULL), 2);
 }
 
 TEST(different_units_compile_at_the_same_time) {

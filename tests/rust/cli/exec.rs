@@ -18,6 +18,18 @@ fn shell(test: &ShimTest, script: &str) -> Command {
     command
 }
 
+fn has_sliced(test: &ShimTest) -> bool {
+    test.events("load")
+        .iter()
+        .any(|load| load["action"] == "lazy")
+}
+
+fn reporting(test: &ShimTest, flags: &str, program: &str) -> Command {
+    let mut command = test.ptxjit(&format!("exec --min-size 0 {flags} --report"));
+    command.arg(test.path("report")).arg(test.program(program));
+    command
+}
+
 #[test]
 fn the_program_has_the_commands_process_streams_arguments_and_fate() {
     let Some(test) = ShimTest::new() else { return };
@@ -75,7 +87,7 @@ fn a_program_that_cannot_start_gives_a_shells_code() {
     test.ptxjit("exec").run().assert_fails(2, "PROGRAM");
     test.ptxjit("exec --report /no/folder/report true")
         .run()
-        .assert_fails(1, "cannot write /no/folder/report");
+        .assert_exits(0, "warning: cannot write the report `/no/folder/report`");
     test.ptxjit("exec --shim /no/shim.so true")
         .run()
         .assert_fails(1, "cannot preload");
@@ -119,15 +131,11 @@ fn other_preloads_stay_and_an_older_shim_goes() {
         .arg(test.program("transcript-linked"));
     let ran = traps.args(["dlsym", "traps"]).env("LD_PRELOAD", list).run();
     ran.assert_exits(0, "wrapped cuMemAlloc_v2");
-    assert!(
-        test.events("load")
-            .iter()
-            .any(|load| load["action"] == "lazy")
-    );
+    assert!(has_sliced(&test));
 }
 
 #[test]
-fn beside_a_library_that_hooks_the_same_calls_nothing_is_taken_over() {
+fn a_library_that_hooks_the_same_calls_sees_them_all_the_same() {
     let Some(test) = ShimTest::new() else { return };
     test.ptxjit("shim -o").arg(test.folder.path()).run().text();
     let (shim, rival) = (
@@ -147,12 +155,7 @@ fn beside_a_library_that_hooks_the_same_calls_nothing_is_taken_over() {
             .env("PTXJIT_SHIM_REPORT", test.path("report"))
             .run();
         ran.assert_exits(0, "wrapped cuModuleLoadData");
-        for load in test.events("load") {
-            assert_eq!(
-                load["reason"],
-                "another library also stands in for cuModuleLoadData"
-            );
-        }
+        assert!(has_sliced(&test));
     }
 }
 
@@ -246,20 +249,95 @@ fn what_a_program_does_with_the_loader_works_as_without_the_shim() {
 }
 
 #[test]
-fn behind_a_dlsym_that_goes_straight_to_the_driver_nothing_is_taken_over() {
+fn another_hook_of_dlsym_is_asked_and_the_shim_still_works() {
     let Some(test) = ShimTest::new() else { return };
-    test.ptxjit("shim -o").arg(test.folder.path()).run().text();
-    let (earlier, shim) = (
-        test.program("libdlsym-preload.so"),
-        test.path("libptxjit-shim.so"),
-    );
-    test.prepare(Command::new(test.program("ask")))
-        .arg(TWO_UNITS)
-        .env(
-            "LD_PRELOAD",
-            format!("{}:{}", earlier.display(), shim.display()),
-        )
-        .env("PTXJIT_SHIM_LOG", "all")
+    reporting(&test, "", "bystander")
+        .env("LD_PRELOAD", test.program("libdlsym-preload.so"))
         .run()
-        .assert_exits(0, "another library also stands in for dlsym");
+        .assert_exits(0, "dlsym of cuModuleLoadData");
+    assert!(has_sliced(&test));
+}
+
+#[test]
+fn a_library_keeps_names_that_are_also_the_drivers() {
+    let Some(test) = ShimTest::new() else { return };
+    assert_eq!(reporting(&test, "", "bystander").run().text(), "0\n");
+    assert!(has_sliced(&test));
+
+    let without_driver = |mut command: Command| command.env_remove("LD_LIBRARY_PATH").run().text();
+    assert_eq!(
+        without_driver(reporting(&test, "", "bystander")),
+        without_driver(Command::new(test.program("bystander")))
+    );
+}
+
+#[test]
+fn where_the_shim_cannot_help_it_says_why_and_what_to_do() {
+    let Some(test) = ShimTest::new() else { return };
+    for (program, argument, state, cause, remedy) in [
+        ("bystander", "old-runtime", "", "CUDA 11 runtime", "CUDA 12"),
+        ("bystander", "open", "", "no load came through", "CUDA 12"),
+        ("profiled", "open", "", "without the shim hearing", "-pg"),
+        (
+            "ask",
+            TWO_UNITS,
+            "eager",
+            "eagerly by default",
+            "CUDA_MODULE_LOADING=LAZY",
+        ),
+    ] {
+        let run = |flags| {
+            reporting(&test, flags, program)
+                .arg(argument)
+                .env("FAKE_CUDA_STATE", state)
+                .run()
+        };
+        run("--verbose").assert_exits(0, cause);
+        assert_eq!(run("").stderr(), "");
+        let [note] = &test.events("no_effect")[..] else {
+            panic!("`{cause}` is not told once")
+        };
+        assert!(note["reason"].as_str().unwrap().contains(cause));
+        assert!(note["remedy"].as_str().unwrap().contains(remedy));
+    }
+    test.ask("", TWO_UNITS, "").run().text();
+    assert!(test.events("no_effect").is_empty());
+}
+
+#[test]
+fn a_probe_for_a_file_prints_nothing() {
+    let Some(test) = ShimTest::new() else { return };
+    let ran = test.ask("", "no-such.ptx", "").run();
+    assert_eq!(ran.stderr(), "");
+    assert_eq!(ran.text(), "301\n");
+    assert_eq!(test.events("failure").len(), 1);
+}
+
+#[test]
+fn the_report_may_be_a_pipe_with_or_without_a_reader() {
+    let Some(test) = ShimTest::new() else { return };
+    let through_bash = |script: &str| {
+        let mut command = test.prepare(Command::new("bash"));
+        command.args(["-c", script, env!("CARGO_BIN_EXE_ptxjit")]);
+        command.args([test.path("pipe"), test.program("ask"), TWO_UNITS.into()]);
+        command.run()
+    };
+    // The shell in between makes the CUDA program a child, which has closed the descriptor.
+    for script in [
+        r#""$0" exec --report >(cat) sh -c '"$@" 63>&-; :' sh "$2" "$3" >/dev/null; wait $!"#,
+        r#"mkfifo "$1"; cat "$1" & "$0" exec --report "$1" "$2" "$3" >/dev/null; wait"#,
+    ] {
+        let report = through_bash(script).text();
+        assert!(
+            report.contains(r#""event":"exec""#) && report.contains(r#""event":"load""#),
+            "{report}"
+        );
+    }
+    let unread = through_bash(r#""$0" exec --report "$1" "$2" "$3""#);
+    unread.assert_exits(0, "a pipe that nobody reads");
+    assert_eq!(unread.text(), "0\n");
+    let left = r#"head -n 1 "$1" >/dev/null & "$0" exec --report "$1" bash -c 'while kill -0 $0; do :; done 2>&-; exec "$@"' "$!" "$2" "$3""#;
+    let left = through_bash(left);
+    left.assert_exits(0, "cannot write the report");
+    assert_eq!(left.text(), "0\n");
 }

@@ -93,8 +93,14 @@ fn no_flag_or_json_key_has_gone_or_is_unpinned() {
     }
     let mut ailing = test.ptxjit("doctor --json");
     add_report_keys("doctor", ailing.env("PTXJIT_DRIVER", "absent"), &mut found);
-    test.ask("", images.join("saxpy.ptx"), "saxpy").run().text();
-    for line in fs::read_to_string(test.path("report")).unwrap().lines() {
+    // With the first there is a helper, and with the second a note that the shim cannot help.
+    let mut reports = String::new();
+    for state in ["", "eager"] {
+        let mut ask = test.ask("--jobs 2", images.join("saxpy.ptx"), "saxpy");
+        ask.env("FAKE_CUDA_STATE", state).run().text();
+        reports += &fs::read_to_string(test.path("report")).unwrap();
+    }
+    for line in reports.lines() {
         let event: Value = serde_json::from_str(line).unwrap();
         let kind = event["event"].as_str().unwrap();
         add_keys(&format!("ptxjit exec --report {kind}"), &event, &mut found);

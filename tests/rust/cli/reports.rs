@@ -177,13 +177,11 @@ fn a_report_never_replaces_another_file() {
         .arg(&module)
         .arg("true")
         .run()
-        .assert_fails(2, "not an earlier report");
+        .assert_exits(0, "not an earlier report");
     assert_eq!(fs::read(&module).unwrap(), before);
-    for stream in ["-", "/dev/stdout", "/dev/stderr"] {
-        test.ptxjit(&format!("exec --report {stream} true"))
-            .run()
-            .assert_fails(2, "regular file");
-    }
+    test.ptxjit("exec --report - true")
+        .run()
+        .assert_fails(2, "/dev/stdout");
 }
 
 #[test]

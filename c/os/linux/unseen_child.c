@@ -1,0 +1,226 @@
+/*
+ * `wait` overlooks a child that sends no signal when it ends, but execve undoes that. An orphan is
+ * no answer, since a container's first process gets those back. So a keeper stands between: it
+ * shares our memory, never calls execve, and is the child's parent.
+ */
+#include "os/linux/unseen_child.h"
+
+#include "os/environment.h"
+#include "os/linux/loaded_object.h"
+#include "os/linux/room.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <gnu/libc-version.h>
+#include <limits.h>
+#include <link.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    STACK_SIZE = 16 << 10,
+    KEEPER_NAP_NS = 5 * 1000 * 1000
+};
+
+struct unseen_child {
+    _Alignas(16) char keeper_stack[STACK_SIZE], child_stack[STACK_SIZE];
+    char program[PATH_MAX], libraries[PATH_MAX];
+    const char *loader, *argv[5];
+    long tether, file_count;
+    pid_t owner, keeper;
+    volatile pid_t child;
+    /* The kernel clears each when that process is done with our memory. */
+    volatile pid_t keeper_is_here, child_is_here;
+    volatile bool has_let_go;
+};
+
+/* Sanitizers take `clone` for a fork. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): glibc's own name */
+extern int __clone(int (*run)(void *), void *stack, int flags, void *argument, ...);
+
+/* The keeper has no `errno` of its own, and outlives the thread whose that is. */
+UNSANITIZED static long kernel_call(long number, long a, long b, long c, long d) {
+#if defined(__x86_64__)
+    register long fourth __asm__("r10") = d;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(fourth)
+                     : "rcx", "r11", "memory");
+    return number;
+#elif defined(__aarch64__)
+    register long x8 __asm__("x8") = number, x0 __asm__("x0") = a, x1 __asm__("x1") = b,
+                     x2 __asm__("x2") = c, x3 __asm__("x3") = d;
+    __asm__ volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3) : "memory");
+    return x0;
+#else
+#error "the shim is for x86-64 and 64-bit Arm"
+#endif
+}
+
+UNSANITIZED static int become_child(void *data) {
+    static char *const no_environment[] = {NULL};
+    unseen_child *self = data;
+    kernel_call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL, 0, 0);
+    if (self->tether != TETHER_IN_CHILD)
+        kernel_call(SYS_dup3, self->tether, TETHER_IN_CHILD, 0, 0);
+    kernel_call(SYS_fcntl, TETHER_IN_CHILD, F_SETFD, 0, 0);
+    self->has_let_go = true;
+    kernel_call(SYS_execve, (long)self->loader, (long)self->argv, (long)no_environment, 0);
+    return (int)kernel_call(SYS_exit_group, 127, 0, 0, 0);
+}
+
+/* Such a lock ends with a close, an exit or an execve, and a forked process does not share it. */
+UNSANITIZED static bool is_tethered(const unseen_child *self) {
+    struct flock lock;
+    lock.l_type = F_WRLCK;
+    lock.l_whence = SEEK_SET;
+    lock.l_start = lock.l_len = lock.l_pid = 0;
+    return kernel_call(SYS_fcntl, self->tether, F_GETLK, (long)&lock, 0) == 0 &&
+           lock.l_type != F_UNLCK;
+}
+
+UNSANITIZED static int keep(void *data) {
+    static const struct timespec nap = {0, KEEPER_NAP_NS};
+    unseen_child *self = data;
+    for (long file = 0; file < self->file_count; file++)
+        if (file != self->tether)
+            kernel_call(SYS_close, file, 0, 0, 0);
+    kernel_call(SYS_chdir, (long)"/", 0, 0, 0);
+    kernel_call(SYS_prctl, PR_SET_NAME, (long)"ptxjit-keeper", 0, 0);
+    self->child_is_here = 1;
+    pid_t child =
+        __clone(become_child, self->child_stack + STACK_SIZE,
+                CLONE_VM | CLONE_CHILD_CLEARTID | SIGCHLD, self, NULL, NULL, &self->child_is_here);
+    if (child < 0)
+        self->child_is_here = 0;
+    self->child = child;
+    /* Once the program is gone, the keeper alone holds its memory, the GPU's too. So it hurries. */
+    while (child > 0 && kernel_call(SYS_wait4, child, 0, WNOHANG, 0) == 0 &&
+           kernel_call(SYS_getppid, 0, 0, 0, 0) == self->owner) {
+        if (!is_tethered(self))
+            kernel_call(SYS_kill, child, SIGKILL, 0, 0);
+        kernel_call(SYS_nanosleep, (long)&nap, 0, 0, 0);
+    }
+    return (int)kernel_call(SYS_exit_group, 0, 0, 0, 0);
+}
+
+static const void *address_of(void (*function)(void)) {
+    const void *address = NULL;
+    memcpy((void *)&address, (void *)&function, sizeof address);
+    return address;
+}
+
+/*
+ * The loader knows where a relative path led, though the program may have changed its folder. This
+ * does without dlopen, whose lock may be held by a thread that waits for ours. The objects that a
+ * program starts with come first in the list, and stay.
+ */
+static bool find_folder(const loaded_object *object, char *path) {
+    struct link_map *each = _r_debug.r_map;
+    while (each && each->l_ld != object->dynamic)
+        each = each->l_next;
+    return each && strchr(object->path, '/') && dlinfo(each, RTLD_DI_ORIGIN, path) == 0;
+}
+
+/* The program's own loader and C library are the ones that are known to take this object. */
+static bool find_program(unseen_child *self, void (*entry)(void)) {
+    loaded_object own = ptxjit_object_holding(address_of(entry)),
+                  loader = ptxjit_object_holding((const void *)getauxval(AT_BASE)),
+                  libc = ptxjit_object_holding(gnu_get_libc_version());
+    if (!own.segments || !loader.segments || !libc.segments || *loader.path != '/')
+        return false;
+    self->loader = loader.path;
+    memcpy((void *)self->argv,
+           (const char *[]){"ptxjit-helper", "--library-path", self->libraries, self->program},
+           4 * sizeof *self->argv);
+    if (!find_folder(&own, self->program) || !find_folder(&libc, self->libraries))
+        return false;
+    size_t size = strlen(self->program);
+    return (size_t)snprintf(self->program + size, PATH_MAX - size, "%s", strrchr(own.path, '/')) <
+           PATH_MAX - size;
+}
+
+/* Valgrind ends a program that makes a process like the keeper. */
+static bool is_under_valgrind(void) {
+    const char *preloads = ptxjit_environment_get("LD_PRELOAD");
+    return preloads && strstr(preloads, "/vgpreload_");
+}
+
+UNSANITIZED static bool start_keeper(unseen_child *self) {
+    sigset_t all, before;
+    sigfillset(&all);
+    self->keeper_is_here = 1;
+    kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&all, (long)&before, sizeof(uint64_t));
+    self->keeper = __clone(keep, self->keeper_stack + STACK_SIZE,
+                           CLONE_VM | CLONE_UNTRACED | CLONE_CHILD_CLEARTID, self, NULL, NULL,
+                           &self->keeper_is_here);
+    /* Until then it has copies of the program's files, and may read this thread's storage. */
+    while (self->keeper > 0 && self->keeper_is_here && !self->has_let_go)
+        nanosleep(&(struct timespec){0, 20000}, NULL);
+    kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&before, 0, sizeof(uint64_t));
+    return self->keeper > 0;
+}
+
+unseen_child *ptxjit_unseen_start(void (*entry)(void), int tether) {
+    unseen_child *self = is_under_valgrind() ? NULL : calloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->tether = tether;
+    self->owner = getpid();
+    bool is_ready = find_program(self, entry) &&
+                    fcntl(tether, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0;
+    /* The table doubles when it grows, which another thread may be about to make it do. */
+    self->file_count = 2 * (long)ptxjit_number_in_file("/proc/self", "status", "FDSize:", 0);
+    if (is_ready && self->file_count && start_keeper(self))
+        return self;
+    free(self);
+    return NULL;
+}
+
+void ptxjit_unseen_stop(const unseen_child *self) {
+    (void)fcntl((int)self->tether, F_SETLK, &(struct flock){.l_type = F_UNLCK});
+}
+
+UNSANITIZED bool ptxjit_unseen_is_running(const unseen_child *self) {
+    return self->keeper_is_here || self->child_is_here;
+}
+
+UNSANITIZED double ptxjit_unseen_busy_ms(const unseen_child *self) {
+    clockid_t clock = 0;
+    struct timespec used = {0};
+    if (!self->keeper_is_here || self->child < 0)
+        return -1;
+    if (self->child &&
+        (clock_getcpuclockid(self->child, &clock) != 0 || clock_gettime(clock, &used) != 0))
+        return -1;
+    return (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
+}
+
+static void reap(const unseen_child *self) {
+    while (kernel_call(SYS_wait4, self->keeper, 0, __WCLONE, 0) == -EINTR) {
+    }
+}
+
+void ptxjit_unseen_free(unseen_child *self) {
+    reap(self);
+    free(self);
+}
+
+UNSANITIZED void ptxjit_unseen_abandon(unseen_child *self) {
+    if (self->owner != getpid())
+        return;
+    if (self->keeper_is_here)
+        kill(self->keeper, SIGKILL);
+    reap(self);
+}
