@@ -48,7 +48,7 @@ export PTXJIT_CACHE_DIR := $(CURDIR)/build/test-cache
 .PHONY: help run test test-all test-windows test-arm test-targets \
 	test-c test-sanitized test-threads test-rust test-mixed test-packaging \
 	test-install test-fetch test-crate test-docs abi-baseline test-oracle test-round-trip \
-	test-headers test-cuda-files oracle-cuda test-images test-gpu oracle oracle-generated oracle-images oracle-audit round-trip fuzz fuzz-ptx fuzz-image fuzz-cuda bench \
+	test-headers test-cuda-files oracle-cuda test-images test-gpu oracle oracle-generated oracle-images oracle-audit round-trip stress fuzz fuzz-ptx fuzz-image fuzz-cuda bench \
 	bench-launch bench-source bench-parsers parser-bench gpu-bundle real real-cache packed corpus images lint \
 	mixed format clean empty-test-cache programs-bundle bench-programs
 .DELETE_ON_ERROR:
@@ -205,6 +205,12 @@ oracle-audit: | setup-oracle ## Compare audit's counts for CTranslate2 and cuBLA
 round-trip: build-release $(REAL) $(CORPUS) ## Check that printing any module keeps its cubin
 	$(call round_trip,build/release) build/real build/corpus
 
+STRESS_SECONDS := 1200
+
+stress: build-threads ## Stress the shim and its helper under TSan, for 20 minutes or STRESS_SECONDS
+	LD_LIBRARY_PATH=build/threads/tests/as-libcuda TSAN_OPTIONS=report_signal_unsafe=0 $(FIXED_ADDRESSES) \
+		tests/shim/stress build/threads/libptxjit-shim.so build/threads/shim-tests/guest $(FIRST_SEED) $(STRESS_SECONDS)s
+
 FUZZ_SECONDS := 1200
 
 fuzz: fuzz-ptx fuzz-image fuzz-cuda ## Fuzz the readers, each for 20 minutes or FUZZ_SECONDS
@@ -341,7 +347,7 @@ $(BASIC_IMAGES): $(wildcard tests/images/* tests/images/cases/*) | setup-cuda
 $(IMAGES): $(BASIC_IMAGES) | setup-images
 	tests/images/build $(@D) --other-toolkits && touch $@
 
-$(RUNTIME_PROGRAMS): $(wildcard tests/shim/runtime/* tests/fixtures/slicing/* tests/support/*) \
+$(RUNTIME_PROGRAMS): $(wildcard tests/shim/runtime/* tests/shim/runtime/*/* tests/fixtures/slicing/* tests/support/*) \
 		| build-cmake setup-cuda setup-images setup-cudart12
 	tests/shim/runtime/build $(@D) && touch $@
 

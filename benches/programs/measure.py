@@ -26,8 +26,8 @@ class Way:
     disk_cache: Path | None = None
 
 
-def under_exec(*flags: str | Path) -> list[str]:
-    return [PTXJIT, "exec", *map(str, flags), "--"]
+def under_exec(*flags: str | Path, ptxjit: str = PTXJIT) -> list[str]:
+    return [ptxjit, "exec", *map(str, flags), "--"]
 
 
 @dataclass

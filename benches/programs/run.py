@@ -22,6 +22,8 @@ CUDA = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
 PROMPT = "The quick brown fox jumps over the lazy dog, and then it runs far away"
 EXEC = Way(under_exec())
 missed: list[str] = []
+# Other builds of the command, to hold this one against.
+others: list[str] = []
 
 
 def tell(what: str, figures: str, target: str, met: bool) -> None:
@@ -54,22 +56,36 @@ def describe(report: Path) -> None:
         "loads passed on": [each for each in events if each.get("action") == "passed"],
         "loads sliced": [each for each in events if each.get("action") == "lazy"],
         "units waited for": [each for each in events if each["event"] == "use" and each["ms"]],
-        "units compiled ahead": [each for each in events if each.get("ahead")],
+        "units from a helper": [each for each in events if each.get("ahead")],
     }.items():
         times = [each["ms"] for each in chosen]
         print(f"    {len(times)} {what}: {sum(times):.0f} ms, the longest {max(times, default=0):.0f} ms")
 
 
+def compare_with(other: str, program: Program, folder: Path) -> None:
+    """Each build has caches of its own, which one run fills."""
+    warm = [
+        Way(under_exec(ptxjit=each), folder / f"driver{index}", folder / f"disk{index}")
+        for index, each in enumerate((other, PTXJIT))
+    ]
+    program.medians(1, *warm)
+    for what, samples, ways in ("cold", 3, [Way(each.prefix) for each in warm]), ("warm", 7, warm):
+        theirs, ours = program.medians(samples, *ways)
+        tell_gain(f"{program.name}, {what}, against {other}", theirs, ours, 1 / 1.05)
+
+
 def cold(program: Program, least: float) -> tuple[float, Way, Way, Path]:
     """Gives the cold time under exec, the two ways with their caches now warm, and a report."""
     folder = Path(tempfile.mkdtemp(dir=program.work))
-    warm_driver, warm_exec = Way((), folder / "plain"), Way(under_exec(), folder / "exec")
+    warm_driver, warm_exec = Way((), folder / "plain"), Way(under_exec(), folder / "exec", folder / "disk")
     # This first run also reads the program's files, which the driver's run should not pay for.
-    first = program.run(Way(under_exec("--report", folder / "report"), folder / "exec"))
+    first = program.run(Way(under_exec("--report", folder / "report"), folder / "exec", folder / "disk"))
     driver, [ours] = program.run(warm_driver), program.medians(3, EXEC)
     tell_gain(f"{program.name}, cold", driver, ours, least)
     print(f"    a first run, with a report, took {first:.3f} s:")
     describe(folder / "report")
+    for other in others:
+        compare_with(other, program, folder)
     return ours, warm_driver, warm_exec, folder / "report"
 
 
@@ -114,6 +130,22 @@ def extremes(work: Path) -> None:
     tell_gain("tiny kernels, cold", driver, ours, 1 / 1.05)
 
 
+def linked(work: Path) -> None:
+    cold(Program("four device-linked pieces", [unpack("small", work) / "linked"], work), 3)
+
+
+def openmm(work: Path) -> None:
+    """Its own cache of PTX is full in every run, so that cold is about the driver's compiles alone."""
+    folder = unpack("openmm", work)
+    settings = [f"PYTHONPATH={folder}", f"TMPDIR={tempfile.mkdtemp(dir=work)}"]
+    program = Program("OpenMM", ["env", *settings, sys.executable, HERE / "scripts/openmm_water.py"], work)
+    program.run(Way())
+    _, warm_driver, warm_exec, _ = cold(program, 1)
+    driver, ours = program.medians(7, warm_driver, warm_exec)
+    figures = f"{driver:.3f} s, under exec {ours:.3f} s"
+    tell("OpenMM, warm", figures, "at most 5% or 30 ms later", ours <= max(driver * 1.05, driver + 0.03))
+
+
 def frameworks(work: Path) -> None:
     for name in "torch", "jax", "cupy", "numba":
         program = Program(name, [sys.executable, HERE / f"scripts/with_{name}.py"], work)
@@ -133,14 +165,18 @@ def operations(work: Path) -> None:
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
-    part.__name__: part for part in (llama, ctranslate2, candle, extremes, frameworks, operations)
+    part.__name__: part
+    for part in (llama, ctranslate2, candle, extremes, linked, openmm, frameworks, operations)
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; all by default")
-    parts = parser.parse_args().parts or list(PARTS)
+    parser.add_argument("--against", metavar="PTXJIT", help="also time this other build of the command")
+    arguments = parser.parse_args()
+    parts = arguments.parts or list(PARTS)
+    others.extend([arguments.against] if arguments.against else [])
     if unknown := set(parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
     gpu = quietly("nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader").strip()

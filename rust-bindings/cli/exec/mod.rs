@@ -19,7 +19,7 @@ pub struct Exec {
     /// Do not even explain a load that fails
     #[arg(short, long, conflicts_with = "verbose")]
     quiet: bool,
-    /// The threads that compile ahead or eagerly; by default, as many as there are cores to spare
+    /// The threads that compile in a helper or eagerly; by default, as many as there are cores to spare
     #[arg(short, long, value_name = "N")]
     jobs: Option<u32>,
     /// Never compile a kernel before the program asks for it
