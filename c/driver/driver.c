@@ -101,12 +101,16 @@ ptxjit_status ptxjit_driver_bind(driver_resolver resolve, void *resolver, const 
         return PTXJIT_STATUS_OK;
     driver_api api;
     bind_symbols(resolve, resolver, &api);
-    const char *path = ptxjit_shared_object_path(resolve(resolver, "cuInit"));
+    void *init = resolve(resolver, "cuInit");
     int version = 0;
     cu_result result = api.get_version(&version);
-    if (!path || ptxjit_driver_missing_call(result))
+    if (!init || ptxjit_driver_missing_call(result))
         return FAIL(error, PTXJIT_STATUS_NO_DRIVER, "`%s` is not the NVIDIA driver: it lacks %s",
-                    file, path ? "cuDriverGetVersion" : "cuInit");
+                    file, init ? "cuDriverGetVersion" : "cuInit");
+    /* Finding the path takes the loader's lock, which a thread that waits for ours may hold. */
+    const char *path =
+        result != CU_OK || version < OLDEST_VERSION ? ptxjit_shared_object_path(init) : NULL;
+    path = path ? path : file;
     TRY(DRIVER_STATUS(error, result, "use `%s` as the driver", path));
     if (version < OLDEST_VERSION)
         return FAIL(error, PTXJIT_STATUS_DRIVER_TOO_OLD,

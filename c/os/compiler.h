@@ -45,6 +45,8 @@ static inline bool product_overflows(uint64_t a, uint64_t b) {
     __attribute__((format(printf, format_index, first_value)))
 #endif
 #define NEVER_INLINE __attribute__((noinline))
+/* For code that runs before a sanitizer has started, or where it cannot follow. */
+#define UNSANITIZED __attribute__((no_sanitize("address", "thread", "undefined")))
 
 /* These two give the place of a set bit. There has to be one. */
 

@@ -6,8 +6,6 @@
 
 /* Opens one for good. On failure, appends the loader's reason to `why`. */
 void *ptxjit_shared_object_open(const char *file, text_buffer *why);
-/* Keeps one that is loaded from being unloaded. Not on Windows. */
-void ptxjit_shared_object_pin(const char *file);
 void *ptxjit_shared_object_symbol(void *object, const char *name);
 /* The file that a symbol came from, or NULL. */
 const char *ptxjit_shared_object_path(void *symbol);

@@ -4,10 +4,10 @@
 
 #include "os/linux/loaded_object.h"
 
-/* The driver is linked, but none of its constructors has run, and nobody has its handle yet. */
+/* A driver is linked, and no constructor has seen it yet. It may be told more than once. */
 void ptxjit_on_driver_arrival(const loaded_object *arriving);
-/* Only if a driver is loaded then, be its arrival told or not. */
-void ptxjit_on_process_end(void);
+/* `may_speak` is false in a process that was forked from the one with the driver. */
+void ptxjit_on_process_end(bool may_speak);
 
 /* A function that the shim needs and this process's C library lacks, or NULL. */
 const char *ptxjit_missing_libc_function(void);

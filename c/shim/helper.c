@@ -12,6 +12,8 @@
 enum {
     /* Each takes one of the program's descriptors. */
     MOST_BATCHES = 8,
+    /* Many containers never wait for an orphan, so a killed helper is given a moment. */
+    MS_TO_DIE = 20,
     MOST_THREADS_FOR_GUESSES = 16
 };
 
@@ -275,11 +277,15 @@ bool ptxjit_helper_fetch(const keyed_cache *cache, const cache_key *key, artifac
 }
 
 /* A signal handler may be exiting on a thread that holds the lock. The helpers die anyway. */
-void ptxjit_helpers_abandon(void) {
+void ptxjit_helpers_end(void) {
     if (!mutex_try_lock(&lock))
         return;
     for (size_t i = 0; i < MOST_BATCHES; i++)
         if (batches[i] && batches[i]->child)
-            ptxjit_unseen_abandon(batches[i]->child);
+            ptxjit_unseen_kill(batches[i]->child);
+    double until = ptxjit_clock_ms() + MS_TO_DIE;
+    for (size_t i = 0; i < MOST_BATCHES; i++)
+        if (batches[i] && batches[i]->child)
+            ptxjit_unseen_await(batches[i]->child, until);
     mutex_unlock(&lock);
 }

@@ -39,6 +39,6 @@ void ptxjit_batch_cancel(uint64_t number);
 /* Fills an empty `out` from a helper or the cache. It waits for a job that is making progress. */
 bool ptxjit_helper_fetch(const keyed_cache *cache, const cache_key *key, artifact *out);
 /* For the end of the process. */
-void ptxjit_helpers_abandon(void);
+void ptxjit_helpers_end(void);
 
 #endif

@@ -128,21 +128,26 @@ static bool open_compiler(const job_board *board) {
            strcmp(ptxjit_driver_compiler_identity(compiler), board->compiler_identity) == 0;
 }
 
-PROGRAM_ENTRY void ptxjit_helper_main(void) {
+NEVER_INLINE static int run(void) {
     helper self = {.turn = OS_MUTEX_INIT};
     if (!open_board(&self)) {
         (void)fputs("this is ptxjit's shim, which is to be preloaded; see `ptxjit exec`\n", stderr);
-        _Exit(EXIT_FAILURE);
+        return EXIT_FAILURE;
     }
     const job_board *board = self.board;
     ptxjit_become_expendable();
     if (!board->is_awaited)
         ptxjit_become_idle();
     if (!open_compiler(board))
-        _Exit(EXIT_FAILURE);
+        return EXIT_FAILURE;
     self.cache = keyed_cache_in(board->cache_folder, board->cache_limit, board->cache_creation);
     uint64_t most = 1 + ptxjit_room_read("").free_threads / THREAD_SHARE;
     ptxjit_pool_run(board->threads < most ? board->threads : (uint32_t)most, board->job_count,
                     run_job, &self);
-    _Exit(EXIT_SUCCESS);
+    return EXIT_SUCCESS;
+}
+
+PROGRAM_ENTRY void ptxjit_helper_main(void) {
+    ptxjit_run_own_constructors();
+    _Exit(run());
 }

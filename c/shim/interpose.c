@@ -7,8 +7,8 @@
 #include "shim/interpose.h"
 
 #include "base/vector.h"
+#include "os/linux/host.h"
 #include "os/platform.h"
-#include "os/shared_object.h"
 #include "shim/arrival.h"
 #include "shim/helper.h"
 #include "shim/no_effect.h"
@@ -24,10 +24,15 @@ static bool has_missed_a_place;
 /* cuGetProcAddress has given a form of this call that is not hooked, or NULL. */
 static const char *_Atomic unknown_form;
 
+/* A thread that was cancelled half-way would leave a unit claimed for ever. */
 #define DEFINE_ENTRY(field, symbol, since, parameters, arguments)                                  \
     static cu_result enter_##field parameters {                                                    \
-        return ptxjit_driver_forked() ? ptxjit_next.field arguments                                \
-                                      : ptxjit_hook_##field arguments;                             \
+        if (ptxjit_driver_forked())                                                                \
+            return ptxjit_next.field arguments;                                                    \
+        int before = ptxjit_cancellation_put_off();                                                \
+        cu_result result = ptxjit_hook_##field arguments;                                          \
+        ptxjit_cancellation_restore(before);                                                       \
+        return result;                                                                             \
     }
 HOOKED_CALLS(DEFINE_ENTRY)
 
@@ -87,15 +92,26 @@ static bool redirect_imports(const loaded_object *each, const void *unused) {
     return false;
 }
 
-static bool is_hooked_driver(const loaded_object *each, const void *arriving) {
-    return each->dynamic == driver.dynamic && each->dynamic != arriving &&
-           ptxjit_has_soname(each->base, each->dynamic, DRIVER_FILE);
+/* Another object may have come to the place of one that was closed. */
+static bool is_hooked_driver(const loaded_object *each, const void *unused) {
+    (void)unused;
+    if (each->dynamic != driver.dynamic)
+        return false;
+    FOR_EACH_HOOK (call) {
+        const Elf64_Sym *symbol = ptxjit_object_function(each, call->symbol);
+        if (symbol)
+            return (void *)(each->base + symbol->st_value) == entry_of(call);
+    }
+    return false;
 }
 
-/* A program may try several drivers and close those that fail. One may also load another. */
+/*
+ * A program may try several drivers and close those that fail, and one may load another. But once
+ * the core's table is filled, that stands for the first.
+ */
 void ptxjit_on_driver_arrival(const loaded_object *arriving) {
-    if (ptxjit_shim_is_disabled() ||
-        ptxjit_object_find(is_hooked_driver, arriving->dynamic).segments)
+    if (ptxjit_shim_is_disabled() || ptxjit_driver_release() ||
+        ptxjit_object_find(is_hooked_driver, NULL).segments)
         return;
     const char *missing = ptxjit_missing_libc_function();
     if (missing) {
@@ -114,10 +130,11 @@ void ptxjit_on_driver_arrival(const loaded_object *arriving) {
     ptxjit_object_find(redirect_imports, NULL);
 }
 
-void ptxjit_on_process_end(void) {
+void ptxjit_on_process_end(bool may_speak) {
     if (driver.segments)
-        ptxjit_helpers_abandon();
-    ptxjit_note_end(driver.segments != NULL);
+        ptxjit_helpers_end();
+    if (may_speak)
+        ptxjit_note_end(driver.segments != NULL);
 }
 
 /* cuGetProcAddress takes a name without its version suffix. */
@@ -178,14 +195,11 @@ cu_result ptxjit_hook_address(const char *name, void **out, int version, uint64_
 }
 
 ptxjit_status ptxjit_shim_join_driver(ptxjit_error **error) {
-    static atomic_bool is_pinned;
     if (has_missed_a_place)
         return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
                     "the system does not let the shim stand in for every call");
     if (unknown_form)
         return FAIL(error, PTXJIT_STATUS_OPTION_CONFLICT,
                     "the program has a form of %s that the shim does not know", unknown_form);
-    if (!atomic_exchange(&is_pinned, true))
-        ptxjit_shared_object_pin(driver.path);
     return ptxjit_driver_bind(find_in_driver, NULL, DRIVER_FILE, error);
 }

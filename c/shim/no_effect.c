@@ -2,6 +2,8 @@
 
 #include "os/environment.h"
 #include "os/linux/host.h"
+#include "os/linux/loaded_object.h"
+#include "os/platform.h"
 #include "shim/events.h"
 
 #include <stdio.h>
@@ -22,6 +24,8 @@ static void tell(const char *cause, const char *remedy) {
 }
 
 void ptxjit_note_old_libc(const char *missing_function) {
+    if (has_spoken)
+        return;
     char cause[160];
     (void)snprintf(cause, sizeof cause,
                    "its glibc is older than the shim was built for, and lacks `%s`",
@@ -48,13 +52,16 @@ void ptxjit_note_load(void) {
 }
 
 void ptxjit_note_end(bool was_hooked) {
-    if (has_spoken)
+    const char *level = ptxjit_environment_get("PTXJIT_SHIM_LOG");
+    bool is_heard =
+        ptxjit_environment_get("PTXJIT_SHIM_REPORT") || (level && strcmp(level, "all") == 0);
+    if (has_spoken || !is_heard)
         return;
     if (was_hooked)
         tell("it opened the driver, but no load came through the shim: it ran no kernel, or it "
              "uses a CUDA runtime before 11.3, or a tool stands in for the driver",
              "if it runs kernels, use a build for CUDA 12 or later, and no such tool");
-    else
+    else if (ptxjit_object_named(DRIVER_FILE).segments)
         tell("the driver was loaded without the shim hearing of it",
              "if the program is built with -pg for gprof, build it without");
 }

@@ -10,7 +10,6 @@ void ptxjit_note_old_runtime(void);
 void ptxjit_note_eager_loading(void);
 /* A load has come through the shim, and so speaks for itself. */
 void ptxjit_note_load(void);
-/* The process ends with a driver loaded. */
 void ptxjit_note_end(bool was_hooked);
 
 #endif

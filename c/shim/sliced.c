@@ -7,7 +7,8 @@
 
 /* The driver's compiler recurses, and a program expects a lookup to need no stack to speak of. */
 enum {
-    STACK_FOR_A_COMPILE = 1 << 20
+    STACK_FOR_A_COMPILE = 1 << 20,
+    STACK_FOR_THE_LOADER = 96 << 10
 };
 
 static atomic_bool any_constants;
@@ -88,7 +89,11 @@ static void run_as_job(void *late, uint32_t unused) {
 }
 
 static cu_result compile_late(late_compile self) {
-    if (ptxjit_stack_left() >= STACK_FOR_A_COMPILE)
+    size_t stack = ptxjit_stack_left();
+    /* That takes the loader's lock, which this thread may hold. */
+    if (stack < STACK_FOR_A_COMPILE && stack >= STACK_FOR_THE_LOADER)
+        ptxjit_open_driver_compiler(self.context);
+    if (stack >= STACK_FOR_A_COMPILE)
         run_as_job(&self, 0);
     else if (self.context || (self.result = ptxjit_cuda.context_current(&self.context)) == CU_OK)
         ptxjit_pool_run_on_deep_stack(run_as_job, &self);
@@ -162,7 +167,8 @@ static void load_whole(late_compile *late) {
 
 /*
  * Each unit has a copy of a compiler's constant. Until one of them is in use, the whole module can
- * serve them all with one. After that the program always gets the oldest, which is as good to read.
+ * serve them all with one, if that does not double any state on the GPU. After that the program
+ * always gets the oldest, which is as good to read.
  */
 static cu_result find_copied_constant(sliced_module *self, cu_context context,
                                       const index_list *users, symbol_home *out) {
@@ -174,7 +180,7 @@ static cu_result find_copied_constant(sliced_module *self, cu_context context,
             first_used = users->items[i];
     if (first_used != NO_INDEX)
         return find_constant_in_unit(self, context, first_used, out);
-    if (users->count > 1)
+    if (users->count > 1 && !self->with_state.count)
         compile_late(
             (late_compile){load_whole, self, context,
                            .words = "the program asked for a constant that several units hold"});

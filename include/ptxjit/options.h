@@ -53,8 +53,9 @@ PTXJIT_API ptxjit_status ptxjit_options_set_name(ptxjit_options *options, const 
 PTXJIT_API ptxjit_status ptxjit_options_set_worker_threads(ptxjit_options *options, uint32_t count,
                                                            ptxjit_error **error);
 /**
- * Once a lazy module has had to compile 8 units, compiles the others in the background: up to
- * 32 MiB of PTX, on worker_threads threads or else on at most 16 idle cores. Off by default.
+ * Once a lazy module has had to compile 8 units, or a small one its first, compiles the others in
+ * the background: up to 32 MiB of PTX, on worker_threads threads or else on at most 16 idle cores.
+ * Off by default.
  */
 PTXJIT_API ptxjit_status ptxjit_options_set_compile_ahead(ptxjit_options *options, bool enable,
                                                           ptxjit_error **error);

@@ -60,8 +60,9 @@ options! {
     with_load_mode(load_mode: LoadMode) => ptxjit_options_set_load_mode;
     /// The most units or targets to compile at once. 0, the default, is one per core.
     with_worker_threads(worker_threads: u32) => ptxjit_options_set_worker_threads;
-    /// Once a lazy module has had to compile 8 units, compiles the others in the background: up to
-    /// 32 MiB of PTX, on the worker threads or else on at most 16 idle cores. Off by default.
+    /// Once a lazy module has had to compile 8 units, or a small one its first, compiles the others
+    /// in the background: up to 32 MiB of PTX, on the worker threads or else on at most 16 idle
+    /// cores. Off by default.
     with_compile_ahead(compile_ahead: bool) => ptxjit_options_set_compile_ahead;
     /// Lets loading run ptxas on PTX that is newer than the driver. Off by default.
     with_allow_ptxas(allow_ptxas: bool) => ptxjit_options_set_allow_ptxas;

@@ -42,7 +42,7 @@ set_target_properties(closable_driver PROPERTIES
     OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/closable)
 add_executable(loader loader.c)
 target_compile_definitions(loader PRIVATE CLOSABLE_DRIVER="$<TARGET_FILE:closable_driver>")
-target_link_libraries(loader PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(loader PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 
 function(add_comparison name)
     foreach(mode LAZY EAGER)
@@ -72,7 +72,11 @@ endif()
 
 file(GLOB guest CONFIGURE_DEPENDS guest/*.c)
 add_executable(guest ${guest})
-target_link_libraries(guest PRIVATE ptxjit_test_support ptxjit_test_driver_named)
+add_library(early SHARED neighbours/early.c)
+target_link_libraries(early PRIVATE ${CMAKE_DL_LIBS})
+# The last library is the first to start.
+target_link_libraries(guest PRIVATE ptxjit_test_support ptxjit_test_driver_named early)
+set_target_properties(guest PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
 file(STRINGS guest/main.c guest_cases REGEX "^ *{\"[a-z-]*\", show_")
 list(TRANSFORM guest_cases REPLACE "^ *{\"([a-z-]*).*" "\\1")
 if(PTXJIT_SANITIZE)

@@ -11,6 +11,7 @@
 enum {
     KERNELS = 24,
     ASKED_BEFORE = 8,
+    NOBODY = 65534,
     FOR_EVER_MS = 1000000
 };
 
@@ -216,8 +217,8 @@ TEST(one_that_is_killed_or_stopped_costs_only_time) {
 static const char *own_program;
 
 TEST(it_dies_with_the_program_however_that_ends) {
-    static const char *const fates[] = {"exit", "kill", "exec"};
-    for (size_t i = 0; i < 3; i++) {
+    static const char *const fates[] = {"exit", "kill", "exec", "setuid"};
+    for (size_t i = 0; i < (geteuid() == 0 ? 4 : 3); i++) {
         int go_on[2];
         assert_int_equal(pipe2(go_on, O_CLOEXEC), 0);
         pid_t program = fork();
@@ -247,6 +248,8 @@ static int meet_fate(const char *fate) {
         (void)raise(SIGKILL);
     } else if (strcmp(fate, "exec") == 0) {
         execl("/bin/sleep", "sleep", "1000", NULL);
+    } else if (strcmp(fate, "setuid") == 0 && setuid(NOBODY) == 0) {
+        pause();
     }
     release_all();
     return 0;

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <link.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -17,6 +18,22 @@
 enum {
     LOWEST_PRIORITY = 19
 };
+
+UNSANITIZED void ptxjit_run_own_constructors(void) {
+    /* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name for where the object starts
+     */
+    extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+    void (*const *each)(void) = NULL;
+    size_t count = 0;
+    for (const Elf64_Dyn *row = _DYNAMIC; row->d_tag; row++) {
+        if (row->d_tag == DT_INIT_ARRAY)
+            each = (void (*const *)(void))((uintptr_t)__ehdr_start + row->d_un.d_ptr);
+        if (row->d_tag == DT_INIT_ARRAYSZ)
+            count = row->d_un.d_val / sizeof *each;
+    }
+    for (; each && count; count--)
+        (*each++)();
+}
 
 void ptxjit_become_expendable(void) {
     int nowhere = open("/dev/null", O_RDWR);

@@ -2,16 +2,17 @@
 #ifndef PTXJIT_OS_LINUX_HELPER_PROCESS_H
 #define PTXJIT_OS_LINUX_HELPER_PROCESS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "os/compiler.h"
 
 /* For the function at which a program starts, which nothing has called. */
 #ifdef __x86_64__
-#define PROGRAM_ENTRY __attribute__((force_align_arg_pointer))
+#define PROGRAM_ENTRY UNSANITIZED __attribute__((force_align_arg_pointer))
 #else
-#define PROGRAM_ENTRY
+#define PROGRAM_ENTRY UNSANITIZED
 #endif
 
+/* For a shared object that is run as a program, whose constructors the loader leaves to it. */
+void ptxjit_run_own_constructors(void);
 /* Makes this process silent, killable by any signal, and the first to go when memory runs out. */
 void ptxjit_become_expendable(void);
 /* Has this thread, and those that it starts, run only on cores that are otherwise idle. */

@@ -38,6 +38,16 @@ size_t ptxjit_stack_left(void) {
     return left < size ? left : 0;
 }
 
+int ptxjit_cancellation_put_off(void) {
+    int before = PTHREAD_CANCEL_ENABLE;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before);
+    return before;
+}
+
+void ptxjit_cancellation_restore(int before) {
+    pthread_setcancelstate(before, NULL);
+}
+
 /* One that the program blocks is its own to collect. */
 void ptxjit_without_write_signals(void (*run)(void *), void *argument) {
     static const int numbers[] = {SIGPIPE, SIGXFSZ};

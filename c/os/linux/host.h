@@ -12,6 +12,9 @@ int ptxjit_process_id(void);
 /* How much of this thread's stack is unused. 0 on one that the program made itself, as a fiber's.
  */
 size_t ptxjit_stack_left(void);
+/* Keeps pthread_cancel from this thread, and gives what to restore. */
+int ptxjit_cancellation_put_off(void);
+void ptxjit_cancellation_restore(int before);
 
 /* Runs something whose writes, to a closed pipe or past a size limit, must fail and not kill. */
 void ptxjit_without_write_signals(void (*run)(void *), void *argument);

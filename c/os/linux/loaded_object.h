@@ -2,10 +2,9 @@
 #ifndef PTXJIT_OS_LINUX_LOADED_OBJECT_H
 #define PTXJIT_OS_LINUX_LOADED_OBJECT_H
 
+#include "os/compiler.h"
+
 #include <elf.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
 /* Without `segments`, it stands for none. */
 typedef struct loaded_object {
@@ -37,9 +36,6 @@ typedef struct import {
 import ptxjit_object_find_import(const loaded_object * self, bool(* matches)(const import *, const void * data), const void * data);
 /* Changes a word of an object's, even one that is read-only. */
 bool ptxjit_object_write(const loaded_object *self, void *word, uintptr_t value);
-
-/* For code that runs before a sanitizer has started, or where it cannot follow. */
-#define UNSANITIZED __attribute__((no_sanitize("address", "thread", "undefined")))
 
 /* It calls nothing, so it works before the C library has started. */
 bool ptxjit_has_soname(uintptr_t base, const Elf64_Dyn *dynamic, const char *soname);

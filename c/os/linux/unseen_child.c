@@ -5,6 +5,7 @@
  */
 #include "os/linux/unseen_child.h"
 
+#include "os/clock.h"
 #include "os/environment.h"
 #include "os/linux/loaded_object.h"
 #include "os/linux/room.h"
@@ -30,6 +31,7 @@
 
 enum {
     STACK_SIZE = 16 << 10,
+    SHORT_NAP_NS = 20 * 1000,
     KEEPER_NAP_NS = 5 * 1000 * 1000
 };
 
@@ -37,7 +39,7 @@ struct unseen_child {
     _Alignas(16) char keeper_stack[STACK_SIZE], child_stack[STACK_SIZE];
     char program[PATH_MAX], libraries[PATH_MAX];
     const char *loader, *argv[5];
-    long tether, file_count;
+    long tether, file_count, dumpable;
     pid_t owner, keeper;
     volatile pid_t child;
     /* The kernel clears each when that process is done with our memory. */
@@ -90,8 +92,14 @@ UNSANITIZED static bool is_tethered(const unseen_child *self) {
            lock.l_type != F_UNLCK;
 }
 
+/* Neither may keep rights that the program gives up. That shows in the memory that they share. */
+UNSANITIZED static bool has_changed_user(const unseen_child *self) {
+    return kernel_call(SYS_prctl, PR_GET_DUMPABLE, 0, 0, 0) != self->dumpable;
+}
+
 UNSANITIZED static int keep(void *data) {
     static const struct timespec nap = {0, KEEPER_NAP_NS};
+    static const uint64_t child_signal = 1 << (SIGCHLD - 1);
     unseen_child *self = data;
     for (long file = 0; file < self->file_count; file++)
         if (file != self->tether)
@@ -108,9 +116,9 @@ UNSANITIZED static int keep(void *data) {
     /* Once the program is gone, the keeper alone holds its memory, the GPU's too. So it hurries. */
     while (child > 0 && kernel_call(SYS_wait4, child, 0, WNOHANG, 0) == 0 &&
            kernel_call(SYS_getppid, 0, 0, 0, 0) == self->owner) {
-        if (!is_tethered(self))
+        if (!is_tethered(self) || has_changed_user(self))
             kernel_call(SYS_kill, child, SIGKILL, 0, 0);
-        kernel_call(SYS_nanosleep, (long)&nap, 0, 0, 0);
+        kernel_call(SYS_rt_sigtimedwait, (long)&child_signal, 0, (long)&nap, sizeof child_signal);
     }
     return (int)kernel_call(SYS_exit_group, 0, 0, 0, 0);
 }
@@ -167,7 +175,7 @@ UNSANITIZED static bool start_keeper(unseen_child *self) {
                            &self->keeper_is_here);
     /* Until then it has copies of the program's files, and may read this thread's storage. */
     while (self->keeper > 0 && self->keeper_is_here && !self->has_let_go)
-        nanosleep(&(struct timespec){0, 20000}, NULL);
+        nanosleep(&(struct timespec){0, SHORT_NAP_NS}, NULL);
     kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&before, 0, sizeof(uint64_t));
     return self->keeper > 0;
 }
@@ -178,6 +186,7 @@ unseen_child *ptxjit_unseen_start(void (*entry)(void), int tether) {
         return NULL;
     self->tether = tether;
     self->owner = getpid();
+    self->dumpable = prctl(PR_GET_DUMPABLE);
     bool is_ready = find_program(self, entry) &&
                     fcntl(tether, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0;
     /* The table doubles when it grows, which another thread may be about to make it do. */
@@ -217,10 +226,17 @@ void ptxjit_unseen_free(unseen_child *self) {
     free(self);
 }
 
-UNSANITIZED void ptxjit_unseen_abandon(unseen_child *self) {
+UNSANITIZED void ptxjit_unseen_kill(const unseen_child *self) {
+    /* The keeper may have just waited for it, but a process ID does not come back that soon. */
+    if (self->owner == getpid() && self->keeper_is_here && self->child > 0)
+        kill(self->child, SIGKILL);
+}
+
+UNSANITIZED void ptxjit_unseen_await(const unseen_child *self, double until_ms) {
     if (self->owner != getpid())
         return;
-    if (self->keeper_is_here)
-        kill(self->keeper, SIGKILL);
-    reap(self);
+    while (self->keeper_is_here && ptxjit_clock_ms() < until_ms)
+        nanosleep(&(struct timespec){0, SHORT_NAP_NS}, NULL);
+    if (!self->keeper_is_here || kill(self->keeper, SIGKILL) == 0)
+        reap(self);
 }

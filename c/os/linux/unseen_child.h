@@ -1,6 +1,7 @@
 /*
  * A child process that the program does not notice: its `wait` and SIGCHLD never see it, and it has
- * none of its files. It is killed when the program ends, becomes another, or closes `tether`.
+ * none of its files. It is killed when the program ends, becomes another, changes its user, or
+ * closes `tether`.
  */
 #ifndef PTXJIT_OS_LINUX_UNSEEN_CHILD_H
 #define PTXJIT_OS_LINUX_UNSEEN_CHILD_H
@@ -26,7 +27,8 @@ bool ptxjit_unseen_is_running(const unseen_child *self);
 double ptxjit_unseen_busy_ms(const unseen_child *self);
 /* Waits for its end. */
 void ptxjit_unseen_free(unseen_child *self);
-/* For the end of the process. It waits for nothing that takes time. */
-void ptxjit_unseen_abandon(unseen_child *self);
+/* For the end of the process. One that is not gone by `until_ms` is left as an orphan. */
+void ptxjit_unseen_kill(const unseen_child *self);
+void ptxjit_unseen_await(const unseen_child *self, double until_ms);
 
 #endif

@@ -11,11 +11,6 @@ void *ptxjit_shared_object_open(const char *file, text_buffer *why) {
     return object;
 }
 
-void ptxjit_shared_object_pin(const char *file) {
-    if (!dlopen(file, RTLD_LAZY | RTLD_NOLOAD))
-        dlerror();
-}
-
 void *ptxjit_shared_object_symbol(void *object, const char *name) {
     return dlsym(object, name);
 }

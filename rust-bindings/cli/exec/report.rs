@@ -3,7 +3,8 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::fd::IntoRawFd;
+use std::ops::Range;
+use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -16,6 +17,7 @@ use crate::output;
 
 /// A named pipe's reader may have been started just before.
 const WAIT_FOR_A_READER: Duration = Duration::from_secs(1);
+const MOST_INHERITED: RawFd = 256;
 
 /// Gives the shim's settings for it. A report that cannot be written does not stop the program.
 pub fn begin(path: &Path, program: &OsStr) -> Outcome<[(&'static str, OsString); 2]> {
@@ -54,9 +56,12 @@ fn write_first_line(path: &Path, program: &OsStr) -> io::Result<(OsString, OsStr
     if !facts.file_type().is_fifo() {
         return Ok((fs::canonicalize(path)?.into(), OsString::new()));
     }
-    // The program keeps it open, so that the reader sees no end between two lines.
-    // SAFETY: the descriptor is open. Its copy avoids the low numbers that shells hand out.
-    let kept = unsafe { libc::fcntl(file.into_raw_fd(), libc::F_DUPFD, 100) };
+    let kept = match inherited(&facts, 0..MOST_INHERITED) {
+        Some(number) => number,
+        // The program keeps it open, so that a named pipe's reader sees no end between two lines.
+        // SAFETY: the descriptor is open. Its copy avoids the low numbers that shells hand out.
+        None => unsafe { libc::fcntl(file.as_raw_fd(), libc::F_DUPFD, 100) },
+    };
     if kept < 0 {
         return Err(io::Error::last_os_error());
     }
@@ -64,16 +69,44 @@ fn write_first_line(path: &Path, program: &OsStr) -> io::Result<(OsString, OsStr
     Ok((place.into(), facts.ino().to_string().into()))
 }
 
+/// A descriptor by which the program can write to this file anyway.
+fn inherited(facts: &fs::Metadata, mut among: Range<RawFd>) -> Option<RawFd> {
+    among.find(|&number| {
+        // SAFETY: both only read flags, and fail for a number that is not open.
+        let (own, mode) = unsafe {
+            (
+                libc::fcntl(number, libc::F_GETFD),
+                libc::fcntl(number, libc::F_GETFL),
+            )
+        };
+        own == 0
+            && mode & libc::O_ACCMODE != libc::O_RDONLY
+            && fs::metadata(format!("/proc/self/fd/{number}"))
+                .is_ok_and(|its| (its.dev(), its.ino()) == (facts.dev(), facts.ino()))
+    })
+}
+
 fn open(path: &Path) -> io::Result<File> {
-    if fs::metadata(path).is_ok_and(|facts| facts.is_file() && facts.len() > 0)
-        && !holds_report(path)?
-    {
-        return Err(io::Error::other(
-            "it would replace a file that is not an earlier report",
-        ));
-    }
     let mut options = File::options();
     options.write(true).create(true).truncate(true);
+    if let Some(facts) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
+        if let Some(stream) = inherited(&facts, 1..3) {
+            // The program's own output would else overwrite the report's lines.
+            // SAFETY: the descriptor is open, and only its flags change.
+            unsafe {
+                libc::fcntl(
+                    stream,
+                    libc::F_SETFL,
+                    libc::fcntl(stream, libc::F_GETFL) | libc::O_APPEND,
+                )
+            };
+            options.truncate(false).append(true);
+        } else if facts.len() > 0 && !holds_report(path)? {
+            return Err(io::Error::other(
+                "it would replace a file that is not an earlier report",
+            ));
+        }
+    }
     options.custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY);
     let start = Instant::now();
     loop {

@@ -238,12 +238,16 @@ fn a_closed_standard_error_does_not_kill_the_program() {
 #[test]
 fn what_a_program_does_with_the_loader_works_as_without_the_shim() {
     let Some(test) = ShimTest::new() else { return };
-    for case in ["close", "constructor"] {
+    for (case, library) in [
+        ("close", ""),
+        ("constructor", "libjoining.so"),
+        ("exit", "libearly.so"),
+    ] {
         let mut command = test.ptxjit("exec --min-size 0 --jobs 2");
         command
             .arg(test.program("loader"))
             .arg(case)
-            .arg(test.program("libjoining.so"));
+            .arg(test.program(library));
         assert_eq!(command.run().text(), "done\n");
     }
 }
@@ -333,6 +337,13 @@ fn the_report_may_be_a_pipe_with_or_without_a_reader() {
             "{report}"
         );
     }
+    let to_a_file = r#""$0" exec --report /dev/stdout "$2" "$3" >"$1.txt"; cat "$1.txt""#;
+    let both = through_bash(to_a_file).text();
+    assert!(both.starts_with('{') && both.ends_with("}\n0\n"), "{both}");
+    let count = r#""$0" exec --report /dev/stdout ls /proc/self/fd | grep -c '^[0-9]'; ls /proc/self/fd | wc -l"#;
+    let counts = through_bash(count).text();
+    assert_eq!(counts.lines().next(), counts.lines().nth(1));
+
     let unread = through_bash(r#""$0" exec --report "$1" "$2" "$3""#);
     unread.assert_exits(0, "a pipe that nobody reads");
     assert_eq!(unread.text(), "0\n");

@@ -38,6 +38,8 @@ void show_exit_from_a_signal(void);
 void show_children(void);
 void show_pipes(void);
 void show_closing_all_files(void);
+void show_call_found_early(void);
+void show_cancelled_thread(void);
 /* limits.c */
 void show_small_stack(void);
 void show_fiber(void);

@@ -73,6 +73,8 @@ int main(int argc, char **argv) {
         {"children", show_children},
         {"pipes", show_pipes},
         {"closing-all-files", show_closing_all_files},
+        {"call-found-early", show_call_found_early},
+        {"cancelled-thread", show_cancelled_thread},
         {"small-stack", show_small_stack},
         {"fiber", show_fiber},
         {"file-size-limit", show_file_size_limit},

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -99,4 +100,27 @@ void show_closing_all_files(void) {
     }
     SHOW_VALUE(facts.st_size);
     (void)fclose(own);
+}
+
+extern void *found_early;
+
+void show_call_found_early(void) {
+    __typeof__(&cuModuleGetFunction) get = NULL;
+    *(void **)&get = found_early;
+    SHOW_VALUE(get(&(CUfunction){NULL}, module_of(ptx_of_plain_kernels(many)), "k1"));
+}
+
+static void *look_up_once_cancelled(void *module) {
+    pthread_cancel(pthread_self());
+    look_up(module, 1);
+    return NULL;
+}
+
+void show_cancelled_thread(void) {
+    CUmodule module = module_of(ptx_of_plain_kernels(many));
+    pthread_t thread;
+    alarm(60);
+    EXPECT_TRUE(pthread_create(&thread, NULL, look_up_once_cancelled, module) == 0);
+    pthread_join(thread, NULL);
+    SHOW_VALUE(look_up(module, 1));
 }
