@@ -35,7 +35,7 @@ static CUmodule start_helper(plain_kernels shape) {
 static pid_t await_helper_of(pid_t program) {
     pid_t helpers[MOST_HELPERS];
     while (!find_helpers(program, helpers)) {
-        sched_yield();
+        usleep(1000);
     }
     return helpers[0];
 }
@@ -180,7 +180,7 @@ TEST(it_is_idle_expendable_and_has_nothing_of_the_programs) {
     CUmodule module = start_helper(endless);
     pid_t helper = await_helper_of(getpid());
     while (sched_getscheduler(helper) != SCHED_IDLE) {
-        sched_yield();
+        usleep(1000);
     }
     assert_int_equal(getpriority(PRIO_PROCESS, (id_t)helper), 19);
     assert_string_equal(read_proc((char[PROC_TEXT]){0}, helper, "oom_score_adj"), "1000\n");

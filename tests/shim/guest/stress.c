@@ -30,6 +30,8 @@ static unsigned below(unsigned *seed, unsigned limit) {
 static void use_some(unsigned *seed, CUmodule module, const subject *of) {
     for (unsigned left = below(seed, 14); left; left--) {
         use_kernel(module, of->shape, below(seed, of->shape.count));
+        /* A helper runs only on idle cores. */
+        usleep(below(seed, 4) ? 0 : below(seed, 15000));
     }
     CUdeviceptr address = 0;
     uint32_t value = 0;
