@@ -5,10 +5,6 @@
 
 #include <stdio.h>
 
-enum {
-    CUDA_ERROR_FROM_THE_SYSTEM = 304
-};
-
 static span first_line(const ptxjit_error *failure) {
     const char *message = ptxjit_error_message(failure);
     return (span){message, strcspn(message, "\n")};
@@ -90,17 +86,13 @@ static bool from_cache(unit_route *self, ptxjit_error **failure) {
     return false;
 }
 
-static bool hand_over_drivers_own(unit_route *self, compiler *maker) {
-    self->is_drivers_own = true;
-    self->is_drivers_own = maker && make_cubin(self, maker, NULL) == PTXJIT_STATUS_OK &&
-                           hand_over_cubin(self, NULL) == PTXJIT_STATUS_OK;
-    self->origin = PTXJIT_ORIGIN_DISK_CACHE;
-    return self->is_drivers_own;
-}
-
 static bool from_helper(unit_route *self, ptxjit_error **failure) {
-    (void)failure;
-    return hand_over_drivers_own(self, self->tools.from_helper);
+    if (!self->tools.from_helper ||
+        make_cubin(self, self->tools.from_helper, failure) != PTXJIT_STATUS_OK)
+        return false;
+    self->origin = PTXJIT_ORIGIN_DISK_CACHE;
+    self->is_drivers_own = true;
+    return self->is_drivers_own = hand_over_cubin(self, failure) == PTXJIT_STATUS_OK;
 }
 
 /* The limit is not asked for first: that would load the compiler, which the driver's cache spares.
@@ -109,14 +101,9 @@ static bool through_driver(unit_route *self, ptxjit_error **failure) {
     if (!self->hand_to_driver || is_too_new(self))
         return false;
     self->origin = PTXJIT_ORIGIN_DRIVER;
-    if (hand_over_as_stored(self, PTXJIT_INPUT_TYPE_PTX, self->unit->text, failure) ==
-        PTXJIT_STATUS_OK)
-        return true;
-    /* The program may have given up the right to open files since it loaded the module. */
-    if (ptxjit_error_detail(*failure)->cuda_result == CUDA_ERROR_FROM_THE_SYSTEM &&
-        hand_over_drivers_own(self, self->tools.without_files))
-        note_and_go_on(self, "the driver's compiler was called directly", failure);
-    return !is_too_new(self);
+    return hand_over_as_stored(self, PTXJIT_INPUT_TYPE_PTX, self->unit->text, failure) ==
+               PTXJIT_STATUS_OK ||
+           !is_too_new(self);
 }
 
 /* Whether going on to a lower version could only hide this failure. */

@@ -11,11 +11,8 @@
 typedef struct toolchain {
     /* It gives only what is stored already, and else fails with NOT_FOUND. */
     compiler *cache;
-    /* The driver's own compiler: what it has made elsewhere, and itself, without the driver's
-     * cache.
-     */
+    /* It gives what the driver's own compiler has made in another process. */
     compiler *from_helper;
-    compiler *without_files;
     compiler *ptxas;
     const char *why_no_ptxas;
     /* For PTX that was made of CUDA C++: it gives a cubin of the whole source, whatever the unit.

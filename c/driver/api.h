@@ -19,7 +19,6 @@
     X(CU_UNSUPPORTED_PTX_VERSION, CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)                         \
     X(CU_JIT_COMPILATION_DISABLED, CUDA_ERROR_JIT_COMPILATION_DISABLED, 223)                       \
     X(CU_INVALID_SOURCE, CUDA_ERROR_INVALID_SOURCE, 300)                                           \
-    X(CU_OPERATING_SYSTEM, CUDA_ERROR_OPERATING_SYSTEM, 304)                                       \
     X(CU_UNKNOWN, CUDA_ERROR_UNKNOWN, 999)                                                         \
     X(CU_CONST_SIZE, CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES, 2)                                        \
     X(CU_NOT_FOUND, CUDA_ERROR_NOT_FOUND, 500)                                                     \

@@ -138,6 +138,10 @@ void ptxjit_log_load(const load_log *log, const load_event *load) {
     finish(log, &self, log->level == LOG_EVERYTHING);
 }
 
+static bool is_from_helper(const loaded_unit *unit) {
+    return strcmp(unit->compiler, MADE_BY_HELPER) == 0;
+}
+
 static const char *origin_of(const loaded_unit *unit) {
     static const char *const origins[] = {[PTXJIT_ORIGIN_FAILED] = "failed",
                                           [PTXJIT_ORIGIN_DRIVER] = "driver",
@@ -145,11 +149,7 @@ static const char *origin_of(const loaded_unit *unit) {
                                           [PTXJIT_ORIGIN_CUBIN] = "cubin",
                                           [PTXJIT_ORIGIN_DISK_CACHE] = "disk cache"};
     bool is_hit = unit->origin == PTXJIT_ORIGIN_DRIVER && !unit_was_compiled(unit);
-    bool is_new =
-        strcmp(unit->compiler, MADE_BY_HELPER) == 0 || strcmp(unit->compiler, MADE_BY_DRIVER) == 0;
-    return is_hit                     ? "driver cache"
-           : is_new && !unit->failure ? unit->compiler
-                                      : origins[unit->origin];
+    return is_hit ? "driver cache" : is_from_helper(unit) ? MADE_BY_HELPER : origins[unit->origin];
 }
 
 void ptxjit_log_unit(const load_log *log, const program *code, const loaded_unit *unit) {
@@ -163,7 +163,7 @@ void ptxjit_log_unit(const load_log *log, const program *code, const loaded_unit
     ptxjit_json_number(&self.json, "kernels", unit->kernels.count);
     ptxjit_json_number(&self.json, "ptx_bytes", unit->ptx_size);
     ptxjit_json_text(&self.json, "origin", origin_of(unit));
-    ptxjit_json_flag(&self.json, "ahead", strcmp(unit->compiler, MADE_BY_HELPER) == 0);
+    ptxjit_json_flag(&self.json, "ahead", is_from_helper(unit));
     text_puts(&self.words, kernel ? kernel : "a unit without named kernels");
     if (unit->kernels.count > 1)
         ptxjit_text_printf(&self.words, " and %zu more", unit->kernels.count - 1);

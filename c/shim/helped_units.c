@@ -15,19 +15,7 @@ static ptxjit_status fetch(compiler *base, const compile_job *job, artifact *out
                : FAIL(error, PTXJIT_STATUS_NOT_FOUND, "no helper has compiled it");
 }
 
-static ptxjit_status compile_here(compiler *base, const compile_job *job, artifact *out,
-                                  ptxjit_error **error) {
-    (void)base;
-    cache_key key;
-    if (!make_key(&key, job) ||
-        !ptxjit_driver_compiler_run(&key, ptxjit_ptx_limit_known(), &out->code))
-        return FAIL(error, PTXJIT_STATUS_COMPILE_FAILED, "the driver's compiler did not take it");
-    stpcpy(out->made_by, MADE_BY_DRIVER);
-    return PTXJIT_STATUS_OK;
-}
-
 void ptxjit_helped_init(helped_units *self, code_library *library) {
-    static compiler without_files = {.compile = compile_here};
     const ptxjit_options *options = library->code.options;
     *self = (helped_units){{.compile = fetch}, ptxjit_helper_cache(&library->tools, options), 0};
     /* A thread that comes while another is finding it would do without. */
@@ -35,7 +23,6 @@ void ptxjit_helped_init(helped_units *self, code_library *library) {
     /* An eager load may be for the compiler's log, which a helper does not keep. */
     if (options->mode != PTXJIT_LOAD_MODE_EAGER)
         library->tools.chain.from_helper = &self->base;
-    library->tools.chain.without_files = &without_files;
 }
 
 started_batch ptxjit_helped_start(helped_units *self, const program *code,

@@ -1,4 +1,4 @@
-/* A library's units that come from the driver's compiler, but not through the driver. */
+/* A library's units that a helper compiles. */
 #ifndef PTXJIT_SHIM_HELPED_UNITS_H
 #define PTXJIT_SHIM_HELPED_UNITS_H
 
@@ -13,7 +13,7 @@ typedef struct helped_units {
     _Atomic uint64_t batch;
 } helped_units;
 
-/* Adds two routes to the library's tools, so `self` must not move. */
+/* Adds a route to the library's tools, so `self` must not move. */
 void ptxjit_helped_init(helped_units *self, code_library *library);
 started_batch ptxjit_helped_start(helped_units *self, const program *code,
                                   const index_list *numbers);

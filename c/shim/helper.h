@@ -7,9 +7,8 @@
 
 #include "cache/load_tools.h"
 
-/* An artifact's maker, if a helper of this process compiled it, or the process itself. */
+/* An artifact's maker, if a helper of this process compiled it. */
 #define MADE_BY_HELPER "helper"
-#define MADE_BY_DRIVER "driver"
 
 /* The cache of a load's helpers. It borrows from the tools, and has no folder if there is none. */
 keyed_cache ptxjit_helper_cache(load_tools *tools, const ptxjit_options *options);

@@ -47,7 +47,7 @@ typedef struct hook {
     {#symbol, since, (void *)&ptxjit_next.field, (void (*)(void))enter_##field},
 static const hook hooks[] = {HOOKED_CALLS(HOOK_ROW)};
 #define FOR_EACH_HOOK(call)                                                                        \
-    for (const hook *call = hooks; (call) < hooks + COUNT_OF(hooks); (call)++)
+    for (const hook *(call) = hooks; (call) < hooks + COUNT_OF(hooks); (call)++)
 
 static void *address_at(const void *function_pointer) {
     void *address = NULL;

@@ -56,7 +56,7 @@ static ptxjit_status take_over(triage *self, double start, ptxjit_error **error)
 /* The driver may read a library's image until that is unloaded. */
 static bool load_linked_code(triage *self, double start) {
     load_call call = *self->call;
-    void *image = ptxjit_linked_code_compile(self);
+    void *image = call.library ? ptxjit_linked_code_compile(self) : NULL;
     known_handle *record =
         image ? ptxjit_handle_new((known_handle){.kind = PASSED_LIBRARY, .own_image = image})
               : NULL;

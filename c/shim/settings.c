@@ -33,7 +33,7 @@ ptxjit_status ptxjit_shim_settings_read(shim_settings *self, ptxjit_error **erro
                             .has_min_size = ptxjit_environment_get("PTXJIT_SHIM_MIN_SIZE") != NULL,
                             .options = *ptxjit_options_or_default(NULL)};
     TRY(read_number("PTXJIT_SHIM_REPORT_PIPE", UINT64_MAX, &self->report_pipe, error));
-    if (self->log_level == LOG_FAILURES && strcmp(level, "failures") != 0)
+    if (level && self->log_level == LOG_FAILURES && strcmp(level, "failures") != 0)
         return FAIL(error, PTXJIT_STATUS_INVALID_ARGUMENT,
                     "PTXJIT_SHIM_LOG is `%s`, but must be `failures` or `all`", level);
     uint64_t jobs = 0, compile_ahead = 1, allow_ptxas = 0;

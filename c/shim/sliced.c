@@ -167,8 +167,8 @@ static void load_whole(late_compile *late) {
 
 /*
  * Each unit has a copy of a compiler's constant. Until one of them is in use, the whole module can
- * serve them all with one, if that does not double any state on the GPU. After that the program
- * always gets the oldest, which is as good to read.
+ * serve them all with one, which a write then reaches. After that the program always gets the
+ * oldest, which is as good to read.
  */
 static cu_result find_copied_constant(sliced_module *self, cu_context context,
                                       const index_list *users, symbol_home *out) {
@@ -180,7 +180,7 @@ static cu_result find_copied_constant(sliced_module *self, cu_context context,
             first_used = users->items[i];
     if (first_used != NO_INDEX)
         return find_constant_in_unit(self, context, first_used, out);
-    if (users->count > 1 && !self->with_state.count)
+    if (users->count > 1)
         compile_late(
             (late_compile){load_whole, self, context,
                            .words = "the program asked for a constant that several units hold"});
@@ -241,12 +241,12 @@ void ptxjit_sliced_prepare(sliced_module *self, cu_context context, size_t first
     compile_late((late_compile){prepare_kernels, self, context, first, .count = count});
 }
 
+/* The lookup only makes sure of it, and the driver refuses one for some kinds of variable. */
 static cu_result put_variables_on_gpu(cu_library holder, const char *variable) {
     cu_result result = ptxjit_cuda.library_module(&(cu_module){NULL}, holder);
     if (result == CU_OK && variable)
         result = ptxjit_cuda.library_global(&(cu_address){0}, &(size_t){0}, holder, variable);
-    /* A texture reference is no variable to the driver. */
-    return result == CU_NOT_FOUND ? CU_OK : result;
+    return result == CU_NOT_FOUND || result == CU_INVALID_VALUE ? CU_OK : result;
 }
 
 cu_result ptxjit_sliced_load_state(sliced_module *self, cu_context context) {

@@ -132,11 +132,8 @@ cu_result ptxjit_hook_function_attribute(int *value, unsigned attribute, cu_func
     cu_module module = NULL;
     handle_list candidates = {0};
     const known_handle *owner = NULL;
-    /* The driver takes a kernel for a function too. */
-    if (ptxjit_next.function_module(&module, function) != CU_OK)
-        count_constants_of_kernel(value, (cu_kernel)function);
-    else if (find_owner(function, module, may_lack_constants, &candidates, &owner) == CU_OK &&
-             owner)
+    if (ptxjit_next.function_module(&module, function) == CU_OK &&
+        find_owner(function, module, may_lack_constants, &candidates, &owner) == CU_OK && owner)
         *value = (int)owner->sliced->const_bank_size;
     ptxjit_handle_list_free(&candidates);
     return result;

@@ -12,11 +12,11 @@ typedef struct compile {
 } compile;
 
 void *resize(void *memory, size_t size) {
-    memory = realloc(memory, size ? size : 1);
-    if (!memory) {
+    void *resized = realloc(memory, size ? size : 1);
+    if (!resized) {
         abort();
     }
-    return memory;
+    return resized;
 }
 
 char *copy_text(const char *text, size_t length) {

@@ -7,9 +7,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
-#ifndef _WIN32
-#include <sys/resource.h>
-#endif
 
 enum {
     ENTRY_PTX = 1,
@@ -91,19 +88,7 @@ const char *image_open_first(const void *fatbin, image *out) {
     return open_fatbin(out, SIZE_MAX, true);
 }
 
-static bool may_open_files(void) {
-#ifdef _WIN32
-    return true;
-#else
-    struct rlimit files;
-    return getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur > 0;
-#endif
-}
-
 static program compile(const char *text, unsigned arch) {
-    if (!may_open_files()) {
-        return (program){.result = CUDA_ERROR_OPERATING_SYSTEM};
-    }
     if (state_is("no-jit")) {
         return (program){.result = CUDA_ERROR_JIT_COMPILER_NOT_FOUND};
     }

@@ -72,7 +72,14 @@ TEST(without_room_for_it_the_driver_gets_the_load) {
     assert_int_equal(count_in_report("\"action\":\"passed\""), 1);
 }
 
-RUN_TESTS(SHIM_TEST(a_modules_state_is_there_when_its_load_returns),
+TEST(a_variable_that_cannot_be_looked_up_as_one_is_no_obstacle) {
+    fake_cuda_fail("cuLibraryGetGlobal", CUDA_ERROR_INVALID_VALUE);
+    load_module(text);
+    assert_int_equal(count_in_report("\"action\":\"lazy\""), 1);
+}
+
+RUN_TESTS(SHIM_TEST(a_variable_that_cannot_be_looked_up_as_one_is_no_obstacle),
+          SHIM_TEST(a_modules_state_is_there_when_its_load_returns),
           SHIM_TEST(a_librarys_comes_with_its_first_use_in_each_context),
           SHIM_TEST(eager_data_loading_takes_the_tables_too_and_at_the_load),
           SHIM_TEST(without_room_for_it_the_driver_gets_the_load))

@@ -59,7 +59,7 @@ TEST(after_trouble_the_whole_module_serves_only_units_that_were_not_given_out) {
 
 TEST(a_constant_that_is_asked_for_first_has_one_copy) {
     CUmodule module =
-        load_module(PTX_HEADER ".global .align 1 .b8 $str[2] = {7, 0};\n"
+        load_module(PTX_HEADER ".global .u32 state;\n.global .align 1 .b8 $str[2] = {7, 0};\n"
                                ".entry a() { .reg .b32 %r; ld.global.u8 %r, [$str]; ret; }\n"
                                ".entry b() { .reg .b32 %r; ld.global.u8 %r, [$str]; ret; }\n");
     assert_int_equal(*(const uint8_t *)(uintptr_t)get_global(module, "$str"), 7);

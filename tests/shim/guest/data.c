@@ -78,17 +78,14 @@ void show_constant_bytes(void) {
     for (size_t i = 0; i < 3; i++) {
         CUfunction function = NULL;
         CUkernel kernel = NULL;
-        int bytes[4] = {0};
+        int bytes[3] = {0};
         MUST(cuModuleGetFunction(&function, modules[i / 2], names[i]));
         MUST(cuFuncGetAttribute(&bytes[0], CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES, function));
         MUST(cuLibraryGetKernel(&kernel, library, names[i]));
         MUST(cuKernelGetAttribute(&bytes[1], CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES, kernel, 0));
         MUST(cuKernelGetFunction(&function, kernel));
         MUST(cuFuncGetAttribute(&bytes[2], CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES, function));
-        CUresult as_function =
-            cuFuncGetAttribute(&bytes[3], CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES, (CUfunction)kernel);
-        printf("%s: %d %d %d %d (%d)\n", names[i], bytes[0], bytes[1], bytes[2], bytes[3],
-               (int)as_function);
+        printf("%s: %d %d %d\n", names[i], bytes[0], bytes[1], bytes[2]);
     }
     MUST(cuLibraryUnload(library));
 }

@@ -59,7 +59,7 @@ void show_fiber(void) {
     use_kernel(module, shape, 7);
 }
 
-static void show_under_limit(int resource, rlim_t most) {
+static void show_under_limit(unsigned resource, rlim_t most) {
     struct rlimit before;
     getrlimit(resource, &before);
     setrlimit(resource, &(struct rlimit){most, before.rlim_max});
@@ -74,9 +74,12 @@ void show_file_size_limit(void) {
     show_under_limit(RLIMIT_FSIZE, 1000);
 }
 
+/* A limit below the files that are open would also break every `poll` of the driver's. */
 void show_no_more_files(void) {
     load();
-    show_under_limit(RLIMIT_NOFILE, 0);
+    int first_free = dup(STDOUT_FILENO);
+    EXPECT_TRUE(first_free >= 0 && close(first_free) == 0);
+    show_under_limit(RLIMIT_NOFILE, (rlim_t)first_free);
 }
 
 void show_address_space_limit(void) {
