@@ -75,7 +75,7 @@ static started_batch start_helper(const linked_load *self, const keyed_cache *ca
             each->image = NULL;
     helper_batch *batch = keys.count ? ptxjit_batch_new(cache, keys.count) : NULL;
     if (batch)
-        qsort((void *)keys.items, keys.count, sizeof *keys.items, largest_first);
+        qsort((void *)keys.items, keys.count, sizeof(const cache_key *), largest_first);
     for (size_t i = 0; batch && i < keys.count; i++)
         ptxjit_batch_add(batch, keys.items[i]);
     free((void *)keys.items);

@@ -20,8 +20,7 @@ enum {
 };
 
 UNSANITIZED void ptxjit_run_own_constructors(void) {
-    /* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name for where the object starts
-     */
+    /* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name for the object's start */
     extern const char __ehdr_start[] __attribute__((visibility("hidden")));
     void (*const *each)(void) = NULL;
     size_t count = 0;
