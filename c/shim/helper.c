@@ -283,7 +283,7 @@ void ptxjit_helpers_end(void) {
     for (size_t i = 0; i < MOST_BATCHES; i++)
         if (batches[i] && batches[i]->child)
             ptxjit_unseen_kill(batches[i]->child);
-    double until = ptxjit_clock_ms() + MS_TO_DIE;
+    double until = ptxjit_clock_ms() + (double)MS_TO_DIE;
     for (size_t i = 0; i < MOST_BATCHES; i++)
         if (batches[i] && batches[i]->child)
             ptxjit_unseen_await(batches[i]->child, until);

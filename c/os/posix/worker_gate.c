@@ -70,7 +70,7 @@ static bool await_others(void) {
     for (uint64_t last = 0, now; (now = progress_of_others(own)); last = now) {
         if (now != last)
             changed_at = ptxjit_clock_ms();
-        else if (ptxjit_clock_ms() - changed_at > STUCK_MS)
+        else if (ptxjit_clock_ms() - changed_at > (double)STUCK_MS)
             return false;
         ptxjit_sleep_ms(1);
     }
