@@ -75,7 +75,7 @@ UNSANITIZED __attribute__((destructor)) static void tell_of_the_end(void) {
         ptxjit_on_process_end(own_process == getpid());
 }
 
-static bool is_unresolved(const import *each, const void *unused) {
+static bool is_unresolved(const import_slot *each, const void *unused) {
     (void)unused;
     return each->is_function && !*each->slot;
 }

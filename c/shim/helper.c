@@ -148,10 +148,7 @@ void ptxjit_batch_add(helper_batch *self, const cache_key *key) {
 
 /* One core of the quota stays the program's, unless that is waiting. */
 static void share_out_cores(job_board *board, uint32_t asked) {
-    uint64_t quota = ptxjit_room_read("").cores;
-    uint32_t cores = ptxjit_thread_core_count();
-    cores = quota < cores ? (uint32_t)quota : cores;
-    board->shared_cores = asked ? asked : cores - !board->is_awaited;
+    board->shared_cores = asked ? asked : ptxjit_room_cores() - !board->is_awaited;
     uint32_t most = asked || board->is_awaited ? board->job_count : MOST_THREADS_FOR_GUESSES;
     most = board->job_count < most ? board->job_count : most;
     board->threads = board->shared_cores < most ? board->shared_cores : most;

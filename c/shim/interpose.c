@@ -74,7 +74,7 @@ static void redirect(const loaded_object *owner, void *word, uintptr_t value) {
     has_missed_a_place |= !ptxjit_object_write(owner, word, value);
 }
 
-static bool redirect_import(const import *each, const void *owner) {
+static bool redirect_import(const import_slot *each, const void *owner) {
     if (each->name[0] != 'c' || each->name[1] != 'u')
         return false;
     FOR_EACH_HOOK (call)

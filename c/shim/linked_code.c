@@ -25,6 +25,7 @@ typedef struct linked_load {
 /* Whether the driver would have to compile a fatbin. `self->bundle` is to be freed either way. */
 static bool choose_ptx(const triage *load, piece *self) {
     image_choice choice = {0};
+    bool lacks_cubin = false;
     if (self->fatbin && strncmp(self->fatbin, FATBIN_MAGIC, strlen(FATBIN_MAGIC)) == 0 &&
         ptxjit_bundle_open((input_request){.data = self->fatbin,
                                            .size = ptxjit_fatbin_size(self->fatbin),
@@ -32,15 +33,11 @@ static bool choose_ptx(const triage *load, piece *self) {
                            FOR_LOADING, &self->bundle, NULL) == PTXJIT_STATUS_OK &&
         self->bundle->fatbins.count == 1 &&
         ptxjit_choose_image(&choice, self->bundle, 0, FOR_LOADING, load->device.arch,
-                            &load->settings.options, NULL) == PTXJIT_STATUS_OK) {
-        bool lacks_cubin = false;
-        if (ptxjit_triage_check_images(&choice, &lacks_cubin, NULL) == PTXJIT_STATUS_OK)
-            self->image = choice.chosen;
-        ptxjit_choice_free(&choice);
-        return lacks_cubin;
-    }
+                            &load->settings.options, NULL) == PTXJIT_STATUS_OK &&
+        ptxjit_triage_check_images(&choice, &lacks_cubin, NULL) == PTXJIT_STATUS_OK)
+        self->image = choice.chosen;
     ptxjit_choice_free(&choice);
-    return false;
+    return lacks_cubin;
 }
 
 static bool is_linked_already(const triage *load, const runtime_wrapper *wrapper) {

@@ -126,8 +126,9 @@ static void give_unit(late_compile *late) {
     ptxjit_error_free(trouble);
 }
 
-cu_result ptxjit_sliced_unit(sliced_module *self, cu_context context, uint32_t number,
-                             const char *symbol, cu_library *out) {
+/* The library that serves a unit, which is compiled if need be. `symbol` is what was asked for. */
+static cu_result find_unit(sliced_module *self, cu_context context, uint32_t number,
+                           const char *symbol, cu_library *out) {
     cu_result result =
         self->history[number].first_use
             ? CU_OK
@@ -139,7 +140,7 @@ cu_result ptxjit_sliced_unit(sliced_module *self, cu_context context, uint32_t n
 /* A unit numbers the compiler's private constants anew. */
 static cu_result find_constant_in_unit(sliced_module *self, cu_context context, uint32_t number,
                                        symbol_home *out) {
-    cu_result result = ptxjit_sliced_unit(self, context, number, out->symbol, &out->library);
+    cu_result result = find_unit(self, context, number, out->symbol, &out->library);
     if (result != CU_OK)
         return result;
     ptxjit_unit_variable_name(&out->renamed, &sliced_code(self)->source->outline,
@@ -194,7 +195,7 @@ cu_result ptxjit_sliced_find(sliced_module *self, cu_context context, const char
     if (!name)
         return CU_OK;
     if (units->whole_reason)
-        return ptxjit_sliced_unit(self, context, 0, name, &out->library);
+        return find_unit(self, context, 0, name, &out->library);
     uint32_t index = ptxjit_outline_exported_item(units->module, span_of(name));
     if (index == NO_INDEX)
         return CU_OK;
@@ -202,7 +203,7 @@ cu_result ptxjit_sliced_find(sliced_module *self, cu_context context, const char
     if (number != NO_INDEX)
         return units->module->items.items[index].looks_private
                    ? find_constant_in_unit(self, context, number, out)
-                   : ptxjit_sliced_unit(self, context, number, name, &out->library);
+                   : find_unit(self, context, number, name, &out->library);
     index_list users = {0};
     cu_result result = list_users(units, index, &users)
                            ? find_copied_constant(self, context, &users, out)
@@ -256,7 +257,7 @@ cu_result ptxjit_sliced_load_state(sliced_module *self, cu_context context) {
     cu_result first_failure = CU_OK;
     for (const data_unit *each = all->items; each && each < all->items + all->count; each++) {
         cu_library holder = NULL;
-        cu_result result = ptxjit_sliced_unit(self, context, each->number, each->variable, &holder);
+        cu_result result = find_unit(self, context, each->number, each->variable, &holder);
         if (result == CU_OK && context)
             IN_RELAXED_SCOPE(context, result, put_variables_on_gpu(holder, each->variable));
         first_failure = first_failure == CU_OK ? result : first_failure;

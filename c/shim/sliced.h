@@ -40,9 +40,6 @@ typedef struct symbol_home {
 sliced_module *ptxjit_sliced_new(code_library *library, const load_log *log);
 void ptxjit_sliced_release(sliced_module *self);
 
-/* The library that serves a unit, which is compiled if need be. `symbol` is what was asked for. */
-cu_result ptxjit_sliced_unit(sliced_module *self, cu_context context, uint32_t number,
-                             const char *symbol, cu_library *out);
 /* Compiles what that takes. `name` may be NULL. Free `out->renamed` whatever the result. */
 cu_result ptxjit_sliced_find(sliced_module *self, cu_context context, const char *name,
                              symbol_home *out);

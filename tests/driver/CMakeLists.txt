@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 
 add_library(
     ptxjit_test_driver_objects OBJECT
-    address.c array.c calls.c compiles.c context.c cubin_read.c cubin_write.c device.c event.c
+    address.c allocation.c array.c calls.c compiles.c context.c cubin_read.c cubin_write.c device.c event.c
     function.c graph.c image.c jit_options.c launch.c library.c link.c memory.c module.c objects.c program.c
     stream.c symbols.c texture.c trace.c)
 if(WIN32)
@@ -42,7 +42,7 @@ add_test_driver(ptxjit_test_driver_named cuda-test)
 set_target_properties(ptxjit_test_driver_named PROPERTIES
     OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/as-libcuda)
 if(TARGET ptxjit_shim)
-    add_library(ptxjit_test_compiler SHARED compiler.c cubin_write.c program.c symbols.c)
+    add_library(ptxjit_test_compiler SHARED allocation.c compiler.c cubin_write.c program.c symbols.c)
     target_include_directories(ptxjit_test_compiler SYSTEM PRIVATE ${PTXJIT_CUDA_INCLUDE})
     target_link_options(ptxjit_test_compiler PRIVATE
         LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/compiler.map)

@@ -21,20 +21,6 @@ static char first_misuse[256];
 static atomic_int initialized_in;
 static atomic_bool shut_down;
 
-void *resize(void *memory, size_t size) {
-    void *resized = realloc(memory, size ? size : 1);
-    if (!resized) {
-        abort();
-    }
-    return resized;
-}
-
-char *copy_text(const char *text, size_t length) {
-    char *copy = memcpy(resize(NULL, length + 1), text, length);
-    copy[length] = '\0';
-    return copy;
-}
-
 void touch(const volatile void *memory, size_t size) {
     const volatile char *bytes = memory;
     if (size > 0) {

@@ -11,20 +11,6 @@ typedef struct compile {
     size_t size;
 } compile;
 
-void *resize(void *memory, size_t size) {
-    void *resized = realloc(memory, size ? size : 1);
-    if (!resized) {
-        abort();
-    }
-    return resized;
-}
-
-char *copy_text(const char *text, size_t length) {
-    char *copy = memcpy(resize(NULL, length + 1), text, length);
-    copy[length] = '\0';
-    return copy;
-}
-
 int nvPTXCompilerCreate(compile **out, size_t size, const char *text) {
     *out = resize(NULL, sizeof **out);
     **out = (compile){.text = copy_text(text, size)};

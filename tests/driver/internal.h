@@ -24,11 +24,14 @@ CUresult call_begin(const char *function, call_needs needs);
 /** Records a misuse, and returns `result`. */
 CUresult misuse(const char *function, const char *what, CUresult result);
 bool state_is(const char *name);
+/** Reads both ends of some memory, so that a sanitizer sees if it is not there. */
+void touch(const volatile void *memory, size_t size);
+
+/* allocation.c */
+
 /** Resizes memory. The test driver does not outlive a lack of it. */
 void *resize(void *memory, size_t size);
 char *copy_text(const char *text, size_t length);
-/** Reads both ends of some memory, so that a sanitizer sees if it is not there. */
-void touch(const volatile void *memory, size_t size);
 
 /* trace.c: each adds to the transcript, if one has begun. */
 

@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static bool is_named(const import *each, const void *name) {
+static bool is_named(const import_slot *each, const void *name) {
     return strcmp(each->name, name) == 0;
 }
 

@@ -107,21 +107,26 @@ Elf64_Sym *ptxjit_object_function(const loaded_object *self, const char *name) {
     return NULL;
 }
 
-import ptxjit_object_find_import(const loaded_object * self, bool(* matches)(const import *, const void *), const void * data){static const int64_t tags[][3] = {{DT_JMPREL, DT_PLTRELSZ, DT_NULL }, {DT_RELA, DT_RELASZ, DT_RELACOUNT } };
-const Elf64_Sym *symbols = table_of(self, DT_SYMTAB);
-const char *names = table_of(self, DT_STRTAB);
-for (size_t table = 0; table < 2; table++) {
-    const Elf64_Rela *rows = table_of(self, tags[table][0]);
-    size_t count = dynamic_value(self->dynamic, tags[table][1]) / sizeof *rows;
-    /* The first so many name no symbol, and a large library has a million of those. */
-    for (size_t i = dynamic_value(self->dynamic, tags[table][2]); i < count; i++) {
-        const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(rows[i].r_info)];
-import each = {(void **)(self->base + rows[i].r_offset), names + symbol->st_name, ELF64_ST_TYPE(symbol->st_info) == STT_FUNC };
-        if (symbol != symbols && rows[i].r_offset % sizeof(void *) == 0 && matches(&each, data))
-            return each;
+import_slot ptxjit_object_find_import(const loaded_object *self,
+                                      bool (*matches)(const import_slot *, const void *),
+                                      const void *data) {
+    static const int64_t tags[][3] = {{DT_JMPREL, DT_PLTRELSZ, DT_NULL},
+                                      {DT_RELA, DT_RELASZ, DT_RELACOUNT}};
+    const Elf64_Sym *symbols = table_of(self, DT_SYMTAB);
+    const char *names = table_of(self, DT_STRTAB);
+    for (size_t table = 0; table < 2; table++) {
+        const Elf64_Rela *rows = table_of(self, tags[table][0]);
+        size_t count = dynamic_value(self->dynamic, tags[table][1]) / sizeof *rows;
+        /* The first so many name no symbol, and a large library has a million of those. */
+        for (size_t i = dynamic_value(self->dynamic, tags[table][2]); i < count; i++) {
+            const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(rows[i].r_info)];
+            import_slot each = {(void **)(self->base + rows[i].r_offset), names + symbol->st_name,
+                                ELF64_ST_TYPE(symbol->st_info) == STT_FUNC};
+            if (symbol != symbols && rows[i].r_offset % sizeof(void *) == 0 && matches(&each, data))
+                return each;
+        }
     }
-}
-return (import){0};
+    return (import_slot){0};
 }
 
 /* The loader protects only the whole pages of PT_GNU_RELRO. */

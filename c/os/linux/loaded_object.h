@@ -26,14 +26,16 @@ loaded_object ptxjit_object_named(const char *soname);
 Elf64_Sym *ptxjit_object_function(const loaded_object *self, const char *name);
 
 /* A word of an object into which the loader puts a symbol's address. */
-typedef struct import {
+typedef struct import_slot {
     void **slot;
     const char *name;
     bool is_function;
-} import;
+} import_slot;
 
 /* The first that `matches`, or one without a slot. */
-import ptxjit_object_find_import(const loaded_object * self, bool(* matches)(const import *, const void * data), const void * data);
+import_slot ptxjit_object_find_import(const loaded_object *self,
+                                      bool (*matches)(const import_slot *, const void *),
+                                      const void *data);
 /* Changes a word of an object's, even one that is read-only. */
 bool ptxjit_object_write(const loaded_object *self, void *word, uintptr_t value);
 

@@ -1,6 +1,7 @@
 #include "os/linux/room.h"
 
 #include "base/span.h"
+#include "os/thread.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -100,4 +101,10 @@ room ptxjit_room_read(const char *root) {
             read_groups_above(&self, root, controllers, path);
     }
     return self;
+}
+
+uint32_t ptxjit_room_cores(void) {
+    uint64_t cores = ptxjit_room_read("").cores;
+    lower(&cores, ptxjit_thread_core_count());
+    return (uint32_t)cores;
 }

@@ -16,6 +16,8 @@ typedef struct room {
 
 /* `root` is what /proc and /sys lie in, which is "" outside a test. */
 room ptxjit_room_read(const char *root);
+/* The cores that this process may run on, or its quota if that is less. */
+uint32_t ptxjit_room_cores(void);
 /* The number after the first `label` in a small file, or else `otherwise`. */
 uint64_t ptxjit_number_in_file(const char *folder, const char *name, const char *label,
                                uint64_t otherwise);

@@ -2,7 +2,7 @@
  * exit() calls the newest handler first, and a compiler may register its own after ours. Only the
  * exiting thread's thread-local destructors come sooner. One of those cannot tell exit() from the
  * end of its thread, so it only makes our handler the newest. This is a file of its own so that
- * the shim, which may have no constructor, goes without it.
+ * the shim goes without the constructor, which crashes under a preloaded ThreadSanitizer.
  */
 #include "os/exit.h"
 
