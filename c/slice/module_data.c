@@ -22,11 +22,13 @@ static bool is_data(const outline *module, const ptxjit_symbol *variable) {
 /* nvcc gives a byte to each empty object of libcu++ and Thrust, in every file that includes them.
  */
 static bool is_empty_object(const ptxjit_symbol *variable) {
-    return variable->size == 1 && !variable->managed && strstr(variable->name, "_INTERNAL_");
+    return !variable->range && variable->size == 1 && !variable->managed &&
+           strstr(variable->name, "_INTERNAL_");
 }
 
 static bool is_table(const outline *module, const ptxjit_symbol *variable) {
-    return !variable->managed && module->items.items[variable->item].binding_count == 1 &&
+    return !variable->range && !variable->managed &&
+           module->items.items[variable->item].binding_count == 1 &&
            span_contains(text_of_item(module, variable->item), "=");
 }
 

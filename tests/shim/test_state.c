@@ -78,7 +78,17 @@ TEST(a_variable_that_cannot_be_looked_up_as_one_is_no_obstacle) {
     assert_int_equal(count_in_report("\"action\":\"lazy\""), 1);
 }
 
-RUN_TESTS(SHIM_TEST(a_variable_that_cannot_be_looked_up_as_one_is_no_obstacle),
+TEST(a_range_of_variables_is_state_whatever_it_looks_like) {
+    load_module(
+        PTX_HEADER ".global .u32 v<2> /* = 0 */;\n.global .b8 _INTERNAL_v<2>;\n" KERNEL("plain", "")
+            KERNEL("a", "st.global.u32 [v1], 1;") KERNEL("b", "st.global.u8 [_INTERNAL_v1], 1;"));
+    assert_int_equal(fake_cuda_compiles("a"), 1);
+    assert_int_equal(fake_cuda_compiles("b"), 1);
+    assert_int_equal(fake_cuda_compiles("plain"), 0);
+}
+
+RUN_TESTS(SHIM_TEST(a_range_of_variables_is_state_whatever_it_looks_like),
+          SHIM_TEST(a_variable_that_cannot_be_looked_up_as_one_is_no_obstacle),
           SHIM_TEST(a_modules_state_is_there_when_its_load_returns),
           SHIM_TEST(a_librarys_comes_with_its_first_use_in_each_context),
           SHIM_TEST(eager_data_loading_takes_the_tables_too_and_at_the_load),
