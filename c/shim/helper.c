@@ -8,9 +8,7 @@
 
 enum {
     /* Each takes one of the program's descriptors. */
-    MOST_BATCHES = 8,
-    /* Many containers never wait for an orphan, so a killed helper is given a moment. */
-    MS_TO_DIE = 20
+    MOST_BATCHES = 8
 };
 
 struct helper_batch {

@@ -48,6 +48,16 @@ static void await_end_of(pid_t process) {
     }
 }
 
+/* As psutil does, which looks in /proc, where a dead process stays until it is collected. */
+static void await_collection_of(pid_t process) {
+    alarm(60);
+    while (kill(process, 0) == 0) {
+        usleep(1000);
+    }
+    alarm(0);
+    assert_int_equal(errno, ESRCH);
+}
+
 static size_t count_cached_units(void) {
     size_t count = 0;
     list_files(cache_folder(), "*.ptxjit1", &count);
@@ -270,17 +280,11 @@ TEST(one_that_is_killed_or_stopped_costs_only_time) {
     }
 }
 
-/* As psutil does, which looks for them in /proc. */
 TEST(a_program_that_kills_its_children_sees_them_go) {
     CUmodule module = start_helper(endless);
     pid_t keeper = facts_of_process(await_helper_of(getpid())).parent;
-    alarm(60);
     kill(keeper, SIGKILL);
-    while (kill(keeper, 0) == 0) {
-        usleep(1000);
-    }
-    alarm(0);
-    assert_int_equal(errno, ESRCH);
+    await_collection_of(keeper);
     OK(cuModuleUnload(module));
 }
 
@@ -302,12 +306,19 @@ TEST(it_dies_with_the_program_however_that_ends) {
         close(go_on[1]);
         await_end_of(helper);
         await_end_of(keeper);
+        if (strcmp(fates[i], "exec") == 0) {
+            await_collection_of(keeper);
+            assert_true(facts_of_process(program).is_alive);
+        }
         kill(program, SIGKILL);
         assert_int_equal(waitpid(program, NULL, 0), program);
     }
 }
 
 static int meet_fate(const char *fate) {
+    if (strcmp(fate, "idle") == 0) {
+        return pause();
+    }
     /* What an earlier fate has listed would lead to no guess. */
     setenv("PTXJIT_SHIM_USE_PROFILE", "0", 1);
     CUcontext context = NULL;
@@ -319,7 +330,7 @@ static int meet_fate(const char *fate) {
     if (strcmp(fate, "kill") == 0) {
         (void)raise(SIGKILL);
     } else if (strcmp(fate, "exec") == 0) {
-        execl("/bin/sleep", "sleep", "1000", NULL);
+        execl(own_program, own_program, "idle", NULL);
     } else if (strcmp(fate, "setuid") == 0 && setuid(NOBODY) == 0) {
         pause();
     }

@@ -29,6 +29,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#define KEEPER_NAME "ptxjit-keeper"
+#define OWN_CHILDREN "/proc/thread-self/children"
+
 enum {
     STACK_SIZE = 16 << 10,
     SHORT_NAP_NS = 20 * 1000,
@@ -47,6 +50,8 @@ struct unseen_child {
     volatile bool has_let_go;
     bool has_reaper;
 };
+
+static _Atomic bool has_started_one;
 
 /* Sanitizers take `clone` for a fork. */
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): glibc's own name */
@@ -106,7 +111,7 @@ UNSANITIZED static int keep(void *data) {
         if (file != self->tether)
             kernel_call(SYS_close, file, 0, 0, 0);
     kernel_call(SYS_chdir, (long)"/", 0, 0, 0);
-    kernel_call(SYS_prctl, PR_SET_NAME, (long)"ptxjit-keeper", 0, 0);
+    kernel_call(SYS_prctl, PR_SET_NAME, (long)KEEPER_NAME, 0, 0);
     self->child_is_here = 1;
     pid_t child =
         __clone(become_child, self->child_stack + STACK_SIZE,
@@ -206,6 +211,7 @@ unseen_child *ptxjit_unseen_start(void (*entry)(void), int tether) {
     unseen_child *self = is_under_valgrind() ? NULL : calloc(1, sizeof *self);
     if (!self)
         return NULL;
+    has_started_one = true;
     self->tether = tether;
     self->owner = getpid();
     self->dumpable = prctl(PR_GET_DUMPABLE);
@@ -258,4 +264,45 @@ UNSANITIZED void ptxjit_unseen_await(unseen_child *self, double until_ms) {
         nanosleep(&(struct timespec){0, SHORT_NAP_NS}, NULL);
     if (!self->keeper_is_here || kill(self->keeper, SIGKILL) == 0)
         await_reaping(self);
+}
+
+UNSANITIZED bool ptxjit_unseen_may_be_inherited(void) {
+    char first = 0;
+    long file = kernel_call(SYS_openat, AT_FDCWD, (long)OWN_CHILDREN, O_RDONLY | O_CLOEXEC, 0);
+    if (file < 0)
+        return false;
+    long size = kernel_call(SYS_read, file, (long)&first, 1, 0);
+    kernel_call(SYS_close, file, 0, 0, 0);
+    return size > 0;
+}
+
+static bool is_keeper(const char *process) {
+    char path[64], name[sizeof KEEPER_NAME + 1] = "";
+    (void)snprintf(path, sizeof path, "/proc/%s/comm", process);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    bool is_named_so = fgets(name, sizeof name, file) && strcmp(name, KEEPER_NAME "\n") == 0;
+    (void)fclose(file);
+    return is_named_so;
+}
+
+static void collect(pid_t keeper, double until_ms) {
+    while (kernel_call(SYS_wait4, keeper, 0, __WCLONE | WNOHANG, 0) == 0) {
+        if (ptxjit_clock_ms() > until_ms && kill(keeper, SIGKILL) != 0)
+            return;
+        nanosleep(&(struct timespec){0, SHORT_NAP_NS}, NULL);
+    }
+}
+
+void ptxjit_unseen_collect_inherited(void) {
+    /* A constructor before ours may have used CUDA already. */
+    FILE *children = has_started_one ? NULL : fopen(OWN_CHILDREN, "re");
+    if (!children)
+        return;
+    double until_ms = ptxjit_clock_ms() + (double)MS_TO_DIE;
+    for (char each[16]; fscanf(children, "%15s", each) == 1;)
+        if (is_keeper(each))
+            collect((pid_t)strtol(each, NULL, 10), until_ms);
+    (void)fclose(children);
 }

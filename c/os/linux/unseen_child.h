@@ -10,7 +10,9 @@
 
 enum {
     /* The one file that the child has. */
-    TETHER_IN_CHILD = 3
+    TETHER_IN_CHILD = 3,
+    /* Many containers never wait for an orphan, so one that is killed is given a moment. */
+    MS_TO_DIE = 20
 };
 
 typedef struct unseen_child unseen_child;
@@ -30,5 +32,10 @@ void ptxjit_unseen_free(unseen_child *self);
 /* For the end of the process. One that is not gone by `until_ms` is left as an orphan. */
 void ptxjit_unseen_kill(const unseen_child *self);
 void ptxjit_unseen_await(unseen_child *self, double until_ms);
+
+/* Whether this process has any child. It uses nothing of the C library. */
+bool ptxjit_unseen_may_be_inherited(void);
+/* After an execve, removes the former program's, which no `wait` of the new one ever would. */
+void ptxjit_unseen_collect_inherited(void);
 
 #endif
