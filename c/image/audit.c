@@ -149,7 +149,8 @@ static ptxjit_status count_those(auditor *self, const ptxjit_bundle *bundle, boo
 /* A program's pieces are spares, but those of an object or an archive are yet to be linked. */
 static ptxjit_status count_unlinked(auditor *self, const ptxjit_bundle *bundle,
                                     ptxjit_error **error) {
-    return bundle->piece_count ? PTXJIT_STATUS_OK : count_those(self, bundle, true, error);
+    bool are_spares = bundle->piece_count && !bundle->awaits_device_link;
+    return are_spares ? PTXJIT_STATUS_OK : count_those(self, bundle, true, error);
 }
 
 static ptxjit_status count_loadable(auditor *self, const ptxjit_bundle *bundle,

@@ -54,6 +54,8 @@ struct ptxjit_bundle {
     VECTOR(image_range) fatbins;
     /* The last fatbins, which the driver links if a program's linked one lacks a cubin. */
     size_t piece_count;
+    /* `ld -r` has put those beside ordinary fatbins, and their device link is yet to come. */
+    bool awaits_device_link;
     /* The host files' other data, and what an audit has found there. */
     VECTOR(span) data;
     _Atomic(struct ptxjit_bundle *) embedded;

@@ -5,6 +5,8 @@
 
 static const char linked_section[] = ".nv_fatbin";
 static const char relocatable_section[] = "__nv_relfatbin";
+/* The start of the name of a function that each piece calls, and that the device link defines. */
+static const char piece_registration[] = "__cudaRegisterLinkedBinary";
 
 typedef struct host_file {
     const char *name;
@@ -77,6 +79,29 @@ static bool has_code_under_host_lto(const host_file *self) {
     return false;
 }
 
+static bool lacks_a_piece_registration(const elf_file *elf, size_t symbol_section) {
+    span table = {0}, names = {0};
+    size_t name_section = ptxjit_elf_section(elf, symbol_section).sh_link;
+    if (ptxjit_elf_contents(elf, symbol_section, &table, NULL) != PTXJIT_STATUS_OK ||
+        ptxjit_elf_strings(elf, name_section, &names, NULL) != PTXJIT_STATUS_OK)
+        return false;
+    Elf64_Sym symbol;
+    for (size_t at = 0; read_record(table, at, &symbol, sizeof symbol); at += sizeof symbol) {
+        const char *name = string_at(names, symbol.st_name);
+        if (name && symbol.st_shndx == SHN_UNDEF &&
+            strncmp(name, piece_registration, sizeof piece_registration - 1) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool awaits_device_link(const host_file *self) {
+    for (size_t i = 0; !self->is_for_windows && i < section_count(self); i++)
+        if (ptxjit_elf_section(&self->elf, i).sh_type == SHT_SYMTAB)
+            return lacks_a_piece_registration(&self->elf, i);
+    return false;
+}
+
 static ptxjit_status read_sections(ptxjit_bundle *bundle, const host_file *file, const char *wanted,
                                    ptxjit_error **error) {
     for (size_t i = 0, total = 0; i < section_count(file); i++) {
@@ -103,7 +128,7 @@ ptxjit_status ptxjit_host_file_read(ptxjit_bundle *bundle, span bytes, const cha
     TRY(read_sections(bundle, &file, linking ? relocatable_section : linked_section, error));
     if (use == FOR_LISTING && bundle->type == PTXJIT_INPUT_TYPE_LIBRARY &&
         bundle->fatbins.count > before &&
-        !ptxjit_bundle_search(bundle, bytes, span_of("__cudaRegisterLinkedBinary")))
+        !ptxjit_bundle_search(bundle, bytes, span_of(piece_registration)))
         for (size_t i = before; i < bundle->fatbins.count; i++)
             bundle->fatbins.items[i].is_ordinary = true;
     if (use == FOR_LISTING && !note_data(bundle, &file))
@@ -112,6 +137,7 @@ ptxjit_status ptxjit_host_file_read(ptxjit_bundle *bundle, span bytes, const cha
         before = bundle->fatbins.count;
         TRY(read_sections(bundle, &file, relocatable_section, error));
         bundle->piece_count = bundle->fatbins.count - before;
+        bundle->awaits_device_link = bundle->piece_count && awaits_device_link(&file);
         return PTXJIT_STATUS_OK;
     }
     /* Like nvlink, a link leaves out an archive's members that are whole programs already. */

@@ -303,6 +303,15 @@ fn relocatable_code_hides_no_module_that_cannot_run() {
 }
 
 #[test]
+fn merged_objects_count_as_an_archive_of_them_does() {
+    let Some((merged, _)) = result_of("rdc/with-ordinary.merged", "80") else {
+        return;
+    };
+    assert_eq!(merged["verdict"], "compiles");
+    assert_eq!(merged, result_of("rdc/with-ordinary.ar", "80").unwrap().0);
+}
+
+#[test]
 fn an_excluded_name_does_not_hide_the_files_other_names() {
     let Some(images) = images() else { return };
     let folder = tempfile::tempdir().unwrap();
