@@ -103,6 +103,29 @@ static void making_things_does_not_wait(void) {
     let_go(held, stream);
 }
 
+/* Each takes its start from the host's plain memory, which the driver has to keep until then. */
+static void wide_fills_queue_behind_a_running_kernel(void) {
+    enum {
+        FILLS = 200,
+        SIZE = 16 << 10
+    };
+    ptxjit_stream *other = new_non_blocking(gpu);
+    ptxjit_buffer *area = new_buffer(gpu, (size_t)FILLS * SIZE);
+    ptxjit_pinned *host = new_pinned(gpu, (size_t)FILLS * SIZE);
+    held_kernel held = hold(new_non_blocking(gpu));
+    for (uint32_t i = 0; i < FILLS; i++) {
+        ptxjit_buffer *part = view_of(area, (size_t)i * SIZE, SIZE);
+        uint32_t value[] = {i, ~i};
+        BESIDE(held, EXPECT_OK(ptxjit_stream_fill(held.stream, part, value, 8, error_slot())));
+        release(part);
+    }
+    copy_out(held.stream, host, area);
+    let_go(held, other);
+    const uint32_t *words = words_of(host);
+    for (uint32_t word = 0; word < FILLS * SIZE / 4; word++)
+        CHECK_EQUAL(words[word], word % 2 ? ~(word / (SIZE / 4)) : word / (SIZE / 4));
+}
+
 static void a_prepared_kernel_starts_beside_a_running_one(void) {
     ptxjit_module *module = load_in(gpu, DEEP, PTXJIT_LOAD_MODE_LAZY);
     EXPECT_OK(ptxjit_module_prepare(module, (const char *[]){"add_ten", "deep"}, 2, error_slot()));
@@ -232,6 +255,7 @@ int main(void) {
     GPU_CASE(a_blocking_stream_works_beside_a_kernel_that_waits_for_it);
     GPU_CASE(a_non_blocking_stream_works_beside_the_default_one);
     GPU_CASE(making_things_does_not_wait);
+    GPU_CASE(wide_fills_queue_behind_a_running_kernel);
     GPU_CASE(a_prepared_kernel_starts_beside_a_running_one);
     GPU_CASE(streams_and_events_tell_when_they_are_done);
     GPU_CASE(priorities_reach_the_driver);

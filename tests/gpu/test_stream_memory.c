@@ -155,6 +155,25 @@ static void large_fills_with_wide_values_match_the_cpu(void) {
     }
 }
 
+/* Its last row is shorter than its pitch, which the driver must not take for an overrun. */
+static void a_captured_wide_fill_may_end_where_its_allocation_does(void) {
+    ptxjit_stream *stream = new_non_blocking(gpu);
+    const char value[] = "0123456789ab";
+    const size_t sizes[] = {3, 8, 12}, bytes = 12 << 10;
+    for (size_t i = 0; i < 2 * COUNT_OF(sizes); i++) {
+        size_t size = sizes[i / 2];
+        ptxjit_buffer *area = i % 2 ? alloc_on(stream, bytes) : new_buffer(gpu, bytes);
+        ptxjit_pinned *host = new_pinned(gpu, bytes);
+        begin_capture(stream);
+        EXPECT_OK(ptxjit_stream_fill(stream, area, value, size, error_slot()));
+        replay(end_capture(stream), stream);
+        copy_out(stream, host, area);
+        const char *filled = (const char *)words_of(host);
+        CHECK(!memcmp(filled, value, size) && !memcmp(filled, filled + size, bytes - size),
+              "values of %zu bytes", size);
+    }
+}
+
 int main(void) {
     gpu_begin();
     GPU_CASE(a_dropped_buffer_makes_room_for_the_context);
@@ -163,5 +182,6 @@ int main(void) {
     GPU_CASE(memory_is_used_again_only_after_another_branch_is_done);
     GPU_CASE(the_replays_of_a_graph_run_in_their_order);
     GPU_CASE(large_fills_with_wide_values_match_the_cpu);
+    GPU_CASE(a_captured_wide_fill_may_end_where_its_allocation_does);
     return gpu_end();
 }
