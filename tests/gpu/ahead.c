@@ -8,10 +8,7 @@ void gpu_begin_without_compilers(void) {
     const char *cache = getenv("PTXJIT_REAL_CACHE");
     setenv("PTXJIT_CACHE_DIR", cache ? cache : "build/real-cache", 1);
     setenv("CUDA_DISABLE_PTX_JIT", "1", 1);
-    setenv("PATH", "/nonexistent", 1);
-    unsetenv("PTXJIT_PTXAS");
-    unsetenv("CUDA_HOME");
-    unsetenv("CUDA_PATH");
+    setenv("PTXJIT_PTXAS", "/nonexistent", 1);
     gpu_begin();
     unsetenv("PTXJIT_CACHE_DISABLE");
 }

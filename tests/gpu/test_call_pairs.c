@@ -57,15 +57,25 @@ static pid_t start_child(size_t row) {
     return child;
 }
 
-static void every_pair(void) {
-    for (size_t row = 0; row < racing_call_count; row += capturing_call_count) {
+static void race_rows(size_t row, size_t end) {
+    for (; row < end; row += capturing_call_count) {
         pid_t children[8];
         size_t count = 0;
-        for (; count < capturing_call_count && row + count < racing_call_count; count++)
+        for (; count < capturing_call_count && row + count < end; count++)
             children[count] = start_child(row + count);
         while (count--)
             expect_child_passes(children[count]);
     }
+}
+
+static void every_pair_with_a_capture(void) {
+    if (getenv("PTXJIT_TEST_UNDER_SANITIZER"))
+        gpu_skip("under compute-sanitizer, loading and freeing end a capture");
+    race_rows(0, capturing_call_count);
+}
+
+static void every_other_pair(void) {
+    race_rows(capturing_call_count, racing_call_count);
 }
 
 int main(int argc, char **argv) {
@@ -79,7 +89,8 @@ int main(int argc, char **argv) {
         sigaction(SIGALRM, &action, NULL);
         gpu_case(racing_call_name(first), race_the_rest);
     } else {
-        GPU_CASE(every_pair);
+        GPU_CASE(every_pair_with_a_capture);
+        GPU_CASE(every_other_pair);
     }
     return gpu_end();
 }
