@@ -8,7 +8,9 @@
 
 enum {
     /* Each takes one of the program's descriptors. */
-    MOST_BATCHES = 8
+    MOST_BATCHES = 8,
+    /* Many containers never wait for an orphan, so a killed helper is given a moment. */
+    MS_TO_DIE = 20
 };
 
 struct helper_batch {
@@ -30,6 +32,7 @@ static os_mutex lock = OS_MUTEX_INIT;
 static helper_batch *batches[MOST_BATCHES];
 /* What batches that have had to make room put into the cache, for each purpose. */
 static number_set earlier_results[FOR_LINKED_CODE + 1];
+static bool may_add_threads;
 
 keyed_cache ptxjit_helper_cache(cache_and_ptxas *tools, const ptxjit_options *options) {
     /* What the driver's compiler made is kept only where the driver may keep it too. */
@@ -194,6 +197,20 @@ static void share_out_cores(job_board *board, const batch_request *request) {
                          : board->shared_cores;
 }
 
+/* With the lock held. */
+static void add_reapers(void) {
+    for (size_t i = 0; may_add_threads && i < MOST_BATCHES; i++)
+        if (batches[i] && batches[i]->child)
+            ptxjit_unseen_add_reaper(batches[i]->child);
+}
+
+void ptxjit_helpers_allow_threads(void) {
+    mutex_lock(&lock);
+    may_add_threads = true;
+    add_reapers();
+    mutex_unlock(&lock);
+}
+
 started_batch ptxjit_batch_start(helper_batch *self) {
     static uint64_t last_number;
     job_board *board = self->board;
@@ -212,6 +229,7 @@ started_batch ptxjit_batch_start(helper_batch *self) {
             make_room(*place);
         *place = self;
         self->number = ++last_number;
+        add_reapers();
         started.threads = board->threads < started.jobs ? board->threads : started.jobs;
     }
     mutex_unlock(&lock);

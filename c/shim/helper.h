@@ -54,6 +54,9 @@ bool ptxjit_helper_has(const keyed_cache *cache, const cache_key *key);
  */
 bool ptxjit_helper_fetch(const keyed_cache *cache, const cache_key *key, artifact *out,
                          double times[2]);
+/* The driver is about to add threads. Until then the program may need to have one, for `unshare`.
+ */
+void ptxjit_helpers_allow_threads(void);
 /* For the end of the process. */
 void ptxjit_helpers_end(void);
 

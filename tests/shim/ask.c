@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 /* For a program that has PTX as a string, and loads a copy of it. */
@@ -26,6 +27,11 @@ static void begin(void) {
     if (errno && getenv("ASK_AFTER_HELPERS")) {
         abort();
     }
+    struct stat threads;
+    if (getenv("ASK_AS_ONE_THREAD") &&
+        (stat("/proc/self/task", &threads) || threads.st_nlink > 3)) {
+        exit(4);
+    }
     for (int file = STDERR_FILENO + 1; getenv("ASK_TO_CLOSE") && file < 100; file++) {
         close(file);
     }
@@ -43,7 +49,8 @@ static void pause_for_helpers(void) {
 
 /*
  * ASK_FROM_MEMORY has it read the file itself, ASK_REGISTERS is a limit, and ASK_TO_DIE a kill.
- * ASK_TO_CLOSE and ASK_TO_FORK come before CUDA. ASK_AFTER_HELPERS has each step wait for those.
+ * ASK_TO_CLOSE, ASK_TO_FORK and the check of ASK_AS_ONE_THREAD come before CUDA.
+ * ASK_AFTER_HELPERS has each step wait for those.
  */
 int main(int argc, char **argv) {
     begin();

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -288,6 +289,17 @@ TEST(a_program_that_kills_its_children_sees_them_go) {
     OK(cuModuleUnload(module));
 }
 
+TEST(root_gets_none_if_its_change_of_user_would_not_show) {
+    if (geteuid() != 0) {
+        skip();
+    }
+    assert_int_equal(prctl(PR_SET_DUMPABLE, 0), 0);
+    CUmodule module = start_helper(quick);
+    assert_int_equal(prctl(PR_SET_DUMPABLE, 1), 0);
+    assert_int_equal(count_in_report(HELPER_STARTED), 0);
+    OK(cuModuleUnload(module));
+}
+
 static const char *own_program;
 
 TEST(it_dies_with_the_program_however_that_ends) {
@@ -403,6 +415,7 @@ int main(int argc, char **argv) {
         HELPER_TEST(it_is_idle_expendable_and_has_nothing_of_the_programs),
         HELPER_TEST(one_that_is_killed_or_stopped_costs_only_time),
         HELPER_TEST(a_program_that_kills_its_children_sees_them_go),
+        HELPER_TEST(root_gets_none_if_its_change_of_user_would_not_show),
         HELPER_TEST(it_dies_with_the_program_however_that_ends),
         HELPER_TEST(the_pieces_of_device_linked_code_reach_the_driver_with_cubins),
         HELPER_TEST(a_piece_that_does_not_compile_is_left_to_the_driver)};

@@ -35,7 +35,8 @@
 enum {
     STACK_SIZE = 16 << 10,
     SHORT_NAP_NS = 20 * 1000,
-    KEEPER_NAP_NS = 5 * 1000 * 1000
+    KEEPER_NAP_NS = 5 * 1000 * 1000,
+    MS_TO_COLLECT = 1000
 };
 
 struct unseen_child {
@@ -178,32 +179,37 @@ UNSANITIZED static int reap(void *data) {
     return 0;
 }
 
-/*
- * /proc lists a dead keeper among the children, and psutil would wait for ever for it to go. The
- * thread is a bare one, since a program's sanitizer would report a pthread that is never joined.
- */
-UNSANITIZED static bool start_reaper(unseen_child *self) {
+/* Returns the mask that it replaces. A clone inherits this, and must run none of the handlers. */
+UNSANITIZED static uint64_t mask_signals(uint64_t mask) {
+    uint64_t before = 0;
+    kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&mask, (long)&before, sizeof mask);
+    return before;
+}
+
+/* It is a bare thread, since a program's sanitizer would report a pthread that is never joined. */
+UNSANITIZED void ptxjit_unseen_add_reaper(unseen_child *self) {
+    if (self->has_reaper)
+        return;
     const int as_thread =
         CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_SYSVSEM | CLONE_THREAD;
     self->reaper_is_here = 1;
-    return __clone(reap, self->reaper_stack + STACK_SIZE,
-                   as_thread | CLONE_UNTRACED | CLONE_CHILD_CLEARTID, self, NULL, NULL,
-                   &self->reaper_is_here) > 0;
+    uint64_t before = mask_signals(UINT64_MAX);
+    self->has_reaper = __clone(reap, self->reaper_stack + STACK_SIZE,
+                               as_thread | CLONE_UNTRACED | CLONE_CHILD_CLEARTID, self, NULL, NULL,
+                               &self->reaper_is_here) > 0;
+    mask_signals(before);
 }
 
 UNSANITIZED static bool start_keeper(unseen_child *self) {
-    sigset_t all, before;
-    sigfillset(&all);
     self->keeper_is_here = 1;
-    kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&all, (long)&before, sizeof(uint64_t));
+    uint64_t before = mask_signals(UINT64_MAX);
     self->keeper = __clone(keep, self->keeper_stack + STACK_SIZE,
                            CLONE_VM | CLONE_UNTRACED | CLONE_CHILD_CLEARTID, self, NULL, NULL,
                            &self->keeper_is_here);
-    self->has_reaper = self->keeper > 0 && start_reaper(self);
     /* Until then it has copies of the program's files, and may read this thread's storage. */
     while (self->keeper > 0 && self->keeper_is_here && !self->has_let_go)
         nanosleep(&(struct timespec){0, SHORT_NAP_NS}, NULL);
-    kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&before, 0, sizeof(uint64_t));
+    mask_signals(before);
     return self->keeper > 0;
 }
 
@@ -215,7 +221,8 @@ unseen_child *ptxjit_unseen_start(void (*entry)(void), int tether) {
     self->tether = tether;
     self->owner = getpid();
     self->dumpable = prctl(PR_GET_DUMPABLE);
-    bool is_ready = find_program(self, entry) &&
+    bool could_change_user_unseen = self->dumpable != 1 && geteuid() == 0;
+    bool is_ready = !could_change_user_unseen && find_program(self, entry) &&
                     fcntl(tether, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0;
     /* The table doubles when it grows, which another thread may be about to make it do. */
     self->file_count = 2 * (long)ptxjit_number_in_file("/proc/self", "status", "FDSize:", 0);
@@ -287,12 +294,11 @@ static bool is_keeper(const char *process) {
     return is_named_so;
 }
 
+/* It ends by itself. Killing it would orphan its child, which may then become the program's. */
 static void collect(pid_t keeper, double until_ms) {
-    while (kernel_call(SYS_wait4, keeper, 0, __WCLONE | WNOHANG, 0) == 0) {
-        if (ptxjit_clock_ms() > until_ms && kill(keeper, SIGKILL) != 0)
-            return;
-        nanosleep(&(struct timespec){0, SHORT_NAP_NS}, NULL);
-    }
+    while (kernel_call(SYS_wait4, keeper, 0, __WCLONE | WNOHANG, 0) == 0 &&
+           ptxjit_clock_ms() < until_ms)
+        nanosleep(&(struct timespec){0, KEEPER_NAP_NS}, NULL);
 }
 
 void ptxjit_unseen_collect_inherited(void) {
@@ -300,7 +306,7 @@ void ptxjit_unseen_collect_inherited(void) {
     FILE *children = has_started_one ? NULL : fopen(OWN_CHILDREN, "re");
     if (!children)
         return;
-    double until_ms = ptxjit_clock_ms() + (double)MS_TO_DIE;
+    double until_ms = ptxjit_clock_ms() + (double)MS_TO_COLLECT;
     for (char each[16]; fscanf(children, "%15s", each) == 1;)
         if (is_keeper(each))
             collect((pid_t)strtol(each, NULL, 10), until_ms);
