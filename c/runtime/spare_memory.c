@@ -4,7 +4,9 @@
 #include <string.h>
 
 enum {
-    SMALL_BUFFER = 1 << 20
+    SMALL_RANGE = 4 << 20,
+    /* A larger range serves no buffer under this share of its size. */
+    LEAST_SHARE = 8
 };
 
 static void remove_at(spare_memory *self, size_t place) {
@@ -55,7 +57,7 @@ static bool fits_better(const spare_range *range, const spare_range *best) {
 
 /* A small buffer that stayed would leave a large range just too small for its next user. */
 static bool may_serve(const spare_range *range, size_t size) {
-    return range->size >= size && (size >= SMALL_BUFFER || range->size < 4 * (size_t)SMALL_BUFFER);
+    return range->size >= size && (range->size < SMALL_RANGE || size >= range->size / LEAST_SHARE);
 }
 
 static spare_range *find_best(spare_memory *self, size_t size) {

@@ -132,7 +132,7 @@ TEST(small_results_do_not_cut_into_a_large_temporary) {
     begin_capture(stream);
     for (size_t i = 0; i < rounds; i++) {
         release(alloc_uninit_on(stream, 16 * MIB));
-        alloc_on(stream, 4096);
+        alloc_on(stream, i % 2 ? 4096 : MIB);
     }
     assert_int_equal(fake_cuda_calls("cuMemAlloc_v2"), 1 + rounds);
     alloc_uninit_on(stream, 16 * MIB);
