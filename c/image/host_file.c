@@ -66,39 +66,46 @@ static bool note_data(ptxjit_bundle *bundle, const host_file *file) {
     return VECTOR_PUSH(&bundle->data, file->bytes);
 }
 
-/* GCC keeps the fatbin in its own form until the link, and only the symbols can be read. */
-static bool has_code_under_host_lto(const host_file *self) {
-    for (size_t i = 0; !self->is_for_windows && i < section_count(self); i++) {
-        const char *name =
-            string_at(self->elf.section_names, ptxjit_elf_section(&self->elf, i).sh_name);
-        span symbols = {0};
-        if (name && span_starts_with(span_of(name), ".gnu.lto_.symtab"))
-            return ptxjit_elf_contents(&self->elf, i, &symbols, NULL) == PTXJIT_STATUS_OK &&
-                   span_contains(symbols, "__cudaRegister");
-    }
-    return false;
-}
-
-static bool lacks_a_piece_registration(const elf_file *elf, size_t symbol_section) {
+static bool table_has_symbol(const elf_file *elf, size_t section, const char *start,
+                             bool is_defined) {
     span table = {0}, names = {0};
-    size_t name_section = ptxjit_elf_section(elf, symbol_section).sh_link;
-    if (ptxjit_elf_contents(elf, symbol_section, &table, NULL) != PTXJIT_STATUS_OK ||
+    size_t name_section = ptxjit_elf_section(elf, section).sh_link;
+    if (ptxjit_elf_contents(elf, section, &table, NULL) != PTXJIT_STATUS_OK ||
         ptxjit_elf_strings(elf, name_section, &names, NULL) != PTXJIT_STATUS_OK)
         return false;
     Elf64_Sym symbol;
     for (size_t at = 0; read_record(table, at, &symbol, sizeof symbol); at += sizeof symbol) {
         const char *name = string_at(names, symbol.st_name);
-        if (name && symbol.st_shndx == SHN_UNDEF &&
-            strncmp(name, piece_registration, sizeof piece_registration - 1) == 0)
+        if (name && (symbol.st_shndx != SHN_UNDEF) == is_defined &&
+            strncmp(name, start, strlen(start)) == 0)
             return true;
     }
     return false;
 }
 
-static bool awaits_device_link(const host_file *self) {
+static bool has_symbol(const host_file *self, const char *start, bool is_defined) {
     for (size_t i = 0; !self->is_for_windows && i < section_count(self); i++)
         if (ptxjit_elf_section(&self->elf, i).sh_type == SHT_SYMTAB)
-            return lacks_a_piece_registration(&self->elf, i);
+            return table_has_symbol(&self->elf, i, start, is_defined);
+    return false;
+}
+
+static bool awaits_device_link(const host_file *self) {
+    return has_symbol(self, piece_registration, false);
+}
+
+/* GCC keeps the fatbin in its own form until the link, and only the symbols can be read. */
+static bool has_code_under_host_lto(const host_file *self) {
+    for (size_t i = 0, total = 0; !self->is_for_windows && i < section_count(self); i++) {
+        const char *name =
+            string_at(self->elf.section_names, ptxjit_elf_section(&self->elf, i).sh_name);
+        span symbols = {0};
+        if (name && span_starts_with(span_of(name), ".gnu.lto_.symtab"))
+            ptxjit_elf_contents(&self->elf, i, &symbols, NULL);
+        total += symbols.size;
+        if (symbols.size && total <= self->bytes.size && span_contains(symbols, "__cudaRegister"))
+            return has_symbol(self, "__gnu_lto_slim", true);
+    }
     return false;
 }
 
@@ -123,6 +130,9 @@ ptxjit_status ptxjit_host_file_read(ptxjit_bundle *bundle, span bytes, const cha
     host_file file = {name, member, bytes, .is_for_windows = ptxjit_is_windows_file(bytes)};
     TRY(file.is_for_windows ? ptxjit_windows_open(&file.windows, bytes, name, error)
                             : ptxjit_elf_open(&file.elf, bytes, name, error));
+    if (use == FOR_LISTING && has_code_under_host_lto(&file))
+        return REFUSE_INPUT(error, name,
+                            "was built with -flto, which hides its device code until it is linked");
     size_t before = bundle->fatbins.count;
     bool linking = use == FOR_LINKING;
     TRY(read_sections(bundle, &file, linking ? relocatable_section : linked_section, error));
@@ -140,12 +150,10 @@ ptxjit_status ptxjit_host_file_read(ptxjit_bundle *bundle, span bytes, const cha
         bundle->awaits_device_link = bundle->piece_count && awaits_device_link(&file);
         return PTXJIT_STATUS_OK;
     }
+    if (use == FOR_LISTING && bundle->fatbins.count > before && awaits_device_link(&file))
+        return read_sections(bundle, &file, relocatable_section, error);
     /* Like nvlink, a link leaves out an archive's members that are whole programs already. */
     if (bundle->fatbins.count > before || (linking && bundle->type == PTXJIT_INPUT_TYPE_LIBRARY))
         return PTXJIT_STATUS_OK;
-    TRY(read_sections(bundle, &file, linking ? linked_section : relocatable_section, error));
-    if (use == FOR_LISTING && bundle->fatbins.count == before && has_code_under_host_lto(&file))
-        return REFUSE_INPUT(error, name,
-                            "was built with -flto, which hides its device code until it is linked");
-    return PTXJIT_STATUS_OK;
+    return read_sections(bundle, &file, linking ? linked_section : relocatable_section, error);
 }

@@ -99,7 +99,7 @@ impl Audit {
         if self.json {
             output::print_json(&findings.to_json())?;
         } else {
-            output::print(|out| findings.write(out))?;
+            output::print(|out| findings.write(out, !self.exclude.is_empty()))?;
         }
         if let Some(warning) = driver_settings::forced_jit() {
             output::note(&format!(
@@ -223,9 +223,14 @@ impl Findings {
             .count()
     }
 
-    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+    fn write(&self, out: &mut dyn Write, has_exclusions: bool) -> io::Result<()> {
         if self.files.is_empty() && self.failures.is_empty() {
-            return writeln!(out, "found no device code");
+            let scope = if has_exclusions {
+                " in what is not excluded"
+            } else {
+                ""
+            };
+            return writeln!(out, "found no device code{scope}");
         }
         for (place, finding) in &self.files {
             let name = output::one_line(&place.name());

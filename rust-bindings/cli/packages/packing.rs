@@ -111,8 +111,14 @@ impl Packing {
         let has = |mark: &[u8]| end.windows(mark.len()).any(|window| window == mark);
         let is_zip_end = |at: usize| {
             let record = &last[at..];
-            record.starts_with(b"PK\x05\x06")
-                && record.len() == 22 + usize::from(u16::from_le_bytes([record[20], record[21]]))
+            let ends_the_file =
+                || record.len() == 22 + usize::from(u16::from_le_bytes([record[20], record[21]]));
+            let follows_its_list = || {
+                let size = u32::from_le_bytes([record[12], record[13], record[14], record[15]]);
+                at.checked_sub(size as usize)
+                    .is_some_and(|list| last[list..].starts_with(b"PK\x01\x02"))
+            };
+            record.starts_with(b"PK\x05\x06") && (ends_the_file() || follows_its_list())
         };
         if (0..last.len().saturating_sub(21)).any(is_zip_end) {
             Self::Zip

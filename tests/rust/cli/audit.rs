@@ -308,7 +308,9 @@ fn merged_objects_count_as_an_archive_of_them_does() {
         return;
     };
     assert_eq!(merged["verdict"], "compiles");
-    assert_eq!(merged, result_of("rdc/with-ordinary.ar", "80").unwrap().0);
+    for archive in ["rdc/with-ordinary.ar", "rdc/merged.ar"] {
+        assert_eq!(merged, result_of(archive, "80").unwrap().0, "{archive}");
+    }
 }
 
 #[test]
@@ -326,11 +328,12 @@ fn an_excluded_name_does_not_hide_the_files_other_names() {
 
 #[test]
 fn code_that_the_hosts_lto_hides_fails_the_check() {
-    let Some(mut command) = among_images().map(|ptxjit| ptxjit("audit programs/host-lto -t 90"))
-    else {
-        return;
-    };
-    command.run().assert_exits(1, "was built with -flto");
+    let Some(ptxjit) = among_images() else { return };
+    for file in ["host-lto", "host-lto-merged"] {
+        ptxjit(&format!("audit programs/{file} -t 90"))
+            .run()
+            .assert_exits(1, "was built with -flto");
+    }
 }
 
 #[test]
@@ -339,5 +342,5 @@ fn excluding_every_path_is_no_pass() {
         .run()
         .assert_exits(2, "leaves out every path");
     let ran = ptxjit("audit tests abi -t 90 --exclude tests/").run();
-    assert_eq!(ran.text(), "found no device code\n");
+    assert_eq!(ran.text(), "found no device code in what is not excluded\n");
 }

@@ -322,7 +322,10 @@ fn a_hard_link_to_an_excluded_member_is_no_pass() {
             .run()
     };
     audit("--exclude tests/").assert_exits(1, "hard link to a member that is excluded");
-    assert_eq!(audit("--exclude k.so").text(), "found no device code\n");
+    assert_eq!(
+        audit("--exclude k.so").text(),
+        "found no device code in what is not excluded\n"
+    );
 }
 
 #[test]
@@ -332,4 +335,12 @@ fn a_zip_file_after_a_script_may_have_a_long_comment() {
     let comment = [b'c'; u16::MAX as usize];
     let script = [&b"#!/bin/sh\n"[..], &zip, &u16::MAX.to_le_bytes(), &comment].concat();
     assert_refused("k", &script, "a disc image");
+}
+
+#[test]
+fn a_zip_file_after_a_program_may_have_padding_on_both_sides() {
+    let zip = zip_of(&[("a.iso", b"x")]);
+    let program = fs::read("/bin/true").unwrap();
+    let padded = [&program, &[0; 100][..], &zip, &[0; 512]].concat();
+    assert_refused("k", &padded, "a disc image");
 }
