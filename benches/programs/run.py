@@ -43,7 +43,7 @@ def llama_on(build: str, prompt: str, work: Path) -> Program:
     return Program(build, [simple, "-m", model, "-n", "8", prompt], work)
 
 
-def time_llama(build: str, other_build: str, work: Path, release: str | None) -> Starts:
+def time_llama(build: str, other_build: str, work: Path, release: str | None) -> None:
     starts = Starts(llama_on(build, PROMPT, work), release)
     starts.cold(25)
     starts.summary()
@@ -66,11 +66,11 @@ def time_llama(build: str, other_build: str, work: Path, release: str | None) ->
     if starts.release:
         theirs, ours = llama_on(build, " ".join([PROMPT] * 40), work).medians(2, starts.release, EXEC)
         tell_gain(f"{build} on a long prompt, cold, against the release", theirs, ours, 1.2)
-    return starts
+    starts.eight_copies()
 
 
 def llama(work: Path, release: str | None) -> None:
-    time_llama("llama", "conda-llama", work, release).eight_copies()
+    time_llama("llama", "conda-llama", work, release)
 
 
 def conda_llama(work: Path, release: str | None) -> None:
