@@ -6,11 +6,9 @@
 
 #include "os/linux/unseen_child.h"
 #include "os/platform.h"
-#include "shim/profiles.h"
 
 #include <errno.h>
 #include <link.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -69,26 +67,13 @@ UNSANITIZED EXPORTED void __gmon_start__(void) {
         tell_if_driver(starting);
 }
 
-UNSANITIZED static void run_if_libc_allows(void (*run)(void)) {
-    if (ptxjit_missing_libc_function())
-        return;
-    int before = errno;
-    run();
-    errno = before;
-}
-
 UNSANITIZED __attribute__((constructor)) static void note_the_process(void) {
     own_process = getpid();
-    if (&_r_debug && ptxjit_unseen_may_be_inherited())
-        run_if_libc_allows(ptxjit_unseen_collect_inherited);
-    /* Only the process that `ptxjit exec` has become is likely to use CUDA. */
-    const char *named = &_r_debug ? getenv("PTXJIT_SHIM_EXEC_PID") : NULL;
-    pid_t number = 0;
-    for (int digits = 0; named && digits < 9 && '0' <= named[digits] && named[digits] <= '9';
-         digits++)
-        number = 10 * number + (named[digits] - '0');
-    if (number == own_process)
-        run_if_libc_allows(ptxjit_profiles_at_program_start);
+    if (!&_r_debug || !ptxjit_unseen_may_be_inherited() || ptxjit_missing_libc_function())
+        return;
+    int before = errno;
+    ptxjit_unseen_collect_inherited();
+    errno = before;
 }
 
 /* A forked child has nothing to say of its parent's driver, and its locks may be held. */

@@ -4,7 +4,6 @@
 #include "os/linux/host.h"
 #include "shim/calls.h"
 #include "shim/handles.h"
-#include "shim/helper.h"
 #include "shim/interpose.h"
 #include "shim/profiles.h"
 
@@ -54,7 +53,6 @@ ptxjit_status ptxjit_find_load_device(bool for_library, device_view *out, ptxjit
 
 static void before_start(void *unused) {
     (void)unused;
-    ptxjit_helpers_allow_threads();
     ptxjit_profiles_before_driver_starts();
 }
 

@@ -32,7 +32,6 @@ static os_mutex lock = OS_MUTEX_INIT;
 static helper_batch *batches[MOST_BATCHES];
 /* What batches that have had to make room put into the cache, for each purpose. */
 static number_set earlier_results[FOR_LINKED_CODE + 1];
-static bool may_add_threads;
 
 keyed_cache ptxjit_helper_cache(cache_and_ptxas *tools, const ptxjit_options *options) {
     /* What the driver's compiler made is kept only where the driver may keep it too. */
@@ -98,10 +97,7 @@ static helper_batch **sweep(void) {
     return best;
 }
 
-/*
- * A helper may start before the driver does, and a child that is forked then may use the driver.
- * The batches are still the parent's, and are only kept where a leak checker sees them.
- */
+/* In a child the batches are still the parent's, and are only kept where a leak checker looks. */
 static void forget_batches(void) {
     static helper_batch *volatile inherited;
     if (mutex_try_lock(&lock))
@@ -197,20 +193,6 @@ static void share_out_cores(job_board *board, const batch_request *request) {
                          : board->shared_cores;
 }
 
-/* With the lock held. */
-static void add_reapers(void) {
-    for (size_t i = 0; may_add_threads && i < MOST_BATCHES; i++)
-        if (batches[i] && batches[i]->child)
-            ptxjit_unseen_add_reaper(batches[i]->child);
-}
-
-void ptxjit_helpers_allow_threads(void) {
-    mutex_lock(&lock);
-    may_add_threads = true;
-    add_reapers();
-    mutex_unlock(&lock);
-}
-
 started_batch ptxjit_batch_start(helper_batch *self) {
     static uint64_t last_number;
     job_board *board = self->board;
@@ -229,7 +211,6 @@ started_batch ptxjit_batch_start(helper_batch *self) {
             make_room(*place);
         *place = self;
         self->number = ++last_number;
-        add_reapers();
         started.threads = board->threads < started.jobs ? board->threads : started.jobs;
     }
     mutex_unlock(&lock);
@@ -253,16 +234,6 @@ void ptxjit_batch_cancel(const void *owner) {
             cancel(batches[i]);
     sweep();
     mutex_unlock(&lock);
-}
-
-bool ptxjit_batch_is_running(const void *owner) {
-    bool found = false;
-    mutex_lock(&lock);
-    for (size_t i = 0; i < MOST_BATCHES; i++)
-        found |= batches[i] && batches[i]->request.owner == owner && !is_over(batches[i]) &&
-                 ptxjit_shared_file_is_open(&batches[i]->file);
-    mutex_unlock(&lock);
-    return found;
 }
 
 /* Returns once the job is over, or waiting is of no use. One that has not begun may be dropped. */

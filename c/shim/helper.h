@@ -44,7 +44,6 @@ typedef struct started_batch {
 started_batch ptxjit_batch_start(helper_batch *self);
 /* Kills the owner's helpers, and drops what no cache has. */
 void ptxjit_batch_cancel(const void *owner);
-bool ptxjit_batch_is_running(const void *owner);
 
 /* Whether the cache has it, or a helper has or will have it. */
 bool ptxjit_helper_has(const keyed_cache *cache, const cache_key *key);
@@ -54,9 +53,6 @@ bool ptxjit_helper_has(const keyed_cache *cache, const cache_key *key);
  */
 bool ptxjit_helper_fetch(const keyed_cache *cache, const cache_key *key, artifact *out,
                          double times[2]);
-/* The driver is about to add threads. Until then the program may need to have one, for `unshare`.
- */
-void ptxjit_helpers_allow_threads(void);
 /* For the end of the process. */
 void ptxjit_helpers_end(void);
 

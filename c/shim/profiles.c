@@ -148,11 +148,6 @@ static void hand_to_helper(const load_log *log, const unserved *work, const comp
     ptxjit_log_helper(log, started);
 }
 
-static void forget_helpers_work(void) {
-    number_set_clear(&state.handled);
-    ptxjit_text_free(&state.promised_notes);
-}
-
 static bool loads_eagerly(void) {
     return same_text_or_null(ptxjit_environment_get("CUDA_MODULE_LOADING"), "EAGER");
 }
@@ -168,7 +163,8 @@ static void start_unserved(const load_log *log, bool is_cold) {
     uint64_t helper_id = hash_with(target.number, compiler->identity);
     if (state.helper_id && state.helper_id != helper_id) {
         ptxjit_batch_cancel(&state);
-        forget_helpers_work();
+        number_set_clear(&state.handled);
+        ptxjit_text_free(&state.promised_notes);
     }
     state.helper_id = helper_id;
     unserved work = {0};
@@ -184,28 +180,7 @@ static void start_unserved(const load_log *log, bool is_cold) {
     free(work.marks.items);
 }
 
-/* A profile that is named for a script must not start a helper in the shell that runs it. */
-static bool is_of_this_program(void) {
-    const ptxjit_profile *profile = &state.own.file.listed;
-    for (size_t i = 0; state.own.program.path && i < profile->entries.count; i++)
-        if (same_text_or_null(profile->entries.items[i].program, state.own.program.file_name))
-            return true;
-    return false;
-}
-
-static void at_program_start(const load_log *log) {
-    if (is_of_this_program())
-        start_unserved(log, false);
-}
-
-/* The program may have closed every file since its start, and so ended the helper. */
 static void before_driver_starts(const load_log *log) {
-    if (state.helper_id && !ptxjit_batch_is_running(&state)) {
-        forget_helpers_work();
-        if (state.cache.folder)
-            ptxjit_served_notes_read(&state.notes, &state.cache, state.notes_name);
-    }
-    find_compiler();
     ptxjit_log_profile(log, state.own.file.path, own_profile_entries(&state.own)->entries.count);
     /* With notes, this machine has run the program before. */
     ptxjit_ahead_expect_cold(state.cache.folder && !state.notes.target.number);
@@ -229,10 +204,6 @@ static void reach(void (*stage)(const load_log *), ptxjit_arch gpu) {
         stage(&log);
     mutex_unlock(&lock);
     ptxjit_log_free(&log);
-}
-
-void ptxjit_profiles_at_program_start(void) {
-    reach(at_program_start, (ptxjit_arch){0});
 }
 
 void ptxjit_profiles_before_driver_starts(void) {

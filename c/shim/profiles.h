@@ -4,8 +4,10 @@
 
 #include "shim/events.h"
 
-/* Each of these three may start a helper, with more known than at the one before. */
-void ptxjit_profiles_at_program_start(void);
+/*
+ * Each may start a helper, and the second knows the GPU. None can start sooner: it needs a thread
+ * that removes it, and until the driver adds its own, a program may count on having one thread.
+ */
 void ptxjit_profiles_before_driver_starts(void);
 void ptxjit_profiles_after_driver_starts(ptxjit_arch gpu);
 

@@ -28,8 +28,8 @@ static void begin(void) {
         abort();
     }
     struct stat threads;
-    if (getenv("ASK_AS_ONE_THREAD") &&
-        (stat("/proc/self/task", &threads) || threads.st_nlink > 3)) {
+    if (getenv("ASK_ALONE") && (stat("/proc/self/task", &threads) || threads.st_nlink > 3 ||
+                                waitpid(-1, NULL, __WALL | WNOHANG) >= 0)) {
         exit(4);
     }
     for (int file = STDERR_FILENO + 1; getenv("ASK_TO_CLOSE") && file < 100; file++) {
@@ -49,7 +49,7 @@ static void pause_for_helpers(void) {
 
 /*
  * ASK_FROM_MEMORY has it read the file itself, ASK_REGISTERS is a limit, and ASK_TO_DIE a kill.
- * ASK_TO_CLOSE, ASK_TO_FORK and the check of ASK_AS_ONE_THREAD come before CUDA.
+ * Before CUDA come ASK_TO_CLOSE, ASK_TO_FORK, and ASK_ALONE's check for threads and children.
  * ASK_AFTER_HELPERS has each step wait for those.
  */
 int main(int argc, char **argv) {

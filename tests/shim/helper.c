@@ -289,13 +289,13 @@ TEST(a_program_that_kills_its_children_sees_them_go) {
     OK(cuModuleUnload(module));
 }
 
-TEST(root_gets_none_if_its_change_of_user_would_not_show) {
+TEST(a_program_between_two_users_gets_none) {
     if (geteuid() != 0) {
         skip();
     }
-    assert_int_equal(prctl(PR_SET_DUMPABLE, 0), 0);
+    assert_int_equal(setresuid(NOBODY, 0, 0), 0);
     CUmodule module = start_helper(quick);
-    assert_int_equal(prctl(PR_SET_DUMPABLE, 1), 0);
+    assert_int_equal(setresuid(0, 0, 0), 0);
     assert_int_equal(count_in_report(HELPER_STARTED), 0);
     OK(cuModuleUnload(module));
 }
@@ -344,6 +344,8 @@ static int meet_fate(const char *fate) {
     } else if (strcmp(fate, "exec") == 0) {
         execl(own_program, own_program, "idle", NULL);
     } else if (strcmp(fate, "setuid") == 0 && setuid(NOBODY) == 0) {
+        /* As a daemon does, to keep its core dumps. */
+        prctl(PR_SET_DUMPABLE, 1);
         pause();
     }
     release_all();
@@ -415,7 +417,7 @@ int main(int argc, char **argv) {
         HELPER_TEST(it_is_idle_expendable_and_has_nothing_of_the_programs),
         HELPER_TEST(one_that_is_killed_or_stopped_costs_only_time),
         HELPER_TEST(a_program_that_kills_its_children_sees_them_go),
-        HELPER_TEST(root_gets_none_if_its_change_of_user_would_not_show),
+        HELPER_TEST(a_program_between_two_users_gets_none),
         HELPER_TEST(it_dies_with_the_program_however_that_ends),
         HELPER_TEST(the_pieces_of_device_linked_code_reach_the_driver_with_cubins),
         HELPER_TEST(a_piece_that_does_not_compile_is_left_to_the_driver)};

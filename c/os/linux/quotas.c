@@ -11,11 +11,7 @@
 
 #define UNLIMITED UINT64_MAX
 
-enum {
-    SMALL_FILE = 4096
-};
-
-static void read_small_file(const char *folder, const char *name, char text[SMALL_FILE]) {
+void ptxjit_small_file_read(const char *folder, const char *name, char text[SMALL_FILE]) {
     (void)snprintf(text, SMALL_FILE, "%s/%s", folder, name);
     int file = open(text, O_RDONLY | O_CLOEXEC);
     ssize_t size = file < 0 ? 0 : read(file, text, SMALL_FILE - 1);
@@ -27,7 +23,7 @@ static void read_small_file(const char *folder, const char *name, char text[SMAL
 uint64_t ptxjit_number_in_file(const char *folder, const char *name, const char *label,
                                uint64_t otherwise) {
     char text[SMALL_FILE];
-    read_small_file(folder, name, text);
+    ptxjit_small_file_read(folder, name, text);
     const char *found = strstr(text, label), *start = found ? found + strlen(label) : "";
     start += strspn(start, " \t");
     /* Groups without a limit have `max` or -1. */
@@ -88,7 +84,7 @@ quotas ptxjit_quotas_read(const char *root) {
     uint64_t free_kib = ptxjit_number_in_file(root, "proc/meminfo", "MemAvailable:", UNLIMITED);
     quotas self = {UNLIMITED, free_kib == UNLIMITED ? UNLIMITED : free_kib << 10, UNLIMITED, 0};
     char text[SMALL_FILE];
-    read_small_file(root, "proc/self/cgroup", text);
+    ptxjit_small_file_read(root, "proc/self/cgroup", text);
     /* Each line is NUMBER:CONTROLLERS:PATH. */
     for (const char *line = text; (line = strchr(line, ':'));) {
         span controllers = {line + 1, strcspn(line + 1, ":\n")};

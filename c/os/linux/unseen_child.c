@@ -24,6 +24,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -43,7 +44,9 @@ struct unseen_child {
     _Alignas(16) char keeper_stack[STACK_SIZE], child_stack[STACK_SIZE], reaper_stack[STACK_SIZE];
     char program[PATH_MAX], libraries[PATH_MAX];
     const char *loader, *argv[5];
-    long tether, file_count, dumpable;
+    long tether, file_count;
+    char owners_folder[32];
+    uint64_t user_and_group;
     pid_t owner, keeper;
     volatile pid_t child;
     /* The kernel clears each when that process or thread is done with our memory. */
@@ -99,9 +102,12 @@ UNSANITIZED static bool is_tethered(const unseen_child *self) {
            lock.l_type != F_UNLCK;
 }
 
-/* Neither may keep rights that the program gives up. That shows in the memory that they share. */
-UNSANITIZED static bool has_changed_user(const unseen_child *self) {
-    return kernel_call(SYS_prctl, PR_GET_DUMPABLE, 0, 0, 0) != self->dumpable;
+/* A process's folder in /proc belongs to its effective user and group. */
+UNSANITIZED static uint64_t user_and_group_now(const unseen_child *self) {
+    struct stat folder;
+    folder.st_uid = folder.st_gid = UINT32_MAX;
+    kernel_call(SYS_newfstatat, AT_FDCWD, (long)self->owners_folder, (long)&folder, 0);
+    return (uint64_t)folder.st_uid << 32 | folder.st_gid;
 }
 
 UNSANITIZED static int keep(void *data) {
@@ -123,7 +129,8 @@ UNSANITIZED static int keep(void *data) {
     /* Once the program is gone, the keeper alone holds its memory, the GPU's too. So it hurries. */
     while (child > 0 && kernel_call(SYS_wait4, child, 0, WNOHANG, 0) == 0 &&
            kernel_call(SYS_getppid, 0, 0, 0, 0) == self->owner) {
-        if (!is_tethered(self) || has_changed_user(self))
+        /* Neither may keep rights that the program gives up. */
+        if (!is_tethered(self) || user_and_group_now(self) != self->user_and_group)
             kernel_call(SYS_kill, child, SIGKILL, 0, 0);
         kernel_call(SYS_rt_sigtimedwait, (long)&child_signal, 0, (long)&nap, sizeof child_signal);
     }
@@ -186,10 +193,11 @@ UNSANITIZED static uint64_t mask_signals(uint64_t mask) {
     return before;
 }
 
-/* It is a bare thread, since a program's sanitizer would report a pthread that is never joined. */
-UNSANITIZED void ptxjit_unseen_add_reaper(unseen_child *self) {
-    if (self->has_reaper)
-        return;
+/*
+ * /proc lists a dead keeper until it is waited for, and psutil would wait for ever for it to go.
+ * This is a bare thread, since a program's sanitizer would report a pthread that is never joined.
+ */
+UNSANITIZED static void start_reaper(unseen_child *self) {
     const int as_thread =
         CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_SYSVSEM | CLONE_THREAD;
     self->reaper_is_here = 1;
@@ -213,6 +221,15 @@ UNSANITIZED static bool start_keeper(unseen_child *self) {
     return self->keeper > 0;
 }
 
+/* Otherwise it could give up a user without a change of the effective one. */
+static bool has_one_identity(void) {
+    uid_t user[3];
+    gid_t group[3];
+    return getresuid(user, user + 1, user + 2) == 0 && user[0] == user[1] && user[1] == user[2] &&
+           getresgid(group, group + 1, group + 2) == 0 && group[0] == group[1] &&
+           group[1] == group[2];
+}
+
 unseen_child *ptxjit_unseen_start(void (*entry)(void), int tether) {
     unseen_child *self = is_under_valgrind() ? NULL : calloc(1, sizeof *self);
     if (!self)
@@ -220,16 +237,20 @@ unseen_child *ptxjit_unseen_start(void (*entry)(void), int tether) {
     has_started_one = true;
     self->tether = tether;
     self->owner = getpid();
-    self->dumpable = prctl(PR_GET_DUMPABLE);
-    bool could_change_user_unseen = self->dumpable != 1 && geteuid() == 0;
-    bool is_ready = !could_change_user_unseen && find_program(self, entry) &&
+    /* The process has another number there if /proc is of an outer namespace. */
+    (void)snprintf(self->owners_folder, sizeof self->owners_folder, "/proc/%d",
+                   (int)ptxjit_number_in_file("/proc/self", "stat", "", 0));
+    self->user_and_group = user_and_group_now(self);
+    bool is_ready = has_one_identity() && find_program(self, entry) &&
                     fcntl(tether, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0;
     /* The table doubles when it grows, which another thread may be about to make it do. */
     self->file_count = 2 * (long)ptxjit_number_in_file("/proc/self", "status", "FDSize:", 0);
-    if (is_ready && self->file_count && start_keeper(self))
-        return self;
-    free(self);
-    return NULL;
+    if (!is_ready || !self->file_count || !start_keeper(self)) {
+        free(self);
+        return NULL;
+    }
+    start_reaper(self);
+    return self;
 }
 
 void ptxjit_unseen_stop(const unseen_child *self) {
@@ -284,21 +305,17 @@ UNSANITIZED bool ptxjit_unseen_may_be_inherited(void) {
 }
 
 static bool is_keeper(const char *process) {
-    char path[64], name[sizeof KEEPER_NAME + 1] = "";
-    (void)snprintf(path, sizeof path, "/proc/%s/comm", process);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return false;
-    bool is_named_so = fgets(name, sizeof name, file) && strcmp(name, KEEPER_NAME "\n") == 0;
-    (void)fclose(file);
-    return is_named_so;
+    char folder[32], name[SMALL_FILE];
+    (void)snprintf(folder, sizeof folder, "/proc/%s", process);
+    ptxjit_small_file_read(folder, "comm", name);
+    return strcmp(name, KEEPER_NAME "\n") == 0;
 }
 
 /* It ends by itself. Killing it would orphan its child, which may then become the program's. */
 static void collect(pid_t keeper, double until_ms) {
     while (kernel_call(SYS_wait4, keeper, 0, __WCLONE | WNOHANG, 0) == 0 &&
            ptxjit_clock_ms() < until_ms)
-        nanosleep(&(struct timespec){0, KEEPER_NAP_NS}, NULL);
+        ptxjit_sleep_ms(1);
 }
 
 void ptxjit_unseen_collect_inherited(void) {

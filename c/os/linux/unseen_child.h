@@ -20,11 +20,6 @@ typedef struct unseen_child unseen_child;
  * `tether` is a regular file of which this process has no other descriptor. NULL if it cannot.
  */
 unseen_child *ptxjit_unseen_start(void (*entry)(void), int tether);
-/*
- * Adds a thread that removes the child as soon as it ends. /proc would list it until it is freed,
- * and psutil would wait for ever for it to go.
- */
-void ptxjit_unseen_add_reaper(unseen_child *self);
 /* Has it killed, and does not wait for that. The tether must still be open. */
 void ptxjit_unseen_stop(const unseen_child *self);
 bool ptxjit_unseen_is_running(const unseen_child *self);

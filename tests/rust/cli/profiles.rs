@@ -302,11 +302,11 @@ fn a_module_that_is_too_small_to_slice_is_compiled_early_too() {
 }
 
 #[test]
-fn a_program_may_fork_close_its_files_or_need_one_thread_before_it_starts_the_driver() {
+fn a_program_may_fork_close_its_files_or_need_to_be_alone_before_it_starts_the_driver() {
     let Some(test) = ShimTest::new() else { return };
     let module = write_module(&test, "module.ptx", "ret;");
     record(&test, &module, "k3 k30");
-    for variable in ["ASK_TO_FORK", "ASK_TO_CLOSE", "ASK_AS_ONE_THREAD"] {
+    for variable in ["ASK_TO_FORK", "ASK_TO_CLOSE", "ASK_ALONE"] {
         test.ptxjit("cache clear").run().text();
         let ran = with_helpers(&test, "--profile profile", &module, "k3 k30")
             .env(variable, "1")

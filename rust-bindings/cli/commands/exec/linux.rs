@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{self, Path, PathBuf};
-use std::process::{self, Command};
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, fs, mem, ptr};
 
@@ -29,7 +29,6 @@ impl Exec {
             (Some(path), false) => program.envs(report::begin(path, &self.command[0])?),
             (None, false) => &mut program,
         };
-        program.env("PTXJIT_SHIM_EXEC_PID", process::id().to_string());
         // SAFETY: `exec` forks no process, so any call is safe in the closure.
         unsafe { program.pre_exec(restore_sigpipe) };
 
