@@ -59,6 +59,7 @@ typedef struct placement {
     /* NULL in the first try, which sets `block_size` if it finds no room. */
     ptxjit_buffer *new_block;
     size_t block_size;
+    bool is_out_of_memory;
 } placement;
 
 static void put_in(ptxjit_buffer *self, ptxjit_buffer *block, cu_address address) {
@@ -71,7 +72,8 @@ static cu_result find_room(placement *self, ptxjit_graph *graph, spare_range *ro
     size_t size = aligned(self->buffer->size);
     ptxjit_buffer *block = self->new_block;
     if (!block) {
-        cu_result result = ptxjit_spare_memory_take(spare, size, self->stream->raw, room);
+        cu_result result =
+            ptxjit_spare_memory_take(spare, size, self->is_out_of_memory, self->stream->raw, room);
         if (result == CU_NOT_FOUND)
             self->block_size = ptxjit_spare_memory_block_size(spare, size);
         return result;
@@ -140,8 +142,11 @@ cu_result ptxjit_alloc_at_once(const ptxjit_stream *stream, size_t size, bool ze
     /* Making a block may wait, so it is done without the stream's lock. */
     if (result == CU_NOT_FOUND) {
         result = make_block(&job);
-        if (result == CU_OK)
+        job.is_out_of_memory = result == CU_OUT_OF_MEMORY;
+        if (result == CU_OK || job.is_out_of_memory)
             result = ptxjit_work_queue(&work);
+        if (result == CU_NOT_FOUND && job.is_out_of_memory)
+            result = CU_OUT_OF_MEMORY;
         ptxjit_buffer_free(job.new_block);
     }
     return ptxjit_buffer_publish(out, result);

@@ -56,25 +56,26 @@ static bool fits_better(const spare_range *range, const spare_range *best) {
 }
 
 /* A small buffer that stayed would leave a large range just too small for its next user. */
-static bool may_serve(const spare_range *range, size_t size) {
-    return range->size >= size && (range->size < SMALL_RANGE || size >= range->size / LEAST_SHARE);
+static bool suits(const spare_range *range, size_t size) {
+    return range->size < SMALL_RANGE || size >= range->size / LEAST_SHARE;
 }
 
-static spare_range *find_best(spare_memory *self, size_t size) {
+static spare_range *find_best(spare_memory *self, size_t size, bool is_last_resort) {
     spare_range *best = NULL;
     for (size_t i = self->count; i--;) {
         spare_range *each = &self->items[i];
         if (each->size == size && !each->marks.count)
             return each;
-        if (may_serve(each, size) && (!best || fits_better(each, best)))
+        if (each->size >= size && (is_last_resort || suits(each, size)) &&
+            (!best || fits_better(each, best)))
             best = each;
     }
     return best;
 }
 
-cu_result ptxjit_spare_memory_take(spare_memory *self, size_t size, cu_stream stream,
-                                   spare_range *out) {
-    spare_range *best = find_best(self, size);
+cu_result ptxjit_spare_memory_take(spare_memory *self, size_t size, bool is_last_resort,
+                                   cu_stream stream, spare_range *out) {
+    spare_range *best = find_best(self, size, is_last_resort);
     if (!best)
         return CU_NOT_FOUND;
     for (size_t i = 0; i < best->marks.count; i++) {

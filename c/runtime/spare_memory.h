@@ -21,9 +21,12 @@ typedef VECTOR(spare_range) spare_memory;
 
 /* It takes the marks over. If the host's memory runs out, the range is not used again. */
 void ptxjit_spare_memory_add(spare_memory *self, spare_range range);
-/* Takes `size` bytes from the range that fits best, and orders `stream` after their last uses. */
-cu_result ptxjit_spare_memory_take(spare_memory *self, size_t size, cu_stream stream,
-                                   spare_range *out);
+/*
+ * Takes `size` bytes from the range that fits best, and orders `stream` after their last uses.
+ * A far larger range serves only as the last resort.
+ */
+cu_result ptxjit_spare_memory_take(spare_memory *self, size_t size, bool is_last_resort,
+                                   cu_stream stream, spare_range *out);
 /* How large a new block should be, when no range has `size` bytes. */
 size_t ptxjit_spare_memory_block_size(const spare_memory *self, size_t size);
 void ptxjit_spare_memory_clear(spare_memory *self);

@@ -139,6 +139,21 @@ TEST(small_results_do_not_cut_into_a_large_temporary) {
     assert_int_equal(fake_cuda_calls("cuMemAlloc_v2"), 1 + rounds);
 }
 
+TEST(they_do_once_the_memory_has_run_out) {
+    ptxjit_stream *stream = new_non_blocking(gpu);
+    begin_capture(stream);
+    release(alloc_uninit_on(stream, 16 * MIB));
+    fake_cuda_fail("cuMemAlloc_v2", CUDA_ERROR_OUT_OF_MEMORY);
+    for (size_t i = 0; i < 16; i++) {
+        alloc_uninit_on(stream, MIB);
+    }
+    ptxjit_buffer *extra = NULL;
+    ptxjit_error *error = NULL;
+    assert_int_not_equal(ptxjit_stream_alloc(stream, MIB, &extra, &error), PTXJIT_STATUS_OK);
+    assert_int_equal(ptxjit_error_cuda_result(error), CUDA_ERROR_OUT_OF_MEMORY);
+    ptxjit_error_free(error);
+}
+
 TEST(memory_that_is_still_needed_is_not_given_out) {
     ptxjit_stream *stream = new_non_blocking(gpu), *outside = new_non_blocking(gpu);
     ptxjit_stream *other_capture = new_non_blocking(gpu);
@@ -264,6 +279,7 @@ RUN_TESTS(RUNTIME_TEST(the_pool_keeps_an_allowance_beyond_what_is_in_use),
           RUNTIME_TEST(a_capture_uses_dropped_memory_again),
           RUNTIME_TEST(parts_of_a_block_come_together_again),
           RUNTIME_TEST(small_results_do_not_cut_into_a_large_temporary),
+          RUNTIME_TEST(they_do_once_the_memory_has_run_out),
           RUNTIME_TEST(memory_that_is_still_needed_is_not_given_out),
           RUNTIME_TEST(memory_that_another_branch_used_is_waited_for_when_it_is_taken),
           RUNTIME_TEST(an_input_that_a_replay_would_overwrite_is_refused),
