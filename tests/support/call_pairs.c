@@ -306,9 +306,10 @@ static bool is_excused(const ptxjit_error *error) {
     }
 }
 
+/* The quicker call goes on, but not for ever: compute-sanitizer frees only between launches. */
 static void *repeat(void *argument) {
     racer *self = argument;
-    for (size_t round = 1; unfinished; round++) {
+    for (size_t round = 1; unfinished && round <= 1000 * self->rounds; round++) {
         ptxjit_error *error = NULL;
         calls[self->call].run(&error);
         if (error && !is_excused(error) && !self->failure[0]) {
