@@ -86,6 +86,12 @@ static const char *why_unreadable(span contents) {
                : ptxjit_unreadable_format(contents);
 }
 
+static ptxjit_status refuse_member(const ptxjit_bundle *bundle, archive_member member,
+                                   ptxjit_error **error) {
+    return REFUSE_INPUT(error, bundle->name, "is an archive whose member `%.*s` %s",
+                        SPAN_FORMAT(member.name), why_unreadable(member.contents));
+}
+
 static bool may_hold_code(span contents) {
     return ptxjit_input_type_of(contents) != PTXJIT_INPUT_TYPE_PTX ||
            ptxjit_input_starts_like_ptx(contents);
@@ -116,6 +122,9 @@ ptxjit_status ptxjit_archive_read(ptxjit_bundle *bundle, bundle_use use, ptxjit_
         if (is_table(field))
             continue;
         archive_member member = name_member(field, contents, long_names);
+        if (why_unreadable(member.contents) && use == FOR_LISTING &&
+            ptxjit_bundle_search(bundle, member.contents, span_of(REGISTRATION)))
+            return refuse_member(bundle, member, error);
         if (why_unreadable(member.contents))
             unreadable = member;
         else if (may_hold_code(member.contents))
@@ -124,7 +133,6 @@ ptxjit_status ptxjit_archive_read(ptxjit_bundle *bundle, bundle_use use, ptxjit_
     }
     /* To say that it holds no device code would be a guess. */
     if (!bundle->images.count && unreadable.contents.size)
-        return REFUSE_INPUT(error, bundle->name, "is an archive whose member `%.*s` %s",
-                            SPAN_FORMAT(unreadable.name), why_unreadable(unreadable.contents));
+        return refuse_member(bundle, unreadable, error);
     return PTXJIT_STATUS_OK;
 }

@@ -146,11 +146,12 @@ static ptxjit_status count_those(auditor *self, const ptxjit_bundle *bundle, boo
     return PTXJIT_STATUS_OK;
 }
 
-/* A program's pieces are spares, but those of an object or an archive are yet to be linked. */
 static ptxjit_status count_unlinked(auditor *self, const ptxjit_bundle *bundle,
                                     ptxjit_error **error) {
-    bool are_spares = bundle->piece_count && !bundle->awaits_device_link;
-    return are_spares ? PTXJIT_STATUS_OK : count_those(self, bundle, true, error);
+    for (size_t fatbin = 0; fatbin < bundle->fatbins.count; fatbin++)
+        if (bundle->fatbins.items[fatbin].is_piece && !bundle->fatbins.items[fatbin].is_spare)
+            TRY(count_fatbin(self, bundle, fatbin, error));
+    return PTXJIT_STATUS_OK;
 }
 
 static ptxjit_status count_loadable(auditor *self, const ptxjit_bundle *bundle,

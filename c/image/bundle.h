@@ -38,6 +38,8 @@ typedef struct image_range {
     const char *member;
     /* Whether it is relocatable code, which has to be linked with other pieces. */
     bool is_piece;
+    /* Whether it is a piece whose file has the result of that link too. */
+    bool is_spare;
     /* Whether it is from a member of an archive that the device linker did not write. */
     bool is_ordinary;
 } image_range;
@@ -54,8 +56,6 @@ struct ptxjit_bundle {
     VECTOR(image_range) fatbins;
     /* The last fatbins, which the driver links if a program's linked one lacks a cubin. */
     size_t piece_count;
-    /* `ld -r` has put those beside ordinary fatbins, and their device link is yet to come. */
-    bool awaits_device_link;
     /* The host files' other data, and what an audit has found there. */
     VECTOR(span) data;
     _Atomic(struct ptxjit_bundle *) embedded;

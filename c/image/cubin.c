@@ -122,9 +122,7 @@ static bool is_variable(const reader *self, const Elf64_Sym *symbol, span name) 
 
 static ptxjit_status read_symbols(reader *self, size_t index, ptxjit_error **error) {
     span table, names;
-    TRY(ptxjit_elf_contents(&self->elf, index, &table, error));
-    TRY(ptxjit_elf_strings(&self->elf, ptxjit_elf_section(&self->elf, index).sh_link, &names,
-                           error));
+    TRY(ptxjit_elf_symbols(&self->elf, index, &table, &names, error));
     TRY(spend(self, table.size, error));
     Elf64_Sym symbol;
     for (size_t at = 0; read_record(table, at, &symbol, sizeof symbol); at += sizeof symbol) {

@@ -54,3 +54,9 @@ ptxjit_status ptxjit_elf_open(elf_file *self, span bytes, const char *name, ptxj
                               header->e_shstrndx == SHN_XINDEX ? first.sh_link : header->e_shstrndx,
                               &self->section_names, error);
 }
+
+ptxjit_status ptxjit_elf_symbols(const elf_file *self, size_t index, span *table, span *names,
+                                 ptxjit_error **error) {
+    TRY(ptxjit_elf_contents(self, index, table, error));
+    return ptxjit_elf_strings(self, ptxjit_elf_section(self, index).sh_link, names, error);
+}

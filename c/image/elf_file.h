@@ -22,6 +22,9 @@ ptxjit_status ptxjit_elf_contents(const elf_file *self, size_t index, span *out,
 /* The same for a string table, which is checked to end in a NUL. */
 ptxjit_status ptxjit_elf_strings(const elf_file *self, size_t index, span *out,
                                  ptxjit_error **error);
+/* The records of a table of symbols, and the strings that name them. */
+ptxjit_status ptxjit_elf_symbols(const elf_file *self, size_t index, span *table, span *names,
+                                 ptxjit_error **error);
 
 /* NULL if the offset lies outside the table. */
 static inline const char *string_at(span strings, uint32_t offset) {

@@ -28,6 +28,7 @@ enum {
     SHT_STRTAB = 3,
     SHT_NOTE = 7,
     SHT_NOBITS = 8,
+    SHT_DYNSYM = 11,
     SHT_LOPROC = 0x70000000,
     SHF_ALLOC = 2,
     SHF_EXECINSTR = 4,

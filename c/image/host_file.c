@@ -6,7 +6,7 @@
 static const char linked_section[] = ".nv_fatbin";
 static const char relocatable_section[] = "__nv_relfatbin";
 /* The start of the name of a function that each piece calls, and that the device link defines. */
-static const char piece_registration[] = "__cudaRegisterLinkedBinary";
+static const char piece_registration[] = REGISTRATION "LinkedBinary";
 
 typedef struct host_file {
     const char *name;
@@ -69,9 +69,7 @@ static bool note_data(ptxjit_bundle *bundle, const host_file *file) {
 static bool table_has_symbol(const elf_file *elf, size_t section, const char *start,
                              bool is_defined) {
     span table = {0}, names = {0};
-    size_t name_section = ptxjit_elf_section(elf, section).sh_link;
-    if (ptxjit_elf_contents(elf, section, &table, NULL) != PTXJIT_STATUS_OK ||
-        ptxjit_elf_strings(elf, name_section, &names, NULL) != PTXJIT_STATUS_OK)
+    if (ptxjit_elf_symbols(elf, section, &table, &names, NULL) != PTXJIT_STATUS_OK)
         return false;
     Elf64_Sym symbol;
     for (size_t at = 0; read_record(table, at, &symbol, sizeof symbol); at += sizeof symbol) {
@@ -83,15 +81,18 @@ static bool table_has_symbol(const elf_file *elf, size_t section, const char *st
     return false;
 }
 
-static bool has_symbol(const host_file *self, const char *start, bool is_defined) {
+static bool has_symbol_in(const host_file *self, uint32_t table_type, const char *start,
+                          bool is_defined) {
     for (size_t i = 0; !self->is_for_windows && i < section_count(self); i++)
-        if (ptxjit_elf_section(&self->elf, i).sh_type == SHT_SYMTAB)
+        if (ptxjit_elf_section(&self->elf, i).sh_type == table_type)
             return table_has_symbol(&self->elf, i, start, is_defined);
     return false;
 }
 
+/* A stripped library has only the second table. */
 static bool awaits_device_link(const host_file *self) {
-    return has_symbol(self, piece_registration, false);
+    return has_symbol_in(self, SHT_SYMTAB, piece_registration, false) ||
+           has_symbol_in(self, SHT_DYNSYM, piece_registration, false);
 }
 
 /* GCC keeps the fatbin in its own form until the link, and only the symbols can be read. */
@@ -103,8 +104,8 @@ static bool has_code_under_host_lto(const host_file *self) {
         if (name && span_starts_with(span_of(name), ".gnu.lto_.symtab"))
             ptxjit_elf_contents(&self->elf, i, &symbols, NULL);
         total += symbols.size;
-        if (symbols.size && total <= self->bytes.size && span_contains(symbols, "__cudaRegister"))
-            return has_symbol(self, "__gnu_lto_slim", true);
+        if (symbols.size && total <= self->bytes.size && span_contains(symbols, REGISTRATION))
+            return has_symbol_in(self, SHT_SYMTAB, "__gnu_lto_slim", true);
     }
     return false;
 }
@@ -125,33 +126,37 @@ static ptxjit_status read_sections(ptxjit_bundle *bundle, const host_file *file,
     return PTXJIT_STATUS_OK;
 }
 
+static ptxjit_status list_code(ptxjit_bundle *bundle, const host_file *file, ptxjit_error **error) {
+    if (has_code_under_host_lto(file))
+        return REFUSE_INPUT(error, file->name,
+                            "was built with -flto, which hides its device code until it is linked");
+    size_t first = bundle->fatbins.count;
+    TRY(read_sections(bundle, file, linked_section, error));
+    size_t first_piece = bundle->fatbins.count;
+    bool has_whole = first_piece > first, is_member = bundle->type == PTXJIT_INPUT_TYPE_LIBRARY;
+    if (is_member && has_whole &&
+        !ptxjit_bundle_search(bundle, file->bytes, span_of(piece_registration)))
+        for (size_t i = first; i < first_piece; i++)
+            bundle->fatbins.items[i].is_ordinary = true;
+    TRY(read_sections(bundle, file, relocatable_section, error));
+    if (has_whole && !is_member)
+        bundle->piece_count = bundle->fatbins.count - first_piece;
+    if (has_whole && bundle->fatbins.count > first_piece && !awaits_device_link(file))
+        for (size_t i = first_piece; i < bundle->fatbins.count; i++)
+            bundle->fatbins.items[i].is_spare = true;
+    return note_data(bundle, file) ? PTXJIT_STATUS_OK : fail_memory(error);
+}
+
 ptxjit_status ptxjit_host_file_read(ptxjit_bundle *bundle, span bytes, const char *name,
                                     const char *member, bundle_use use, ptxjit_error **error) {
     host_file file = {name, member, bytes, .is_for_windows = ptxjit_is_windows_file(bytes)};
     TRY(file.is_for_windows ? ptxjit_windows_open(&file.windows, bytes, name, error)
                             : ptxjit_elf_open(&file.elf, bytes, name, error));
-    if (use == FOR_LISTING && has_code_under_host_lto(&file))
-        return REFUSE_INPUT(error, name,
-                            "was built with -flto, which hides its device code until it is linked");
+    if (use == FOR_LISTING)
+        return list_code(bundle, &file, error);
     size_t before = bundle->fatbins.count;
     bool linking = use == FOR_LINKING;
     TRY(read_sections(bundle, &file, linking ? relocatable_section : linked_section, error));
-    if (use == FOR_LISTING && bundle->type == PTXJIT_INPUT_TYPE_LIBRARY &&
-        bundle->fatbins.count > before &&
-        !ptxjit_bundle_search(bundle, bytes, span_of(piece_registration)))
-        for (size_t i = before; i < bundle->fatbins.count; i++)
-            bundle->fatbins.items[i].is_ordinary = true;
-    if (use == FOR_LISTING && !note_data(bundle, &file))
-        return fail_memory(error);
-    if (use == FOR_LISTING && bundle->type == PTXJIT_INPUT_TYPE_OBJECT && bundle->fatbins.count) {
-        before = bundle->fatbins.count;
-        TRY(read_sections(bundle, &file, relocatable_section, error));
-        bundle->piece_count = bundle->fatbins.count - before;
-        bundle->awaits_device_link = bundle->piece_count && awaits_device_link(&file);
-        return PTXJIT_STATUS_OK;
-    }
-    if (use == FOR_LISTING && bundle->fatbins.count > before && awaits_device_link(&file))
-        return read_sections(bundle, &file, relocatable_section, error);
     /* Like nvlink, a link leaves out an archive's members that are whole programs already. */
     if (bundle->fatbins.count > before || (linking && bundle->type == PTXJIT_INPUT_TYPE_LIBRARY))
         return PTXJIT_STATUS_OK;

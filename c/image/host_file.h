@@ -5,6 +5,9 @@
 #include "image/bundle.h"
 #include "image/windows_file.h"
 
+/* How the names start of the functions that tell CUDA's runtime of device code. */
+#define REGISTRATION "__cudaRegister"
+
 /* Adds the fatbins of `bytes`, which lie in the bundle's. Errors call them `name`. */
 ptxjit_status ptxjit_host_file_read(ptxjit_bundle *bundle, span bytes, const char *name,
                                     const char *member, bundle_use use, ptxjit_error **error);

@@ -4,6 +4,7 @@ mod compression;
 mod packing;
 mod readers;
 pub mod search;
+mod zip_end;
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
@@ -14,11 +15,13 @@ use ptxjit::Bundle;
 use rayon::Scope;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use zip::ZipArchive;
+use zip::read::{ArchiveOffset, Config};
 
 use crate::output;
-use crate::packages::packing::{END_SIZE, LARGEST_ZIP_END, Packing, START_SIZE};
+use crate::packages::packing::{END_SIZE, Packing, START_SIZE};
 use crate::packages::readers::{Allowance, SharedFile};
 use crate::packages::search::{Excluded, Place};
+use crate::packages::zip_end::ZipEnd;
 use crate::system::TemporaryFile;
 
 /// Each archive and each compression is a level.
@@ -151,7 +154,10 @@ impl Unpacker<'_> {
             "it has no list of members within the limit of 64 MiB",
         );
         let starts_with_a_member = file.part(0, 4)? == b"PK\x03\x04";
-        let zip = ZipArchive::new(list.meter(file))?;
+        // By itself the crate takes the first list that it finds, which may be in a program's data.
+        let shift = ZipEnd::find(&file, 0)?.and_then(|end| end.shift);
+        let archive_offset = shift.map_or(ArchiveOffset::Detect, ArchiveOffset::Known);
+        let zip = ZipArchive::with_config(Config { archive_offset }, list.meter(file))?;
         // The list that was found is then that of a zip file within.
         if starts_with_a_member && zip.offset() > 0 {
             return Err(io::Error::other(
@@ -305,10 +311,12 @@ fn is_sparse_by_pax(entry: &mut tar::Entry<'_, impl Read>) -> io::Result<bool> {
 }
 
 fn appended_to(file: &SharedFile<'_>, packing: Packing) -> io::Result<Packing> {
-    let by_the_end = packing.appended(&file.last(LARGEST_ZIP_END)?);
-    let Some(end) =
-        packing::end_of_program(&file.part(0, END_SIZE)?).filter(|_| by_the_end == Packing::Other)
-    else {
+    let end = packing::end_of_program(&file.part(0, END_SIZE)?);
+    if ZipEnd::find(file, end.unwrap_or(0))?.is_some() {
+        return Ok(Packing::Zip);
+    }
+    let by_the_end = packing.appended(&file.last(END_SIZE)?);
+    let Some(end) = end.filter(|_| by_the_end == Packing::Other) else {
         return Ok(by_the_end);
     };
     Ok(match Packing::of(&file.part(end, START_SIZE as u64)?, "") {

@@ -9,8 +9,8 @@ use super::compression::Compression;
 pub const START_SIZE: usize = 512;
 /// Enough of either end of a program to tell what is appended to it.
 pub const END_SIZE: u64 = 8 << 10;
-/// A zip file's last record, with the longest comment.
-pub const LARGEST_ZIP_END: u64 = 22 + u16::MAX as u64;
+/// What Clang writes for an object under `-flto`.
+pub const BITCODE: &[u8] = b"BC\xC0\xDE";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Packing {
@@ -62,6 +62,7 @@ const MARKS: &[(usize, &[u8], Packing)] = &[
     (0, b"\x02\x21\x4C\x18", Packing::Closed("compressed in the legacy format of LZ4")),
     (0, b"LZIP\x01", Packing::Closed("compressed with lzip")),
     (0, b"\x1F\x9D\x90", Packing::Closed("compressed with `compress`")),
+    (0, BITCODE, Packing::Binary),
     (0, b"#!", Packing::Script),
     // What macOS keeps about a file, under that file's suffix.
     (0, b"\0\x05\x16\x07", Packing::Other),
@@ -105,24 +106,10 @@ impl Packing {
         named.map_or(Self::Other, |&(_, packing)| packing)
     }
 
-    /// What is appended to a binary or a script, going by the file's last bytes.
-    pub fn appended(self, last: &[u8]) -> Self {
-        let end = &last[last.len().saturating_sub(END_SIZE as usize)..];
+    /// What other than a zip file is appended to a binary or a script, going by its last bytes.
+    pub fn appended(self, end: &[u8]) -> Self {
         let has = |mark: &[u8]| end.windows(mark.len()).any(|window| window == mark);
-        let is_zip_end = |at: usize| {
-            let record = &last[at..];
-            let ends_the_file =
-                || record.len() == 22 + usize::from(u16::from_le_bytes([record[20], record[21]]));
-            let follows_its_list = || {
-                let size = u32::from_le_bytes([record[12], record[13], record[14], record[15]]);
-                at.checked_sub(size as usize)
-                    .is_some_and(|list| last[list..].starts_with(b"PK\x01\x02"))
-            };
-            record.starts_with(b"PK\x05\x06") && (ends_the_file() || follows_its_list())
-        };
-        if (0..last.len().saturating_sub(21)).any(is_zip_end) {
-            Self::Zip
-        } else if self == Self::Script && end.contains(&0) {
+        if self == Self::Script && end.contains(&0) {
             Self::Closed("a script with a package after it")
         } else if has(b"MEI\x0C\x0B\x0A\x0B\x0E") {
             Self::Closed("a program that PyInstaller has packed")
@@ -147,12 +134,18 @@ fn is_tar_header(start: &[u8]) -> bool {
         .is_ok_and(|sum| summed.cksum().ok() == Some(sum))
 }
 
+pub fn little_endian(bytes: &[u8]) -> u64 {
+    let append = |number, &byte| number << 8 | u64::from(byte);
+    bytes.iter().rev().fold(0, append)
+}
+
 /// Where the last of a program's own bytes ends, going by its headers.
 pub fn end_of_program(start: &[u8]) -> Option<u64> {
-    let number = |at: usize, size: usize| {
-        let bytes = start.get(at..at.checked_add(size)?)?.iter().rev();
-        Some(bytes.fold(0, |number, &byte| number << 8 | u64::from(byte)))
-    };
+    let number = |at: usize, size: usize| start.get(at..at.checked_add(size)?).map(little_endian);
+    // Its members go on to the end of the file.
+    if start.starts_with(b"!<arch>\n") {
+        return Some(u64::MAX);
+    }
     if start.starts_with(b"\x7FELF\x02\x01") {
         let (section_table, sections) = (number(40, 8)?, number(60, 2)?);
         return section_table

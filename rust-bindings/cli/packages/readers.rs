@@ -24,6 +24,10 @@ impl<'a> SharedFile<'a> {
         })
     }
 
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
     /// As many of the bytes from there as the file has.
     pub fn part(&self, position: u64, count: u64) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();

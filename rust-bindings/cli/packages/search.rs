@@ -12,7 +12,7 @@ use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::output;
-use crate::packages::packing::{Packing, START_SIZE};
+use crate::packages::packing::{BITCODE, Packing, START_SIZE};
 use crate::system::{self, FileId};
 
 const FATBIN_MAGIC: [u8; 4] = [0x50, 0xED, 0x55, 0xBA];
@@ -203,6 +203,7 @@ pub fn is_a_lookalike(path: &Path) -> io::Result<bool> {
     let mut file = File::open(path)?;
     let mut block = start_of(&file)?;
     let marks: &[&[u8]] = match Bundle::type_of_start(&block) {
+        _ if block.starts_with(BITCODE) => &[b"__cudaRegister"],
         JitInputType::Cubin => return Ok(false),
         JitInputType::Ptx => &[b".version"],
         _ => &[&FATBIN_MAGIC, b".target sm_", b"__cudaRegister", b"libcuda"],

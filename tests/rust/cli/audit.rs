@@ -1,5 +1,6 @@
 use std::fs;
 use std::os::unix::fs::symlink;
+use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -314,6 +315,25 @@ fn merged_objects_count_as_an_archive_of_them_does() {
 }
 
 #[test]
+fn a_device_link_that_is_merged_in_counts_as_a_programs_does() {
+    for (target, verdict) in [("90", "runs"), ("120", "compiles")] {
+        let Some((member, _)) = result_of("rdc/linked-merged.ar", target) else {
+            return;
+        };
+        assert_eq!(member["verdict"], verdict);
+        assert_eq!(member, result_of("rdc/linked.merged", target).unwrap().0);
+    }
+}
+
+#[test]
+fn a_stripped_library_may_await_its_device_link() {
+    let Some((result, _)) = result_of("rdc/unlinked.stripped", "90") else {
+        return;
+    };
+    assert_eq!(result["verdict"], "compiles");
+}
+
+#[test]
 fn an_excluded_name_does_not_hide_the_files_other_names() {
     let Some(images) = images() else { return };
     let folder = tempfile::tempdir().unwrap();
@@ -333,6 +353,23 @@ fn code_that_the_hosts_lto_hides_fails_the_check() {
         ptxjit(&format!("audit programs/{file} -t 90"))
             .run()
             .assert_exits(1, "was built with -flto");
+    }
+}
+
+#[test]
+fn bitcode_fails_the_check_if_it_registers_device_code() {
+    let Some(images) = images() else { return };
+    let folder = tempfile::tempdir().unwrap();
+    for (symbol, code, told) in [("plain", 0, 0), ("__cudaRegisterFatBinary", 1, 2)] {
+        let bitcode = [b"BC\xC0\xDE\0", symbol.as_bytes()].concat();
+        fs::write(folder.path().join("lto.o"), bitcode).unwrap();
+        let mut archive = Command::new("ar");
+        archive.args(["rcS", "mixed.a", "lto.o"]);
+        archive.arg(images.join("rdc/a.o"));
+        archive.current_dir(&folder).run().text();
+        let ran = ptxjit("audit . -t 90").current_dir(&folder).run();
+        ran.assert_exits(code, "");
+        assert_eq!(ran.stderr().matches("is LLVM bitcode").count(), told);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{Cursor, Read, Write};
+use std::process::Command;
 
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
@@ -339,8 +340,26 @@ fn a_zip_file_after_a_script_may_have_a_long_comment() {
 
 #[test]
 fn a_zip_file_after_a_program_may_have_padding_on_both_sides() {
-    let zip = zip_of(&[("a.iso", b"x")]);
     let program = fs::read("/bin/true").unwrap();
-    let padded = [&program, &[0; 100][..], &zip, &[0; 512]].concat();
-    assert_refused("k", &padded, "a disc image");
+    // The second list is longer than any last record, and the third needs Zip64.
+    for count in [0, 2000, 1 << 16] {
+        let names: Vec<_> = (0..count).map(|n| n.to_string()).collect();
+        let mut members: Vec<_> = names.iter().map(|name| (name.as_str(), &[][..])).collect();
+        members.push(("a.iso", b"x"));
+        let padded = [&program, &[0; 100][..], &zip_of(&members), &[0; 512]].concat();
+        assert_refused("k", &padded, "a disc image");
+    }
+}
+
+#[test]
+fn a_zip_file_among_a_programs_data_is_no_package_and_hides_none() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("own"), zip_of(&[("own.iso", b"x")])).unwrap();
+    let mut link = Command::new("ld");
+    link.args(["-r", "-b", "binary", "own", "-o", "holder"]);
+    link.current_dir(&folder).run().text();
+    let holder = fs::read(folder.path().join("holder")).unwrap();
+    assert_eq!(audit("k", &holder).text(), "found no device code\n");
+    let both = [holder, zip_of(&[("added.iso", b"x")])].concat();
+    assert_refused("k", &both, "k!added.iso");
 }
