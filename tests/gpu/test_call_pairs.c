@@ -58,6 +58,8 @@ static pid_t start_child(size_t row) {
 }
 
 static void race_rows(size_t row, size_t end) {
+    /* Each child has a watchdog of its own. */
+    alarm(0);
     for (; row < end; row += capturing_call_count) {
         pid_t children[8];
         size_t count = 0;

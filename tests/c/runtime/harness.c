@@ -27,9 +27,13 @@ __attribute__((constructor)) static void switch_the_cache_off(void) {
     setenv("PTXJIT_CACHE_DISABLE", "1", 1);
 }
 
+void restart_watchdog(void) {
+    alarm(WATCHDOG_SECONDS);
+}
+
 int harness_set_up(void **state) {
     (void)state;
-    alarm(WATCHDOG_SECONDS);
+    restart_watchdog();
     setenv("PTXJIT_DRIVER", TEST_DRIVER, 1);
     unsetenv("FAKE_CUDA_STATE");
     unsetenv("CUDA_MODULE_LOADING");
@@ -79,7 +83,7 @@ void assert_child_passes(void (*body)(void)) {
         /* Without this, a failure would go on to the next test in the child. */
         setenv("CMOCKA_TEST_ABORT", "1", 1);
         setenv("PTXJIT_DRIVER", TEST_DRIVER, 1);
-        alarm(WATCHDOG_SECONDS);
+        restart_watchdog();
         (void)signal(SIGSEGV, SIG_DFL);
         body();
         _exit(EXIT_SUCCESS);

@@ -14,6 +14,9 @@
 /** The context of the running test. */
 extern ptxjit_context *gpu;
 
+/** For each round of a long test, which would otherwise be taken for a deadlock. */
+void restart_watchdog(void);
+
 /** A test that has `gpu`, and that fails if it misuses the driver or leaves anything live. */
 #define RUNTIME_TEST(test) cmocka_unit_test_setup_teardown(test, harness_set_up, harness_tear_down)
 /** Defines a test that runs in a process of its own, if no other test started the driver. */

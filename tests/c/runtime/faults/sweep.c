@@ -149,6 +149,7 @@ static void run_rounds(void (*scenario)(void), bool (*round)(void)) {
     for (; kind < kinds + COUNT_OF(kinds); kind++) {
         place = 1;
         while (round()) {
+            restart_watchdog();
             place++;
         }
         print_message("failed %zu %s\n", place - 1, kind->name);
