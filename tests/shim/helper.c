@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -303,8 +304,8 @@ TEST(a_program_between_two_users_gets_none) {
 static const char *own_program;
 
 TEST(it_dies_with_the_program_however_that_ends) {
-    static const char *const fates[] = {"exit", "kill", "exec", "setuid"};
-    for (size_t i = 0; i < (geteuid() == 0 ? 4 : 3); i++) {
+    static const char *const fates[] = {"exit", "kill", "exec", "setuid", "late-setuid"};
+    for (size_t i = 0; i < (geteuid() == 0 ? 5 : 3); i++) {
         int go_on[2];
         assert_int_equal(pipe2(go_on, O_CLOEXEC), 0);
         pid_t program = fork();
@@ -327,6 +328,16 @@ TEST(it_dies_with_the_program_however_that_ends) {
     }
 }
 
+static void *change_user_alone(void *unused) {
+    while (facts_of_process(getpid()).is_alive) {
+        usleep(1000);
+    }
+    if (setuid(NOBODY) == 0) {
+        pause();
+    }
+    return unused;
+}
+
 static int meet_fate(const char *fate) {
     if (strcmp(fate, "idle") == 0) {
         return pause();
@@ -347,6 +358,9 @@ static int meet_fate(const char *fate) {
         /* As a daemon does, to keep its core dumps. */
         prctl(PR_SET_DUMPABLE, 1);
         pause();
+    } else if (strcmp(fate, "late-setuid") == 0) {
+        pthread_create(&(pthread_t){0}, NULL, change_user_alone, NULL);
+        pthread_exit(NULL);
     }
     release_all();
     return 0;

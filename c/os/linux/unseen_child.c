@@ -44,7 +44,7 @@ struct unseen_child {
     _Alignas(16) char keeper_stack[STACK_SIZE], child_stack[STACK_SIZE], reaper_stack[STACK_SIZE];
     char program[PATH_MAX], libraries[PATH_MAX];
     const char *loader, *argv[5];
-    long tether, file_count;
+    long tether, file_count, dumpable;
     char owners_folder[32];
     uint64_t user_and_group;
     pid_t owner, keeper;
@@ -110,6 +110,15 @@ UNSANITIZED static uint64_t user_and_group_now(const unseen_child *self) {
     return (uint64_t)folder.st_uid << 32 | folder.st_gid;
 }
 
+/*
+ * Neither may keep rights that the program gives up. The folder misses a change after the first
+ * thread has ended. The flag of the shared memory shows that, but a daemon may set it back.
+ */
+UNSANITIZED static bool has_changed_user(const unseen_child *self) {
+    return user_and_group_now(self) != self->user_and_group ||
+           kernel_call(SYS_prctl, PR_GET_DUMPABLE, 0, 0, 0) != self->dumpable;
+}
+
 UNSANITIZED static int keep(void *data) {
     static const struct timespec nap = {0, KEEPER_NAP_NS};
     static const uint64_t child_signal = 1 << (SIGCHLD - 1);
@@ -129,8 +138,7 @@ UNSANITIZED static int keep(void *data) {
     /* Once the program is gone, the keeper alone holds its memory, the GPU's too. So it hurries. */
     while (child > 0 && kernel_call(SYS_wait4, child, 0, WNOHANG, 0) == 0 &&
            kernel_call(SYS_getppid, 0, 0, 0, 0) == self->owner) {
-        /* Neither may keep rights that the program gives up. */
-        if (!is_tethered(self) || user_and_group_now(self) != self->user_and_group)
+        if (!is_tethered(self) || has_changed_user(self))
             kernel_call(SYS_kill, child, SIGKILL, 0, 0);
         kernel_call(SYS_rt_sigtimedwait, (long)&child_signal, 0, (long)&nap, sizeof child_signal);
     }
@@ -241,6 +249,7 @@ unseen_child *ptxjit_unseen_start(void (*entry)(void), int tether) {
     (void)snprintf(self->owners_folder, sizeof self->owners_folder, "/proc/%d",
                    (int)ptxjit_number_in_file("/proc/self", "stat", "", 0));
     self->user_and_group = user_and_group_now(self);
+    self->dumpable = prctl(PR_GET_DUMPABLE);
     bool is_ready = has_one_identity() && find_program(self, entry) &&
                     fcntl(tether, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0;
     /* The table doubles when it grows, which another thread may be about to make it do. */
