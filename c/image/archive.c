@@ -55,8 +55,17 @@ static archive_member name_member(span field, span contents, span long_names) {
                             span_skip(contents, (size_t)size)};
 }
 
+/* Under -flto Clang writes bitcode, of which only the symbols can be read. */
+static bool is_bitcode_with_device_code(const ptxjit_bundle *bundle, span contents) {
+    return span_starts_with(contents, BITCODE_MAGIC) &&
+           ptxjit_bundle_search(bundle, contents, span_of(REGISTRATION));
+}
+
 static ptxjit_status read_contents(ptxjit_bundle *bundle, span contents, const char *label,
                                    const char *member, bundle_use use, ptxjit_error **error) {
+    if (span_starts_with(contents, BITCODE_MAGIC))
+        return ptxjit_bundle_note_hidden_code(bundle, label) ? PTXJIT_STATUS_OK
+                                                             : fail_memory(error);
     switch (ptxjit_input_type_of(contents)) {
     case PTXJIT_INPUT_TYPE_OBJECT:
         return ptxjit_host_file_read(bundle, contents, label, member, use, error);
@@ -84,12 +93,6 @@ static const char *why_unreadable(span contents) {
     return span_starts_with(contents, ARCHIVE_MAGIC)
                ? "is an archive itself; unpack the outer one first"
                : ptxjit_unreadable_format(contents);
-}
-
-static ptxjit_status refuse_member(const ptxjit_bundle *bundle, archive_member member,
-                                   ptxjit_error **error) {
-    return REFUSE_INPUT(error, bundle->name, "is an archive whose member `%.*s` %s",
-                        SPAN_FORMAT(member.name), why_unreadable(member.contents));
 }
 
 static bool may_hold_code(span contents) {
@@ -122,17 +125,16 @@ ptxjit_status ptxjit_archive_read(ptxjit_bundle *bundle, bundle_use use, ptxjit_
         if (is_table(field))
             continue;
         archive_member member = name_member(field, contents, long_names);
-        if (why_unreadable(member.contents) && use == FOR_LISTING &&
-            ptxjit_bundle_search(bundle, member.contents, span_of(REGISTRATION)))
-            return refuse_member(bundle, member, error);
         if (why_unreadable(member.contents))
             unreadable = member;
-        else if (may_hold_code(member.contents))
+        if (why_unreadable(member.contents) ? is_bitcode_with_device_code(bundle, member.contents)
+                                            : may_hold_code(member.contents))
             TRY(read_member(bundle, member, use, error));
         ptxjit_bundle_move_on(bundle, field.data, contents.data + contents.size);
     }
     /* To say that it holds no device code would be a guess. */
     if (!bundle->images.count && unreadable.contents.size)
-        return refuse_member(bundle, unreadable, error);
+        return REFUSE_INPUT(error, bundle->name, "is an archive whose member `%.*s` %s",
+                            SPAN_FORMAT(unreadable.name), why_unreadable(unreadable.contents));
     return PTXJIT_STATUS_OK;
 }

@@ -276,6 +276,7 @@ ptxjit_status ptxjit_bundle_audit(const ptxjit_bundle *bundle, ptxjit_arch targe
         {sizeof(ptxjit_audit), offsetof(ptxjit_audit, linked_modules)}};
     TRY(ptxjit_struct_check(&sizes, out, error));
     TRY(ptxjit_arch_check_target(target, error));
+    TRY(ptxjit_bundle_refuse_hidden_code(bundle, error));
     auditor self = {.rules = {.target = target, .max_ptx_version = max_ptx_version},
                     .matters = ptxjit_signatures_any,
                     .found.counts = PTXJIT_AUDIT};

@@ -109,6 +109,18 @@ ptxjit_status ptxjit_bundle_add_bare(ptxjit_bundle *self, span bytes, const char
                : fail_memory(error);
 }
 
+bool ptxjit_bundle_note_hidden_code(ptxjit_bundle *self, const char *name) {
+    self->hidden_code = ptxjit_arena_strdup(&self->strings, name);
+    return self->hidden_code != NULL;
+}
+
+ptxjit_status ptxjit_bundle_refuse_hidden_code(const ptxjit_bundle *self, ptxjit_error **error) {
+    if (!self->hidden_code)
+        return PTXJIT_STATUS_OK;
+    return REFUSE_INPUT(error, self->hidden_code,
+                        "was built with -flto, which hides its device code until it is linked");
+}
+
 void ptxjit_bundle_move_on(const ptxjit_bundle *self, const char *from, const char *to) {
     if (self->is_mapped &&
         (uintptr_t)from / MOST_MAPPED_AT_ONCE != (uintptr_t)to / MOST_MAPPED_AT_ONCE)
@@ -134,10 +146,13 @@ static ptxjit_status list_images(ptxjit_bundle *self, bundle_use use, ptxjit_err
     if (self->type == PTXJIT_INPUT_TYPE_FATBINARY)
         return ptxjit_fatbins_read(self, self->bytes, "", error);
     if (self->type == PTXJIT_INPUT_TYPE_OBJECT)
-        return ptxjit_host_file_read(self, self->bytes, self->name, "", use, error);
-    if (self->type == PTXJIT_INPUT_TYPE_LIBRARY)
-        return ptxjit_archive_read(self, use, error);
-    return ptxjit_bundle_add_bare(self, self->bytes, self->name, "", error);
+        TRY(ptxjit_host_file_read(self, self->bytes, self->name, "", use, error));
+    else if (self->type == PTXJIT_INPUT_TYPE_LIBRARY)
+        TRY(ptxjit_archive_read(self, use, error));
+    else
+        return ptxjit_bundle_add_bare(self, self->bytes, self->name, "", error);
+    TRY(ptxjit_host_files_add_pieces(self, error));
+    return self->images.count ? PTXJIT_STATUS_OK : ptxjit_bundle_refuse_hidden_code(self, error);
 }
 
 static bool keep_input(ptxjit_bundle *self, const input_request *request) {
@@ -221,6 +236,7 @@ void ptxjit_bundle_free(ptxjit_bundle *bundle) {
         embedded->is_mapped = false;
     ptxjit_bundle_free(embedded);
     free(bundle->data.items);
+    free(bundle->files_with_pieces.items);
     free(bundle->images.items);
     free(bundle->fatbins.items);
     free(bundle->copy);

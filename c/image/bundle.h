@@ -44,6 +44,13 @@ typedef struct image_range {
     bool is_ordinary;
 } image_range;
 
+/* A host file in a bundle's bytes. */
+typedef struct named_bytes {
+    const char *name;
+    const char *member;
+    span bytes;
+} named_bytes;
+
 struct ptxjit_bundle {
     refcount owners;
     ptxjit_input_type type;
@@ -54,8 +61,11 @@ struct ptxjit_bundle {
     bool is_mapped;
     VECTOR(ptxjit_image) images;
     VECTOR(image_range) fatbins;
-    /* The last fatbins, which the driver links if a program's linked one lacks a cubin. */
+    /* The host files with both whole fatbins and pieces, and how many pieces, which come last. */
+    VECTOR(named_bytes) files_with_pieces;
     size_t piece_count;
+    /* The name of a host file whose device code cannot be read, or NULL. */
+    const char *hidden_code;
     /* The host files' other data, and what an audit has found there. */
     VECTOR(span) data;
     _Atomic(struct ptxjit_bundle *) embedded;
@@ -90,6 +100,8 @@ bool ptxjit_bundle_add_image(ptxjit_bundle *self, ptxjit_image image);
 /* Adds PTX or a cubin that stands by itself, as a fatbin of its own. Errors call it `name`. */
 ptxjit_status ptxjit_bundle_add_bare(ptxjit_bundle *self, span bytes, const char *name,
                                      const char *member, ptxjit_error **error);
+bool ptxjit_bundle_note_hidden_code(ptxjit_bundle *self, const char *name);
+ptxjit_status ptxjit_bundle_refuse_hidden_code(const ptxjit_bundle *self, ptxjit_error **error);
 /* Told as a walk through the bytes moves on, so that a mapped file takes little memory. */
 void ptxjit_bundle_move_on(const ptxjit_bundle *self, const char *from, const char *to);
 /* Where a word first is in some of the bytes, or NULL. It moves on as it goes. */

@@ -126,32 +126,59 @@ static ptxjit_status read_sections(ptxjit_bundle *bundle, const host_file *file,
     return PTXJIT_STATUS_OK;
 }
 
+static bool has_pieces(const host_file *self) {
+    span pieces = {0};
+    for (size_t i = 0; i < section_count(self) && !pieces.size; i++)
+        if (section_if_named(self, i, relocatable_section, &pieces, NULL) != PTXJIT_STATUS_OK)
+            return true;
+    return pieces.size > 0;
+}
+
 static ptxjit_status list_code(ptxjit_bundle *bundle, const host_file *file, ptxjit_error **error) {
-    if (has_code_under_host_lto(file))
-        return REFUSE_INPUT(error, file->name,
-                            "was built with -flto, which hides its device code until it is linked");
+    if (!note_data(bundle, file) ||
+        (has_code_under_host_lto(file) && !ptxjit_bundle_note_hidden_code(bundle, file->name)))
+        return fail_memory(error);
     size_t first = bundle->fatbins.count;
     TRY(read_sections(bundle, file, linked_section, error));
-    size_t first_piece = bundle->fatbins.count;
-    bool has_whole = first_piece > first, is_member = bundle->type == PTXJIT_INPUT_TYPE_LIBRARY;
-    if (is_member && has_whole &&
+    if (bundle->fatbins.count == first)
+        return read_sections(bundle, file, relocatable_section, error);
+    if (bundle->type == PTXJIT_INPUT_TYPE_LIBRARY &&
         !ptxjit_bundle_search(bundle, file->bytes, span_of(piece_registration)))
-        for (size_t i = first; i < first_piece; i++)
+        for (size_t i = first; i < bundle->fatbins.count; i++)
             bundle->fatbins.items[i].is_ordinary = true;
-    TRY(read_sections(bundle, file, relocatable_section, error));
-    if (has_whole && !is_member)
-        bundle->piece_count = bundle->fatbins.count - first_piece;
-    if (has_whole && bundle->fatbins.count > first_piece && !awaits_device_link(file))
-        for (size_t i = first_piece; i < bundle->fatbins.count; i++)
-            bundle->fatbins.items[i].is_spare = true;
-    return note_data(bundle, file) ? PTXJIT_STATUS_OK : fail_memory(error);
+    if (!has_pieces(file))
+        return PTXJIT_STATUS_OK;
+    named_bytes later = {ptxjit_arena_strdup(&bundle->strings, file->name), file->member,
+                         file->bytes};
+    return later.name && VECTOR_PUSH(&bundle->files_with_pieces, later) ? PTXJIT_STATUS_OK
+                                                                        : fail_memory(error);
+}
+
+static ptxjit_status open_file(host_file *self, named_bytes file, ptxjit_error **error) {
+    *self = (host_file){file.name, file.member, file.bytes,
+                        .is_for_windows = ptxjit_is_windows_file(file.bytes)};
+    return self->is_for_windows ? ptxjit_windows_open(&self->windows, file.bytes, file.name, error)
+                                : ptxjit_elf_open(&self->elf, file.bytes, file.name, error);
+}
+
+ptxjit_status ptxjit_host_files_add_pieces(ptxjit_bundle *bundle, ptxjit_error **error) {
+    for (size_t i = 0; i < bundle->files_with_pieces.count; i++) {
+        host_file file;
+        size_t first = bundle->fatbins.count;
+        TRY(open_file(&file, bundle->files_with_pieces.items[i], error));
+        TRY(read_sections(bundle, &file, relocatable_section, error));
+        bundle->piece_count += bundle->fatbins.count - first;
+        bool are_spares = !awaits_device_link(&file);
+        for (; first < bundle->fatbins.count; first++)
+            bundle->fatbins.items[first].is_spare = are_spares;
+    }
+    return PTXJIT_STATUS_OK;
 }
 
 ptxjit_status ptxjit_host_file_read(ptxjit_bundle *bundle, span bytes, const char *name,
                                     const char *member, bundle_use use, ptxjit_error **error) {
-    host_file file = {name, member, bytes, .is_for_windows = ptxjit_is_windows_file(bytes)};
-    TRY(file.is_for_windows ? ptxjit_windows_open(&file.windows, bytes, name, error)
-                            : ptxjit_elf_open(&file.elf, bytes, name, error));
+    host_file file;
+    TRY(open_file(&file, (named_bytes){name, member, bytes}, error));
     if (use == FOR_LISTING)
         return list_code(bundle, &file, error);
     size_t before = bundle->fatbins.count;

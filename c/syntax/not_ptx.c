@@ -42,7 +42,7 @@ const char *ptxjit_unreadable_format(span start) {
         {0, MAGIC("\xCF\xFA\xED\xFE"), FOR_MACOS},
         {0, MAGIC("\xCE\xFA\xED\xFE"), FOR_MACOS},
         {0, MAGIC("\xCA\xFE\xBA\xBE"), FOR_MACOS ", or a Java class"},
-        {0, MAGIC("BC\xC0\xDE"), BITCODE},
+        {0, MAGIC(BITCODE_MAGIC), BITCODE},
         {0, MAGIC("\xDE\xC0\x17\x0B"), BITCODE},
         {0, MAGIC(IR_MAGIC),
          "is NVVM IR for link-time optimisation, which only a link with LTO takes"},

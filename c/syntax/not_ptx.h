@@ -6,6 +6,7 @@
 
 /* How link-time IR starts. */
 #define IR_MAGIC "\xED\x43\x4E\x7F"
+#define BITCODE_MAGIC "BC\xC0\xDE"
 
 /* Words that follow the name of a container that nothing here reads, or NULL. */
 const char *ptxjit_unreadable_format(span start);

@@ -369,7 +369,8 @@ fn bitcode_fails_the_check_if_it_registers_device_code() {
         archive.current_dir(&folder).run().text();
         let ran = ptxjit("audit . -t 90").current_dir(&folder).run();
         ran.assert_exits(code, "");
-        assert_eq!(ran.stderr().matches("is LLVM bitcode").count(), told);
+        assert_eq!(ran.stderr().matches("lto.o").count(), told);
+        ptxjit("inspect mixed.a").current_dir(&folder).run().text();
     }
 }
 

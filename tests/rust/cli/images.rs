@@ -193,6 +193,19 @@ fn the_wrong_kind_of_file_fails_with_the_way_out() {
 }
 
 #[test]
+fn an_archives_pieces_do_not_shift_the_numbers_that_a_load_takes() {
+    let (Some(images), Some(ptxjit)) = (images(), with_test_driver()) else {
+        return;
+    };
+    let load = ptxjit("load rdc/merged-first.ar --json -k saxpy");
+    let report = within(&images, load).run().json();
+    assert_eq!(
+        report["units"][0]["kernels"],
+        json!(["add_counter", "saxpy"])
+    );
+}
+
+#[test]
 fn load_reports_what_it_took() {
     if !crate::support::has_newer_images() {
         return;
