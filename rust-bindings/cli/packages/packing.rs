@@ -1,5 +1,6 @@
 //! Telling by its bytes whether a file is a package, and of what kind.
 
+use memchr::memmem;
 use ptxjit::Bundle;
 use ptxjit::jit::JitInputType;
 
@@ -108,7 +109,7 @@ impl Packing {
 
     /// What other than a zip file is appended to a binary or a script, going by its last bytes.
     pub fn appended(self, end: &[u8]) -> Self {
-        let has = |mark: &[u8]| end.windows(mark.len()).any(|window| window == mark);
+        let has = |mark: &[u8]| memmem::find(end, mark).is_some();
         if self == Self::Script && end.contains(&0) {
             Self::Closed("a script with a package after it")
         } else if has(b"MEI\x0C\x0B\x0A\x0B\x0E") {

@@ -6,6 +6,7 @@ use std::io::{self, ErrorKind, Read};
 use std::mem;
 use std::path::{Path, PathBuf};
 
+use memchr::memmem;
 use ptxjit::Bundle;
 use ptxjit::jit::JitInputType;
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
@@ -210,7 +211,7 @@ pub fn is_a_lookalike(path: &Path) -> io::Result<bool> {
     };
     while !marks
         .iter()
-        .any(|mark| block.windows(mark.len()).any(|window| window == *mark))
+        .any(|mark| memmem::find(&block, mark).is_some())
     {
         block.drain(..block.len().saturating_sub(START_SIZE));
         if (&mut file).take(BLOCK).read_to_end(&mut block)? == 0 {
